@@ -1,0 +1,54 @@
+"""The `graphsum` command.
+
+Each command is a module here with an `Options` class and `run(flags)`. Only the one that was
+asked for is imported, and it imports Paddle only once its flags are known to be valid.
+"""
+
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from graphsum.cli.flags import parse_flags
+from graphsum.console import show_notes
+from graphsum.errors import GraphSumError, UserError
+
+COMMANDS = {
+    "vocab": "Train a SentencePiece vocabulary on a corpus.",
+    "preprocess": "Turn a corpus into shards of ids and graphs.",
+    "train": "Train a model, or resume its run. With no arguments, the synthetic demo.",
+    "infer": "Decode a test set with a checkpoint, and score it.",
+    "evaluate": "Score summaries against references.",
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit status."""
+    show_notes()
+    try:
+        _dispatch(*(sys.argv[1:] if arguments is None else arguments))
+    except GraphSumError as error:
+        print(f"graphsum: {error}", file=sys.stderr)
+        return error.exit_code
+    except BrokenPipeError:  # `graphsum … | head`: keep the flush at exit quiet too
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        print(f"graphsum: {place}{error.strerror or error}", file=sys.stderr)
+        return UserError.exit_code if error.filename else GraphSumError.exit_code
+    except KeyboardInterrupt:
+        print("graphsum: interrupted", file=sys.stderr)
+        return 130
+    return 0
+
+
+def _dispatch(name: str = "--help", *arguments: str) -> None:
+    if name in ("-h", "--help", "help"):
+        print("usage: graphsum COMMAND [--help] ...\n")
+        print(*(f"  {command:<12}{purpose}" for command, purpose in COMMANDS.items()), sep="\n")
+    elif name in COMMANDS:
+        command = import_module(f"graphsum.cli.{name.replace('-', '_')}")
+        command.run(parse_flags(name, COMMANDS[name], command.Options, arguments))
+    else:
+        raise UserError(f"unknown command {name!r}; choose from {', '.join(COMMANDS)}")

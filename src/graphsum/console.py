@@ -1,0 +1,54 @@
+"""Notes and progress bars. Both go to standard error, which leaves standard output to results."""
+
+import logging
+from functools import cache
+from pathlib import Path
+
+from rich.console import Console
+from rich.progress import (
+    BarColumn,
+    MofNCompleteColumn,
+    Progress,
+    TextColumn,
+    TimeElapsedColumn,
+    TimeRemainingColumn,
+)
+
+log = logging.getLogger("graphsum")
+
+
+@cache
+def _console() -> Console:
+    return Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
+
+
+class _AboveProgressBars(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        _console().print(self.format(record))
+
+
+def show_notes(verbose: bool = False, log_file: Path | None = None) -> None:
+    """Print what the package logs, and append it to `log_file`."""
+    for handler in log.handlers:
+        handler.close()
+    log.handlers = [_AboveProgressBars()]
+    if log_file:
+        log_file.parent.mkdir(parents=True, exist_ok=True)
+        log.addHandler(logging.FileHandler(log_file, encoding="utf-8"))
+    log.setLevel(logging.DEBUG if verbose else logging.INFO)
+    log.propagate = False
+
+
+def progress_bar(visible: bool = True) -> Progress:
+    """A bar with the time left, drawn only on a terminal."""
+    return Progress(
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        MofNCompleteColumn(),
+        TimeElapsedColumn(),
+        TimeRemainingColumn(),
+        console=_console(),
+        transient=True,
+        redirect_stdout=False,
+        disable=not (visible and _console().is_terminal),
+    )

@@ -1,0 +1,73 @@
+"""What every group of settings shares: unknown keys are refused, with one readable message."""
+
+import difflib
+import os
+from collections.abc import Mapping
+from enum import Enum, auto
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+
+from graphsum.errors import UserError
+
+
+class Flag(Enum):
+    """`Annotated` markers for a field that is no ordinary `--name VALUE` flag."""
+
+    POSITIONAL = auto()
+    SWITCH = auto()  # takes no value
+    HIDDEN = auto()  # accepted, but left out of --help
+
+
+class Group(BaseModel):
+    """Settings. A field's name is its flag and its key; its docstring is its help."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        allow_inf_nan=False,
+        use_attribute_docstrings=True,
+        protected_namespaces=(),
+        defer_build=True,
+    )
+
+
+def split_commas(value: Any) -> Any:
+    return [part.strip() for part in value.split(",")] if isinstance(value, str) else value
+
+
+# The release's scripts pass an empty value for a path that they do not use.
+OptionalPath = Annotated[Path | None, BeforeValidator(lambda value: value or None)]
+
+G = TypeVar("G", bound=Group)
+
+
+def validated(group: type[G], values: Mapping[str, Any], origin: object = None) -> G:
+    """Build `group`, or raise a `UserError` that names `origin` and the setting at fault."""
+    try:
+        return group.model_validate(values)
+    except ValidationError as error:
+        first = error.errors()[0]
+    if first["type"] == "extra_forbidden":
+        problem = unknown_setting(str(first["loc"][0]), group)
+    elif first["type"] == "missing":
+        problem = f"--{first['loc'][0]} is required"
+    else:
+        problem = first["msg"].removeprefix("Value error, ")
+        if first["loc"]:
+            reason = problem[0].lower() + problem[1:]
+            problem = f"{first['loc'][0]} cannot be {first['input']!r}: {reason}"
+    raise UserError(f"{origin}: {problem}" if origin else problem)
+
+
+def unknown_setting(name: str, group: type[Group]) -> str:
+    close = difflib.get_close_matches(name.replace("-", "_"), group.model_fields, n=1)
+    remedy = f"did you mean {close[0]}?" if close else "--help lists the known ones"
+    return f"unknown setting {name}; {remedy}"
+
+
+def usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

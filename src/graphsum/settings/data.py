@@ -1,0 +1,50 @@
+"""How documents become a model's input."""
+
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt
+
+from graphsum.settings.base import Group, split_commas
+
+GraphKind = Literal["similarity", "topic", "discourse"]
+
+
+class InputSettings(Group):
+    """How much a model reads."""
+
+    max_para_num: PositiveInt = 30
+    """Paragraphs read from a cluster; also the range of the central position (equation 4)."""
+    max_para_len: PositiveInt = 60
+    """Ids read from a paragraph."""
+    max_tgt_len: int = Field(300, ge=2)
+    """Ids of a reference that are trained on, with <S> and </S>."""
+    graph_type: GraphKind = "similarity"
+    """The graph that the model reads."""
+    min_nsents: PositiveInt = 1
+    """Training skips clusters with fewer paragraphs. Evaluation never skips one."""
+
+
+class ParagraphSettings(InputSettings):
+    """Paragraphs and graphs."""
+
+    paragraph_rule: Literal["sentences", "release"] = "sentences"
+    """'sentences' splits what is over max_para_len and loses no text; 'release' cuts it."""
+    max_nsents: PositiveInt | None = None
+    """Paragraphs kept from a cluster, shared among its documents. Default: max_para_num."""
+    min_src_ntokens: NonNegativeInt = 0
+    """Paragraphs of this many words or fewer are dropped."""
+    max_src_ntokens: PositiveInt = 100
+    """Words of a paragraph that the 'release' rule tokenises."""
+    num_topics: PositiveInt = 20
+    """Topics of the topic graph."""
+
+
+class ShardSettings(ParagraphSettings):
+    """Shards."""
+
+    graphs: Annotated[tuple[GraphKind, ...], BeforeValidator(split_commas)] = ()
+    """Graphs to store, separated by commas. Default: graph_type."""
+    shard_size: PositiveInt = 10_000
+    """Clusters in one shard file."""
+    n_cpus: PositiveInt | None = None
+    """Processes that preprocess. Default: one a core."""

@@ -1,0 +1,75 @@
+"""The shape of a network, and the search that decodes with it."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+
+from graphsum.settings.base import Flag, Group
+from graphsum.settings.data import InputSettings
+
+Fraction = Annotated[float, Field(ge=0, lt=1)]
+
+
+class Architecture(Group):
+    """Size of the network (fixed once it has weights)."""
+
+    model_name: Literal["graphsum"] = "graphsum"
+    """The system."""
+    hidden_size: PositiveInt = 256
+    """Width of every layer; feed-forward layers are four times as wide inside."""
+    num_attention_heads: PositiveInt = 8
+    """Heads of every attention."""
+    enc_word_layers: PositiveInt = 6
+    """Encoder layers over the tokens of each paragraph."""
+    enc_graph_layers: NonNegativeInt = 2
+    """Encoder layers over paragraphs."""
+    dec_graph_layers: PositiveInt = 8
+    """Decoder layers."""
+    max_position_embeddings: PositiveInt = 512
+    """Rows of the position tables."""
+    weight_sharing: bool = True
+    """Score the output with the word embedding."""
+    graph_decoder: bool = True
+    """False is the ablation without the decoder's graph bias and position predictor."""
+    copy_mechanism: bool = False
+    """Let the decoder copy source tokens."""
+
+
+class ModelSettings(Architecture, InputSettings):
+    """Network."""
+
+    graph_encoder: bool = True
+    """False is the ablation without the encoder's graph bias."""
+    pos_win: PositiveFloat = 2.0
+    """Twice the sigma of the Gaussian graph bias."""
+    hidden_act: Literal["relu", "gelu"] = "relu"
+    """Activation of the feed-forward layers."""
+    hidden_dropout_prob: Fraction = 0.1
+    """Dropout on embeddings, inside feed-forward layers and after each sub-layer."""
+    attention_probs_dropout_prob: Fraction = 0.1
+    """Dropout on attention weights."""
+    initializer_range: PositiveFloat = 0.02
+    """Deviation of the weights that start from a truncated normal."""
+    label_smooth_eps: Fraction = 0.1
+    """Label smoothing."""
+
+    # The release's model file spells these out; every published model has these values.
+    preprocess_command: Annotated[Literal["n"], Flag.HIDDEN] = "n"
+    postprocess_command: Annotated[Literal["da"], Flag.HIDDEN] = "da"
+
+
+class SearchSettings(Group):
+    """Beam search."""
+
+    beam_size: PositiveInt = 5
+    """Hypotheses kept for each cluster."""
+    len_penalty: NonNegativeFloat = 0.6
+    """Exponent of the length penalty; higher favours longer summaries."""
+    min_out_len: NonNegativeInt = 0
+    """Ids before a summary may end."""
+    max_out_len: PositiveInt = 300
+    """Ids after which a summary is cut."""
+    block_trigram: bool = True
+    """Forbid a summary to repeat three words in a row."""
+    decode_batch_size: PositiveInt = 16
+    """Clusters decoded together. It changes speed and memory, not results."""

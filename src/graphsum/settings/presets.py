@@ -1,0 +1,49 @@
+"""Presets and configuration files, and the order in which they and the flags apply."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from graphsum.errors import UserError
+from graphsum.settings.base import G, unknown_setting, validated
+from graphsum.settings.combined import Settings
+
+_IN_WHEEL = Path(__file__).with_name("model_config")
+PRESETS = _IN_WHEEL if _IN_WHEEL.is_dir() else Path(__file__).parents[3] / "model_config"
+
+
+def preset_names() -> list[str]:
+    return sorted(path.stem for path in PRESETS.glob("*.json"))
+
+
+def read_config(name: str | Path) -> dict[str, Any]:
+    """The settings of a preset or a JSON file."""
+    path = PRESETS / f"{name}.json" if name in preset_names() else Path(name)
+    if not path.is_file():
+        raise UserError(f"{name} is neither a file nor a preset ({', '.join(preset_names())})")
+    try:
+        values = json.loads(path.read_bytes())
+    except ValueError as error:
+        raise UserError(f"{path} is not valid JSON: {error}") from None
+    if not isinstance(values, dict):
+        raise UserError(f'{path} must hold one JSON object, such as {{"beam_size": 5}}')
+    for key in values:
+        if key not in Settings.model_fields:
+            raise UserError(f"{path}: {unknown_setting(key, Settings)}")
+    return values
+
+
+def chosen_settings(flags: Mapping[str, Any]) -> dict[str, Any]:
+    """What the user asked for: flags, over --config_path, over --config."""
+    given = {name: value for name, value in flags.items() if value != ""}
+    preset = read_config(given["config"]) if given.get("config") else {}
+    model_file = (preset | given).get("config_path")
+    return preset | (read_config(Path(model_file)) if model_file else {}) | given
+
+
+def resolve(group: type[G], flags: Mapping[str, Any], stored: Mapping[str, Any] | None = None) -> G:
+    """Build `group` from the user's choices, over a checkpoint's `stored` settings."""
+    values = {**(stored or {}), **chosen_settings(flags)}
+    # A preset also holds the settings of other commands.
+    return validated(group, {k: v for k, v in values.items() if k in group.model_fields or k in flags})

@@ -1,0 +1,62 @@
+"""What belongs to one command rather than to a model: paths, hardware and output."""
+
+from pydantic import PositiveInt
+
+from graphsum.settings.base import Group, OptionalPath
+
+
+class ConfigSettings(Group):
+    """Configuration."""
+
+    config: str | None = None
+    """A preset's name or a JSON file of settings. Flags beat it."""
+
+
+class DataPaths(Group):
+    """Data."""
+
+    train_set: OptionalPath = None
+    """Training data: shards, or a folder of the release's JSON files."""
+    dev_set: OptionalPath = None
+    """Validation data."""
+    test_set: OptionalPath = None
+    """Data to decode. Default: the run's test_set, or else its dev_set."""
+
+
+class RunSettings(ConfigSettings):
+    """This run."""
+
+    config_path: OptionalPath = None
+    """The release's model file, graphsum_config.json."""
+    vocab_path: OptionalPath = None
+    """The SentencePiece model. Default: the one stored with the checkpoint or the shards."""
+    checkpoints: OptionalPath = None
+    """The run's folder. Default: runs/NAME, after --config."""
+    init_checkpoint: OptionalPath = None
+    """A checkpoint, ours or the release's, or a run's folder. Training goes on from its update."""
+    init_pretraining_params: OptionalPath = None
+    """Like init_checkpoint, but training takes only the weights and starts at update 0."""
+    decode_path: OptionalPath = None
+    """Folder for the summaries. Default: results."""
+    limit: PositiveInt | None = None
+    """Decode only this many clusters, from the start of test_set."""
+    workers: PositiveInt = 1
+    """Processes on this machine, one for each GPU or share of the cores."""
+    threads: PositiveInt | None = None
+    """CPU threads of each worker. Default: the cores, shared among the workers."""
+    use_cuda: bool | None = None
+    """Compute on the GPU. Default: when there is one."""
+    do_train: bool = True
+    """For train: false skips the training."""
+    do_val: bool = True
+    """For train: validate on dev_set, when there is one."""
+    do_test: bool = False
+    """For train: go on to infer."""
+    do_dec: bool = True
+    """False reports the loss on test_set instead of decoding it."""
+    report_rouge: bool = True
+    """Score the summaries."""
+    log_file: OptionalPath = None
+    """Append the notes to this file too."""
+    verbose: bool = False
+    """Also print every setting."""

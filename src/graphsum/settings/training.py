@@ -1,0 +1,86 @@
+"""How a model is trained."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+
+from graphsum.settings.base import Group
+from graphsum.settings.model import Fraction
+
+
+class OptimizerSettings(Group):
+    """Optimizer."""
+
+    learning_rate: PositiveFloat = 2.0
+    """Scale of the schedule."""
+    lr_scheduler: Literal["noam_decay", "linear_warmup_decay"] = "noam_decay"
+    """The schedule."""
+    warmup_steps: NonNegativeInt = 8000
+    """Updates of warm-up under noam_decay; 0 gives a constant rate."""
+    warmup_proportion: Fraction = 0.1
+    """Share of the run that warms up under linear_warmup_decay; 0 gives a constant rate."""
+    beta1: Fraction = 0.9
+    """Adam's first decay."""
+    beta2: Fraction = 0.998
+    """Adam's second decay."""
+    eps: PositiveFloat = 1e-9
+    """Adam's epsilon."""
+    weight_decay: NonNegativeFloat = 0.01
+    """Decoupled weight decay."""
+    grad_norm: PositiveFloat = 2.0
+    """Global norm to which gradients are clipped."""
+
+
+class PrecisionSettings(Group):
+    """Mixed precision (GPU only)."""
+
+    use_fp16: bool = False
+    """Train in float16 where that is safe."""
+    use_dynamic_loss_scaling: bool = True
+    """Adapt the loss scale to overflows."""
+    init_loss_scaling: PositiveFloat = 12800.0
+    """The first loss scale."""
+    incr_every_n_steps: PositiveInt = 100
+    """Updates without overflow before the scale grows."""
+    decr_every_n_nan_or_inf: PositiveInt = 2
+    """Overflows before the scale shrinks."""
+    incr_ratio: float = Field(2.0, gt=1)
+    """Factor by which the scale grows."""
+    decr_ratio: float = Field(0.8, gt=0, lt=1)
+    """Factor by which the scale shrinks."""
+
+
+class BatchSettings(Group):
+    """Batches."""
+
+    batch_size: PositiveInt = 4096
+    """Size of one worker's batch: examples times longest target, or examples."""
+    in_tokens: bool = True
+    """Whether batch_size counts target tokens."""
+    accumulate_steps: PositiveInt = 1
+    """Batches that each worker adds up for one update."""
+    shuffle: bool = True
+    """Shuffle, and batch examples of like length. False keeps the order of the data."""
+    random_seed: Annotated[int, Field(ge=0, lt=2**31)] = 1
+    """Seed of the first weights, the order of the data and dropout."""
+
+
+class TrainingSettings(BatchSettings, OptimizerSettings, PrecisionSettings):
+    """Length of the run, and what it records."""
+
+    epoch: PositiveInt = 100
+    """Passes over the data, when neither max_steps nor max_minutes is given."""
+    max_steps: PositiveInt | None = None
+    """The update at which training ends, counting those of init_checkpoint."""
+    max_minutes: PositiveFloat | None = None
+    """Time to train for. It is measured into a number of updates, which the schedule fits."""
+    save_steps: PositiveInt = 1000
+    """Updates between checkpoints."""
+    keep_checkpoints: PositiveInt = 3
+    """Latest checkpoints to keep. The best one is kept too."""
+    validation_steps: PositiveInt = 1000
+    """Updates between validations."""
+    max_dev_examples: PositiveInt | None = None
+    """Validate on this many examples from the start of dev_set. Default: all."""
+    skip_steps: PositiveInt = 100
+    """Updates between lines of metrics.jsonl."""
