@@ -1,0 +1,268 @@
+"""run_graphsum.sh, with stand-ins for Python, pip and nvidia-smi that install nothing."""
+
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+SHELL = shutil.which("dash") or shutil.which("sh")
+TOOLS = "awk cat cmp cp dirname grep ls mkdir mv readlink rm sed sleep"
+
+# An installed package is a file in site-packages, which holds its version and its index.
+PYTHON = r"""#!/bin/sh
+packages=$(dirname "$0")/../lib/python3/site-packages
+case "$1 $2 $3" in
+    "-c "*) exec "$REAL_PYTHON" -S "$@" ;;
+    "-m venv "*)
+        echo venv >>"$CALLS"
+        mkdir -p "$3/bin" "$3/lib/python3/site-packages"
+        cp "$0" "$3/bin/python"
+        : >"$3/pyvenv.cfg" ;;
+    "-m pip uninstall") shift 3; for name; do rm -f "$packages/$name"; done ;;
+    "-m pip install")
+        echo install >>"$CALLS"
+        echo "Collecting packages"
+        cat >/dev/null
+        while [ -e "$CALLS.hold" ]; do sleep 0.02; done
+        if [ -n "$PIP_FAILS" ]; then : >"$packages/half-a-package"; exit 1; fi
+        if [ "$5" = -r ]; then pins=$(grep '^[a-z]' "$6" | sed 's/[; ].*//'); else pins=$5; fi
+        for pin in $pins; do echo "${pin#*==}" $7 >"$packages/${pin%==*}"; done ;;
+    "-m graphsum "* | "-m pytest "*)
+        shift
+        printf '%s\n' "$$" "$(pwd -P)" "$PYTHONPATH" "$@"
+        cat
+        exit "${STATUS:-0}" ;;
+esac
+"""
+NVIDIA_SMI = r"""#!/bin/sh
+echo nvidia-smi >>"$CALLS"
+case $1:$CARDS in
+    *:) echo "No devices were found"; exit 6 ;;
+    -L:*) echo "GPU 0: a card" ;;
+    *:unknown) echo 'Field "compute_cap" is not a valid field to query.'; exit 2 ;;
+    *) echo "$CARDS" ;;
+esac
+"""
+V100 = "7.0, 535.104.05"
+
+
+class Machine:
+    """A checkout with spaces in its path, and a PATH that holds only what the script may use."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.checkout, self.bin = folder / "my checkout", folder / "bin"
+        self.venv, self.log = self.checkout / ".venv", folder / "calls"
+        self.checkout.mkdir()
+        self.bin.mkdir()
+        self.log.touch()
+        self.script = shutil.copy(ROOT / "run_graphsum.sh", self.checkout)
+        shutil.copy(ROOT / "requirements.txt", self.checkout)
+        for tool in TOOLS.split():
+            (self.bin / tool).symlink_to(shutil.which(tool))
+        self.add_program("python3", PYTHON)
+        self.add_program("nvidia-smi", NVIDIA_SMI)
+
+    def add_program(self, name, text):
+        (self.bin / name).write_text(text)
+        (self.bin / name).chmod(0o755)
+
+    def start(self, *arguments, stdin=subprocess.DEVNULL, **variables):
+        basics = {"PATH": self.bin, "CALLS": self.log, "REAL_PYTHON": sys.executable}
+        return subprocess.Popen(
+            [SHELL, self.script, *arguments],
+            cwd=self.folder,
+            env=basics | variables,
+            stdin=stdin,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+            start_new_session=True,
+        )
+
+    def run(self, *arguments, status=0, **variables):
+        process = self.start(*arguments, **variables)
+        output, notes = process.communicate(timeout=60)
+        assert process.returncode == status, notes
+        return output.splitlines(), notes
+
+    def start_until_pip_runs(self):
+        self.log.with_suffix(".hold").touch()
+        process = self.start()
+        while "install" not in self.calls():
+            assert process.poll() is None
+            time.sleep(0.01)
+        return process
+
+    def let_pip_finish(self):
+        self.log.with_suffix(".hold").unlink()
+
+    def calls(self):
+        return self.log.read_text().split()
+
+    def installed(self, pattern):
+        found = self.venv.glob(f"lib/python3/site-packages/{pattern}")
+        return {path.name: path.read_text().strip() for path in found}
+
+
+@pytest.fixture
+def machine(tmp_path):
+    return Machine(tmp_path.resolve())
+
+
+def paddle_for(build):
+    version = re.search(r"^paddlepaddle==(\S+)", (ROOT / "requirements.txt").read_text(), re.M)[1]
+    if build == "cpu":
+        return {"paddlepaddle": version}
+    return {
+        "paddlepaddle-gpu": f"{version} https://www.paddlepaddle.org.cn/packages/stable/{build}/"
+    }
+
+
+@pytest.mark.parametrize(
+    ("variables", "build"),
+    [
+        ({}, "cpu"),
+        ({"CARDS": V100}, "cu118"),
+        ({"CARDS": "7.5, 550.54.15"}, "cu129"),
+        ({"CARDS": "12.0, 580.65.06"}, "cu129"),
+        ({"CARDS": f"8.0, 535.104.05\n{V100}"}, "cu118"),
+        ({"CARDS": "8.0, 515.65.01"}, "cu118"),
+        ({"CARDS": "unknown"}, "cu118"),
+        ({"CARDS": V100, "GRAPHSUM_PADDLE": "cpu"}, "cpu"),
+        ({"GRAPHSUM_PADDLE": "cu126"}, "cu126"),
+    ],
+)
+def test_one_paddle_build_is_installed_to_suit_the_cards(machine, variables, build):
+    machine.run(**variables)
+    assert machine.installed("paddle*") == paddle_for(build)
+    assert machine.installed("sentencepiece")
+
+
+def test_a_machine_without_nvidia_tools_gets_the_cpu_build(machine):
+    (machine.bin / "nvidia-smi").unlink()
+    machine.run()
+    assert machine.installed("paddle*") == paddle_for("cpu")
+
+
+def test_a_chosen_build_replaces_the_old_one_and_stays(machine):
+    for choice, build in [("cpu", "cpu"), ("", "cpu"), ("auto", "cu118"), ("cpu", "cpu")]:
+        machine.run(CARDS=V100, GRAPHSUM_PADDLE=choice)
+        assert machine.installed("paddle*") == paddle_for(build)
+
+
+def test_a_failed_change_of_build_leaves_no_environment_without_paddle(machine):
+    machine.run()
+    machine.run(status=1, GRAPHSUM_PADDLE="cu118", PIP_FAILS="yes")
+    machine.run()
+    assert machine.installed("paddle*") == paddle_for("cpu")
+
+
+def test_a_later_start_is_silent_and_calls_no_tool(machine):
+    machine.run(CARDS=V100)
+    calls = machine.calls()
+    assert machine.run(CARDS=V100)[1] == ""
+    assert machine.calls() == calls
+
+
+def test_changed_requirements_are_installed_into_the_same_environment(machine):
+    machine.run(CARDS=V100)
+    with (machine.checkout / "requirements.txt").open("a") as requirements:
+        requirements.write("newcomer==1.0\n")
+    machine.run()
+    assert machine.installed("newcomer") == {"newcomer": "1.0"}
+    assert machine.installed("paddle*") == paddle_for("cu118")
+    assert machine.calls().count("venv") == 1
+
+
+def test_a_failed_first_set_up_is_redone_from_nothing(machine):
+    output, notes = machine.run(status=1, PIP_FAILS="yes")
+    assert output == []
+    assert "pip failed" in notes
+    machine.run()
+    assert machine.installed("paddle*") == paddle_for("cpu")
+    assert not machine.installed("half-a-package")
+
+
+@pytest.mark.parametrize("lost", ["bin/python", "pyvenv.cfg", ".graphsum/requirements.txt"])
+def test_a_damaged_environment_is_mended(machine, lost):
+    machine.run()
+    (machine.venv / lost).unlink()
+    machine.run()
+    assert (machine.venv / lost).exists()
+    assert machine.installed("paddle*") == paddle_for("cpu")
+
+
+def test_a_killed_set_up_leaves_no_lock_behind(machine):
+    with machine.start_until_pip_runs() as first:
+        os.killpg(first.pid, signal.SIGKILL)
+    machine.let_pip_finish()
+    machine.run()
+    assert machine.installed("paddle*") == paddle_for("cpu")
+
+
+def test_two_first_starts_set_up_once(machine):
+    with machine.start_until_pip_runs() as first, machine.start() as second:
+        note = second.stderr.readline()
+        machine.let_pip_finish()
+        assert "waiting" in note
+        assert first.wait(60) == second.wait(60) == 0
+    assert machine.calls().count("venv") == machine.calls().count("install") == 1
+
+
+def test_python_takes_over_the_process_its_folder_arguments_and_streams(machine):
+    process = machine.start("infer", "two words", "", "*", stdin=subprocess.PIPE, STATUS="7")
+    output, notes = process.communicate("piped text\n", timeout=60)
+    pid, folder, path, *rest = output.splitlines()
+    assert (int(pid), process.returncode) == (process.pid, 7)
+    assert (Path(folder), Path(path)) == (machine.folder, machine.checkout / "src")
+    assert rest == ["graphsum", "infer", "two words", "", "*", "piped text"]
+    assert "Collecting packages" in notes
+
+
+def test_the_test_command_runs_pytest_in_the_checkout(machine):
+    (_, folder, _, *words), _ = machine.run("test", "-k", "a or b")
+    assert (Path(folder), words) == (machine.checkout, ["pytest", "-k", "a or b"])
+
+
+def test_symbolic_links_lead_to_the_checkout(machine):
+    (machine.folder / "near link").symlink_to("my checkout/run_graphsum.sh")
+    (machine.bin / "far").symlink_to(machine.folder / "near link")
+    machine.script = "bin/far"
+    machine.run()
+    assert machine.installed("*.pth") == {"graphsum.pth": str(machine.checkout / "src")}
+
+
+def test_a_variable_moves_the_environment(machine):
+    machine.run("test", GRAPHSUM_VENV="other venv")
+    assert (machine.folder / "other venv/bin/python").exists()
+    assert not machine.venv.exists()
+
+
+def test_a_folder_of_other_things_is_left_alone(machine):
+    before = sorted(machine.folder.rglob("*"))
+    _, notes = machine.run(status=2, GRAPHSUM_VENV=machine.folder)
+    assert "is not a virtual environment" in notes
+    assert sorted(machine.folder.rglob("*")) == before
+
+
+def test_an_unsuitable_python_is_passed_over(machine):
+    machine.add_program("python3", "#!/bin/sh\nexit 1\n")
+    machine.add_program("python3.12", PYTHON)
+    machine.run()
+    assert machine.installed("paddle*") == paddle_for("cpu")
+
+
+@pytest.mark.parametrize("variable", ["GRAPHSUM_PADDLE", "GRAPHSUM_PYTHON"])
+def test_a_wrong_variable_is_named_before_anything_is_made(machine, variable):
+    _, notes = machine.run(status=2, **{variable: "nonsense"})
+    assert variable in notes
+    assert len(notes.splitlines()) == 1
+    assert not machine.venv.exists()
