@@ -118,7 +118,9 @@ def machine(tmp_path):
 
 
 def paddle_for(build):
-    version = re.search(r"^paddlepaddle==(\S+)", (ROOT / "requirements.txt").read_text(), re.M)[1]
+    version = re.search(
+        r"^paddlepaddle==(\S+)", (ROOT / "requirements.txt").read_text(), re.MULTILINE
+    )[1]
     if build == "cpu":
         return {"paddlepaddle": version}
     return {
