@@ -1,0 +1,76 @@
+"""ROUGE for one example (Lin 2004), with the values of rouge-score when it stems."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, lru_cache
+from itertools import chain, pairwise
+from typing import NamedTuple
+
+from graphsum.evaluation.lcs import LcsMatcher
+
+METRICS = ("rouge1", "rouge2", "rougeL", "rougeLsum")
+
+Sentences = Sequence[Sequence[str]]  # the tokens of each sentence
+
+_WORD = re.compile("[a-z0-9]+")
+_LONGEST_UNSTEMMED = 3
+
+
+class Overlap(NamedTuple):
+    """How many units (words or word pairs) match, and how many each side has."""
+
+    hits: int
+    candidate: int
+    reference: int
+
+    @property
+    def f1(self) -> float:
+        return 2 * self.hits / (self.candidate + self.reference) if self.hits else 0.0
+
+
+def tokenize(text: str) -> list[str]:
+    words = _WORD.findall(unicodedata.normalize("NFC", text).lower())
+    stem = _stemmer()
+    return [stem(word) if len(word) > _LONGEST_UNSTEMMED else word for word in words]
+
+
+def best_overlaps(candidate: Sentences, references: Iterable[Sentences]) -> dict[str, Overlap]:
+    """For each metric, the overlap with whichever reference gives the highest F1."""
+    overlaps = [_overlaps(candidate, reference) for reference in references]
+    return {
+        metric: max((found[metric] for found in overlaps), key=lambda overlap: overlap.f1)
+        for metric in METRICS
+    }
+
+
+def _overlaps(candidate: Sentences, reference: Sentences) -> dict[str, Overlap]:
+    written, wanted = list(chain(*candidate)), list(chain(*reference))
+    sizes = len(written), len(wanted)
+    return {
+        "rouge1": _shared(written, wanted),
+        "rouge2": _shared(pairwise(written), pairwise(wanted)),
+        "rougeL": Overlap(len(LcsMatcher(wanted).positions(written)), *sizes),
+        "rougeLsum": Overlap(_shared(written, _union_lcs(candidate, reference)).hits, *sizes),
+    }
+
+
+def _shared(candidate: Iterable[object], reference: Iterable[object]) -> Overlap:
+    """A unit matches no more often than either side has it."""
+    written, wanted = Counter(candidate), Counter(reference)
+    return Overlap((written & wanted).total(), written.total(), wanted.total())
+
+
+def _union_lcs(candidate: Sentences, reference: Sentences) -> Iterable[str]:
+    """The tokens of each reference sentence that lie in its LCS with some candidate sentence."""
+    for sentence in reference:
+        matcher = LcsMatcher(sentence)
+        yield from (sentence[i] for i in set(chain(*map(matcher.positions, candidate))))
+
+
+@cache
+def _stemmer() -> Callable[[str], str]:
+    from nltk.stem.porter import PorterStemmer
+
+    return lru_cache(maxsize=1 << 17)(PorterStemmer().stem)
