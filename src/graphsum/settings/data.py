@@ -1,12 +1,22 @@
 """How documents become a model's input."""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt
 
-from graphsum.settings.base import Group, split_commas
+from graphsum.settings.base import Flag, Group, split_commas
 
 GraphKind = Literal["similarity", "topic", "discourse"]
+
+
+class CorpusSettings(Group):
+    """The corpus."""
+
+    inputs: Annotated[list[Path], Flag.POSITIONAL]
+    """JSON Lines files, or Multi-News .src files with their .tgt beside them; gzipped or not."""
+    encoding: str | None = None
+    """The files' encoding. Default: detected among UTF-8, UTF-16, cp1252 and GB18030."""
 
 
 class InputSettings(Group):

@@ -1,0 +1,8 @@
+"""Train a vocabulary: the same as `graphsum vocab`."""
+
+import sys
+
+from graphsum.cli import main
+
+if __name__ == "__main__":
+    sys.exit(main(["vocab", *sys.argv[1:]]))

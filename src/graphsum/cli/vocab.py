@@ -1,0 +1,29 @@
+"""`graphsum vocab`"""
+
+from pathlib import Path
+from typing import Any
+
+from pydantic import PositiveInt
+
+from graphsum.settings.base import validated
+from graphsum.settings.data import CorpusSettings
+
+
+class Options(CorpusSettings):
+    """The vocabulary."""
+
+    output: Path
+    """The model file to write."""
+    size: PositiveInt = 32_000
+    """Pieces at most. A small corpus gives fewer."""
+
+
+def run(flags: dict[str, Any]) -> None:
+    options = validated(Options, flags)
+    from graphsum.corpus import read_corpus
+    from graphsum.text import load_tokenizer, train_vocabulary
+
+    clusters = read_corpus(options.inputs, options.encoding)
+    texts = (text for cluster in clusters for text in (*cluster.documents, *cluster.references))
+    train_vocabulary(texts, options.output, options.size)
+    print(f"{options.output}: {load_tokenizer(options.output).size} pieces")

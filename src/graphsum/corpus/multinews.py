@@ -1,0 +1,71 @@
+"""The Multi-News line files: a cluster a line in X.src, its summary on that line of X.tgt."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain, islice, repeat
+from pathlib import Path
+
+from graphsum.corpus.cluster import Cluster
+from graphsum.corpus.files import read_lines
+from graphsum.errors import UserError
+
+_DOCUMENT_BREAK = re.compile(r"\|{5}|story_separator_special_tag", re.IGNORECASE)
+_PARAGRAPH_BREAK = re.compile(r"newline_char| {5}", re.IGNORECASE)
+_LEADING_DASH = re.compile(r"^\s*[–—-]\s+")
+
+
+def split_documents(source: str) -> tuple[str, ...]:
+    """The documents of a cluster in any of the corpus's spellings, a paragraph a line."""
+    documents = _DOCUMENT_BREAK.split(source)
+    if not documents[-1].strip():  # the separator also closes the last document
+        documents.pop()
+    return tuple(_paragraph_a_line(document) for document in documents)
+
+
+def _paragraph_a_line(document: str) -> str:
+    return "\n".join(filter(None, map(str.strip, _PARAGRAPH_BREAK.split(document))))
+
+
+def without_leading_dash(summary: str) -> str:
+    return _LEADING_DASH.sub("", summary)
+
+
+def is_source(path: Path) -> bool:
+    return "src" in path.name.lower().split(".")[1:]
+
+
+def target_files(source: Path) -> list[Path]:
+    """The file of summaries beside `source`, or none: train.src.cleaned goes with train.tgt."""
+    stem, _, rest = source.name.lower().removesuffix(".gz").rpartition(".src")
+    beside = {path.name.lower(): path for path in sorted(source.parent.iterdir())}
+    names = [f"{stem}.tgt{tail}{zipped}" for tail in (rest, "", ".txt") for zipped in ("", ".gz")]
+    return [beside[name] for name in names if name in beside][:1]
+
+
+def read_line_files(source: Path, encoding: str | None) -> Iterator[Cluster]:
+    lines, filled = _count_lines(source, encoding)
+    summaries: Iterator[str] = repeat("")
+    targets = target_files(source)
+    for target in targets:
+        target_lines, target_filled = _count_lines(target, encoding)
+        if filled > target_lines or target_filled > lines:
+            raise UserError(
+                f"{source} has {lines} lines but {target} has {target_lines}; "
+                "each cluster needs its summary on the same line"
+            )
+        filled = max(filled, target_filled)
+        summaries = chain(read_lines(target, encoding), summaries)
+    for line, summary in zip(islice(read_lines(source, encoding), filled), summaries, strict=False):
+        references = (without_leading_dash(summary).strip(),) if summary.strip() else ()
+        # A blank source is an empty cluster, unless its blank summary shows it to be no row.
+        if line.strip() or references or not targets:
+            yield Cluster("", split_documents(line), references)
+
+
+def _count_lines(path: Path, encoding: str | None) -> tuple[int, int]:
+    """All lines, and those before the blank ones at the end."""
+    count = filled = 0
+    for count, line in enumerate(read_lines(path, encoding), 1):
+        if line.strip():
+            filled = count
+    return count, filled

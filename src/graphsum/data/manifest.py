@@ -1,0 +1,82 @@
+"""manifest.json: what a folder of shards holds, and how it was made."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, PositiveInt
+
+from graphsum.errors import UserError
+
+MANIFEST_FILE = "manifest.json"
+VERSION = 1
+
+
+class StoredFile(BaseModel):
+    size: int
+    sha256: str
+
+    @classmethod
+    def of(cls, path: Path) -> "StoredFile":
+        digest = hashlib.sha256()
+        with path.open("rb") as file:
+            while block := file.read(1 << 20):
+                digest.update(block)
+        return cls(size=path.stat().st_size, sha256=digest.hexdigest())
+
+
+class Outcome(BaseModel):
+    """The rows that met one fate."""
+
+    count: int
+    rows: str  # positions from 0, such as "0-41,43"
+
+
+class ReleaseIds(BaseModel):
+    """All that the release's files tell of their vocabulary."""
+
+    largest: int = 0
+    starts: set[int] = set()
+    ends: set[int] = set()
+
+
+class Manifest(BaseModel):
+    version: int = VERSION
+    inputs: list[dict[str, Any]] = []
+    settings: dict[str, Any] = {}
+    vocabulary: str | None = None  # its fingerprint
+    release_ids: ReleaseIds | None = None  # only in shards made from the release's files
+    graphs: list[str]
+    shard_size: PositiveInt
+    files: dict[str, StoredFile] = {}
+    outcomes: dict[str, Outcome] = {}
+
+    def write(self, folder: Path) -> None:
+        (folder / MANIFEST_FILE).write_text(self.model_dump_json(indent=2) + "\n", encoding="utf-8")
+
+    @classmethod
+    def read(cls, folder: Path) -> "Manifest":
+        path = folder / MANIFEST_FILE
+        try:
+            values = json.loads(path.read_bytes())
+            if values["version"] <= VERSION:
+                return cls.model_validate(values)
+        except (ValueError, TypeError, KeyError):
+            raise damaged(path) from None
+        raise UserError(
+            f"{path} has format version {values['version']}, and this GraphSum reads up to "
+            f"{VERSION}; upgrade it, or preprocess again"
+        )
+
+    def check(self, path: Path, *, content: bool) -> None:
+        """Compare one of the folder's files with its recorded size, and also its `content`."""
+        recorded = self.files.get(path.name)
+        if not recorded or not path.is_file() or path.stat().st_size != recorded.size:
+            raise damaged(path)
+        if content and StoredFile.of(path) != recorded:
+            raise damaged(path)
+
+
+def damaged(path: Path) -> UserError:
+    return UserError(f"{path} is missing, cut or damaged; remove its folder and make it again")

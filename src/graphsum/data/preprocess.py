@@ -1,0 +1,90 @@
+"""A corpus to a folder of shards."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+
+from graphsum.atomic import atomic_folder
+from graphsum.console import log, progress_bar
+from graphsum.corpus import Cluster, corpus_files, read_corpus
+from graphsum.data.example import Example
+from graphsum.data.manifest import MANIFEST_FILE, Manifest, StoredFile
+from graphsum.data.outcomes import Ledger, outcomes_of
+from graphsum.data.parallel import parallel_map
+from graphsum.data.prepare import make_example
+from graphsum.data.shards import write_shards
+from graphsum.errors import UserError
+from graphsum.graphs import require_graph_kind
+from graphsum.settings.base import usable_cores
+from graphsum.settings.data import ParagraphSettings, ShardSettings
+from graphsum.text import Tokenizer, load_tokenizer
+
+# These act when shards are read, and leave no trace in them.
+_READING_SETTINGS = {"max_tgt_len", "graph_type", "min_nsents"}
+
+
+def preprocess(
+    inputs: Sequence[Path],
+    output: Path,
+    vocab_path: Path,
+    settings: ShardSettings,
+    encoding: str | None = None,
+) -> Manifest:
+    """Write every cluster of `inputs`, in order, to the new folder `output`."""
+    graphs = sorted(set(settings.graphs or [settings.graph_type]))
+    for kind in graphs:
+        require_graph_kind(kind)
+    tokenizer = load_tokenizer(vocab_path)
+    manifest = Manifest(
+        inputs=[
+            {"name": file.name, "encoding": encoding, **StoredFile.of(file).model_dump()}
+            for file in corpus_files(inputs)
+        ],
+        settings=settings.model_dump(include={*ParagraphSettings.model_fields} - _READING_SETTINGS),
+        vocabulary=tokenizer.fingerprint,
+        graphs=graphs,
+        shard_size=settings.shard_size,
+    )
+    if output.exists() and (not output.is_dir() or any(output.iterdir())):
+        return _made_before(output, manifest)
+
+    prepare = partial(_prepare, tokenizer=tokenizer, settings=settings, graphs=graphs)
+    results = parallel_map(
+        prepare, read_corpus(inputs, encoding), settings.n_cpus or usable_cores()
+    )
+    ledger = Ledger()
+    with atomic_folder(output.resolve()) as scratch, closing(results):
+        manifest.files = write_shards(_noted(results, ledger), scratch, graphs, settings.shard_size)
+        vocabulary = tokenizer.save(scratch)
+        manifest.files[vocabulary.name] = StoredFile.of(vocabulary)
+        manifest.outcomes = ledger.outcomes()
+        manifest.write(scratch)
+    return manifest
+
+
+def _prepare(
+    cluster: Cluster, tokenizer: Tokenizer, settings: ParagraphSettings, graphs: Sequence[str]
+) -> tuple[Example, list[str]]:
+    example = make_example(cluster, tokenizer, settings, graphs)
+    return example, outcomes_of(cluster, example, settings)
+
+
+def _noted(results: Iterable[tuple[Example, list[str]]], ledger: Ledger) -> Iterator[Example]:
+    with progress_bar() as bar:
+        task = bar.add_task("Preprocessing", total=None)
+        for row, (example, outcomes) in enumerate(results):
+            ledger.add(row, outcomes)
+            bar.advance(task)
+            yield example
+
+
+def _made_before(output: Path, wanted: Manifest) -> Manifest:
+    """The manifest in `output`, if the same command made the folder and it is still whole."""
+    found = Manifest.read(output) if (output / MANIFEST_FILE).is_file() else None
+    if found is None or found.model_copy(update={"files": {}, "outcomes": {}}) != wanted:
+        raise UserError(f"{output} holds other data; remove it, or choose another --output")
+    for name in found.files:
+        found.check(output / name, content=True)
+    log.info(f"{output} is up to date.")
+    return found

@@ -1,0 +1,36 @@
+"""The topic graph: the cosine of topic mixtures, from an LDA model of the one cluster."""
+
+import logging
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphsum.text.terms import paragraph_terms
+
+
+def topic_graph(paragraphs: Sequence[str], num_topics: int) -> NDArray[np.float64]:
+    from gensim.corpora import Dictionary
+    from gensim.models import LdaModel
+
+    # It warns on every cluster that so small a corpus gives few updates.
+    logging.getLogger("gensim").setLevel(logging.ERROR)
+    terms = paragraph_terms(paragraphs)
+    dictionary = Dictionary(terms)
+    bags = [dictionary.doc2bow(paragraph) for paragraph in terms]
+    has_terms = np.array([bool(bag) for bag in bags])
+    if num_topics == 1 or len(dictionary) < 2:  # nothing to tell apart, and no prior to learn
+        return np.outer(has_terms, has_terms).astype(np.float64)
+    model = LdaModel(
+        bags,
+        num_topics,
+        dictionary,
+        alpha="auto",
+        eta="auto",
+        eval_every=None,
+        random_state=0,
+        dtype=np.float64,
+    )
+    mixtures, _ = model.inference(bags)  # [paragraphs, topics]
+    mixtures *= has_terms[:, None] / np.linalg.norm(mixtures, axis=1, keepdims=True)
+    return np.asarray(mixtures @ mixtures.T)

@@ -1,0 +1,114 @@
+"""Text to ids and back."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from string import ascii_uppercase
+from typing import Protocol
+
+from sentencepiece import SentencePieceProcessor
+
+from graphsum.errors import UserError
+from graphsum.text.sentences import split_sentences
+from graphsum.text.spacing import spaced_words
+
+VOCABULARY_FILE = "vocab.model"
+SPECIAL_PIECES = ("<T>", "<S>", "</S>", "<PAD>", "<P>", "<Q>")  # in the release's order
+
+_MAX_MODEL_BYTES = 1 << 28
+_DECODED_AS = {"<Q>": "<q>", "<P>": " ", "⁇": '"', "<T>": "", "<PAD>": "", " ##": ""}
+
+
+class Tokenizer(Protocol):
+    """What data, models and search need from a vocabulary."""
+
+    size: int
+    pad_id: int
+    start_id: int
+    end_id: int
+    fingerprint: str  # SHA-256 of the vocabulary
+
+    def encode(self, text: str) -> list[int]:
+        """Ids of the text, normalised to suit the vocabulary. Never a special id."""
+
+    def encode_summary(self, text: str) -> list[int]:
+        """<S> sentence <Q> sentence … </S>"""
+
+    def decode(self, ids: Iterable[int]) -> str:
+        """Text, with <q> between sentences."""
+
+    def word_pieces(self) -> Sequence[tuple[bool, str]]:
+        """For each id: whether it starts a word, and the text that it adds to the word."""
+
+    def save(self, folder: Path) -> Path:
+        """Write the vocabulary into `folder`, and return the path to load it from."""
+
+
+class SentencePieceTokenizer:
+    def __init__(self, model: bytes) -> None:
+        self._model = model
+        self._pieces = SentencePieceProcessor(model_proto=model)
+        self.size: int = self._pieces.get_piece_size()
+        self.fingerprint = hashlib.sha256(model).hexdigest()
+        self.pad_id: int = self._pieces.piece_to_id("<PAD>")
+        self.start_id: int = self._pieces.piece_to_id("<S>")
+        self.end_id: int = self._pieces.piece_to_id("</S>")
+        self._sentence_break_id: int = self._pieces.piece_to_id("<Q>")
+        self._special_ids = frozenset(map(self._pieces.piece_to_id, SPECIAL_PIECES))
+        # A lower-case vocabulary may hold a few capitals, since ™ is normalised to TM.
+        self._cased = sum(map(self.knows, ascii_uppercase)) > len(ascii_uppercase) // 2
+
+    def __reduce__(self) -> tuple[type, tuple[bytes]]:
+        return type(self), (self._model,)
+
+    def knows(self, piece: str) -> bool:
+        return bool(self._pieces.piece_to_id(piece) != self._pieces.unk_id())
+
+    def encode(self, text: str) -> list[int]:
+        ids: list[int] = self._pieces.encode(text if self._cased else " ".join(spaced_words(text)))
+        if self._special_ids.isdisjoint(ids):
+            return ids
+        return [self._pieces.unk_id() if id_ in self._special_ids else id_ for id_ in ids]
+
+    def encode_summary(self, text: str) -> list[int]:
+        ids = []
+        for sentence in filter(None, map(self.encode, split_sentences(text))):
+            ids += [self._sentence_break_id, *sentence]
+        return [self.start_id, *ids[1:], self.end_id]
+
+    def decode(self, ids: Iterable[int]) -> str:
+        text = self._pieces.decode([int(i) for i in ids if i not in (self.start_id, self.end_id)])
+        for piece, replacement in _DECODED_AS.items():
+            text = text.replace(piece, replacement)
+        return " ".join(text.split())
+
+    def word_pieces(self) -> Sequence[tuple[bool, str]]:
+        return [
+            (True, piece[1:]) if piece.startswith("▁") or piece == "-" else (False, piece)
+            for piece in self._pieces.id_to_piece(list(range(self.size)))
+        ]
+
+    def save(self, folder: Path) -> Path:
+        folder.mkdir(parents=True, exist_ok=True)
+        path = folder / VOCABULARY_FILE
+        path.write_bytes(self._model)
+        return path
+
+
+def load_tokenizer(path: Path) -> Tokenizer:
+    """Load a SentencePiece model that has the release's special pieces."""
+    path = Path(path)
+    remedy = "give --vocab_path a .model file, such as `graphsum vocab` writes"
+    if not path.is_file():
+        raise UserError(f"there is no vocabulary file {path}; {remedy}")
+    not_a_model = UserError(f"{path} is not a whole SentencePiece model; {remedy}")
+    if not 0 < path.stat().st_size <= _MAX_MODEL_BYTES:
+        raise not_a_model
+    try:
+        tokenizer = SentencePieceTokenizer(path.read_bytes())
+    except (RuntimeError, ValueError):
+        raise not_a_model from None
+    missing = [piece for piece in ("<S>", "</S>", "<PAD>", "<Q>") if not tokenizer.knows(piece)]
+    if missing:
+        raise UserError(f"{path} lacks the special pieces {' '.join(missing)}; {remedy}")
+    return tokenizer
