@@ -25,4 +25,4 @@ def run(flags: dict[str, Any]) -> None:
         options.inputs, options.output, options.vocab_path, options, options.encoding
     )
     counts = (f"{rows.count} {name.replace('_', ' ')}" for name, rows in manifest.outcomes.items())
-    print(f"{options.output}: clusters: {', '.join(counts)}")
+    print(f"{options.output}: {manifest.clusters} clusters ({', '.join(counts)})")

@@ -50,7 +50,7 @@ def require_file(path: Path) -> None:
 def _open(path: Path) -> BinaryIO:
     with path.open("rb") as stream:
         zipped = stream.read(2) == b"\x1f\x8b"
-    return cast(BinaryIO, gzip.open(path) if zipped else path.open("rb"))  # noqa: SIM115
+    return cast(BinaryIO, gzip.open(path) if zipped else path.open("rb"))
 
 
 def _sample(stream: BinaryIO) -> bytes:

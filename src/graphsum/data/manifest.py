@@ -11,6 +11,7 @@ from graphsum.errors import UserError
 
 MANIFEST_FILE = "manifest.json"
 VERSION = 1
+FATES = ("whole", "shortened", "empty")  # every row meets exactly one; other outcomes are remarks
 
 
 class StoredFile(BaseModel):
@@ -27,7 +28,7 @@ class StoredFile(BaseModel):
 
 
 class Outcome(BaseModel):
-    """The rows that met one fate."""
+    """The rows with one outcome."""
 
     count: int
     rows: str  # positions from 0, such as "0-41,43"
@@ -51,6 +52,10 @@ class Manifest(BaseModel):
     shard_size: PositiveInt
     files: dict[str, StoredFile] = {}
     outcomes: dict[str, Outcome] = {}
+
+    @property
+    def clusters(self) -> int:
+        return sum(rows.count for name, rows in self.outcomes.items() if name in FATES)
 
     def write(self, folder: Path) -> None:
         (folder / MANIFEST_FILE).write_text(self.model_dump_json(indent=2) + "\n", encoding="utf-8")

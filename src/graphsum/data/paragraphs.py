@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from graphsum.settings.data import ParagraphSettings
-from graphsum.text import Tokenizer, split_sentences
+from graphsum.text import Tokenizer
+from graphsum.text.sentences import sentence_spans
 from graphsum.text.spacing import spaced_words
 
 
@@ -39,24 +40,11 @@ def _cut(text: str, tokenizer: Tokenizer, max_words: int) -> Paragraph:
     return Paragraph(text, tokenizer.encode(kept))
 
 
-def _sentences(text: str) -> list[str]:
-    """Each with the space after it, so that joining them gives the text back."""
-    starts, position = [], 0
-    for sentence in split_sentences(text):
-        starts.append(text.index(sentence, position))
-        position = starts[-1] + len(sentence)
-    # A break inside a word, as in `Yahoo!News`, is none.
-    breaks = [
-        start for start in starts[1:] if not text[start - 1].isascii() or text[start - 1] <= " "
-    ]
-    return [text[a:b] for a, b in zip([0, *breaks], [*breaks, len(text)], strict=True)]
-
-
 def _words(text: str) -> list[str]:
     return re.findall(r"\S+\s*", text)
 
 
-_SPLITTERS = (_sentences, _words)
+_SPLITTERS = (sentence_spans, _words)
 
 
 def _fitted(text: str, tokenizer: Tokenizer, limit: int) -> Iterator[Paragraph]:

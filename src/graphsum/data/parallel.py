@@ -52,7 +52,7 @@ def parallel_map(
 
 
 def _start_worker(function: Callable[[Any], Any]) -> None:
-    global _function
+    global _function  # noqa: PLW0603
     _function = function
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C for all
     threading.Thread(target=_exit_with_parent, daemon=True).start()

@@ -31,6 +31,10 @@ def topic_graph(paragraphs: Sequence[str], num_topics: int) -> NDArray[np.float6
         random_state=0,
         dtype=np.float64,
     )
-    mixtures, _ = model.inference(bags)  # [paragraphs, topics]
+    mixtures = np.empty((len(bags), num_topics))
+    for row, bag in enumerate(bags):
+        # From different random starts, even identical paragraphs settle on different topics.
+        model.random_state.seed(0)
+        mixtures[row] = model.inference([bag])[0][0]
     mixtures *= has_terms[:, None] / np.linalg.norm(mixtures, axis=1, keepdims=True)
     return np.asarray(mixtures @ mixtures.T)

@@ -3,8 +3,9 @@
 import re
 from functools import lru_cache
 
+# As in the release's data, an opening “ stays on its word, and so do @ and #.
 _PUNCTUATION = re.compile(
-    r"""( \.{2,} | -{2,} | [,:](?!\d) | [;?!()\[\]{}<>"'`“”‘’«»—–…$%&@\#] )""", re.VERBOSE
+    r"""( \.{2,} | -{2,} | ,(?!\d) | [:;?!()\[\]{}<>"'`”‘’«»—–…$%&] )""", re.VERBOSE
 )
 _INITIALS = re.compile(r"(?:[^\W\d_]\.)+|ph\.d\.")
 _ABBREVIATIONS = frozenset(

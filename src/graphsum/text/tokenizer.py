@@ -1,6 +1,7 @@
 """Text to ids and back."""
 
 import hashlib
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from string import ascii_uppercase
@@ -80,7 +81,7 @@ class SentencePieceTokenizer:
         text = self._pieces.decode([int(i) for i in ids if i not in (self.start_id, self.end_id)])
         for piece, replacement in _DECODED_AS.items():
             text = text.replace(piece, replacement)
-        return " ".join(text.split())
+        return re.sub(r"\s+", " ", text)  # the release leaves a space at either end
 
     def word_pieces(self) -> Sequence[tuple[bool, str]]:
         return [
