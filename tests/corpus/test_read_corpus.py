@@ -112,3 +112,9 @@ def test_an_unreadable_file_is_named(tmp_path, name, content, message):
         (tmp_path / name).write_bytes(content)
     with pytest.raises(UserError, match=f"{name}.*{message}"):
         list(read_corpus([tmp_path / name]))
+
+
+def test_a_file_that_starts_in_ascii_is_read_as_utf_8(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "_SAMPLE_BYTES", 64)
+    lines = ["plain words " * 9, "café"]
+    assert list(files.read_lines(write(tmp_path / "a.txt", "\n".join(lines)))) == lines

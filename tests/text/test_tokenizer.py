@@ -103,3 +103,7 @@ def test_raw_text_is_normalised_and_encoded_as_the_release_did(shared, released)
     summary = list(read_corpus([folder / "raw.src"]))[5].references[0]
     assert " ".join(spaced_words(summary)) == expected["tgt_str"]
     assert released.encode_summary(summary) == expected["tgt"]
+
+
+def test_accents_and_spaces_give_the_same_ids_however_they_are_typed(released):
+    assert released.encode("The\u00a0cafe\u0301 shut.") == released.encode("The caf\u00e9 shut.")

@@ -26,7 +26,7 @@ def read_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
             with io.TextIOWrapper(stream, encoding, newline=newline) as text:
                 for number, line in enumerate(text):
                     if number == 0 and "\0" in line:
-                        raise UnicodeError
+                        raise UserError(f"{path} is not plain text (it has NULs); save it as UTF-8")
                     yield line.rstrip("\r\n").removeprefix("\ufeff")
     except (EOFError, zlib.error, gzip.BadGzipFile):
         raise UserError(f"{path} is a cut or damaged gzip file; copy it again") from None
