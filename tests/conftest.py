@@ -5,7 +5,15 @@ from pathlib import Path
 
 import pytest
 
+from graphsum.runtime import prepare_for_paddle
+
 ROOT = Path(__file__).parents[1]
+prepare_for_paddle()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    os.environ["GRAPHSUM_CACHE"] = str(tmp_path_factory.mktemp("cache"))
 
 
 @pytest.fixture(scope="session")

@@ -3,6 +3,7 @@
 import logging
 from functools import cache
 from pathlib import Path
+from typing import TextIO
 
 from rich.console import Console
 from rich.progress import (
@@ -37,6 +38,11 @@ def show_notes(verbose: bool = False, log_file: Path | None = None) -> None:
         log.addHandler(logging.FileHandler(log_file, encoding="utf-8"))
     log.setLevel(logging.DEBUG if verbose else logging.INFO)
     log.propagate = False
+
+
+def send_notes_to(file: TextIO) -> None:
+    """Write notes and bars there instead."""
+    _console().file = file
 
 
 def progress_bar(visible: bool = True) -> Progress:

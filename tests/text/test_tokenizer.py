@@ -44,8 +44,8 @@ def test_text_never_becomes_a_special_id(vocab_path, text):
 
 def test_words_start_at_spaces_and_after_hyphens(vocab_path):
     tokenizer = load_tokenizer(vocab_path)
-    pieces = [tokenizer.word_pieces()[id_] for id_ in tokenizer.encode("well-known staff")]
-    assert "".join(" " * starts + text for starts, text in pieces) == " well known staff"
+    roles = [tokenizer.word_roles()[id_].name for id_ in tokenizer.encode("well-known staff")]
+    assert [role for role in roles if role != "EXTENDS"] == ["STARTS", "SEPARATES", "STARTS"]
 
 
 def test_training_gives_the_same_bytes_anywhere_and_overwrites_nothing(vocab_path, tmp_path):

@@ -8,9 +8,13 @@ from typing import Any
 from graphsum.errors import UserError
 from graphsum.settings.base import G, unknown_setting, validated
 from graphsum.settings.combined import Settings
+from graphsum.settings.run import RunSettings
 
 _IN_WHEEL = Path(__file__).with_name("model_config")
 PRESETS = _IN_WHEEL if _IN_WHEEL.is_dir() else Path(__file__).parents[3] / "model_config"
+
+# Three ways to say one thing, so choosing any of them replaces a preset's choice.
+RUN_LENGTH = ("epoch", "max_steps", "max_minutes")
 
 
 def preset_names() -> list[str]:
@@ -39,11 +43,23 @@ def chosen_settings(flags: Mapping[str, Any]) -> dict[str, Any]:
     given = {name: value for name, value in flags.items() if value != ""}
     preset = read_config(given["config"]) if given.get("config") else {}
     model_file = (preset | given).get("config_path")
-    return preset | (read_config(Path(model_file)) if model_file else {}) | given
+    return _overlay(preset | (read_config(Path(model_file)) if model_file else {}), given)
 
 
 def resolve(group: type[G], flags: Mapping[str, Any], stored: Mapping[str, Any] | None = None) -> G:
     """Build `group` from the user's choices, over a checkpoint's `stored` settings."""
-    values = {**(stored or {}), **chosen_settings(flags)}
+    values = _overlay(stored or {}, chosen_settings(flags))
     # A preset also holds the settings of other commands.
-    return validated(group, {k: v for k, v in values.items() if k in group.model_fields or k in flags})
+    wanted = {key: values[key] for key in values if key in group.model_fields or key in flags}
+    return validated(group, wanted)
+
+
+def run_settings(flags: Mapping[str, Any]) -> RunSettings:
+    """The part that no checkpoint stores, and so is known before one is opened."""
+    chosen = chosen_settings(flags)
+    return validated(RunSettings, {k: v for k, v in chosen.items() if k in RunSettings.model_fields})
+
+
+def _overlay(lower: Mapping[str, Any], upper: Mapping[str, Any]) -> dict[str, Any]:
+    replaced = RUN_LENGTH if any(name in upper for name in RUN_LENGTH) else ()
+    return {**{key: value for key, value in lower.items() if key not in replaced}, **upper}

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterable, Sequence
+from enum import Enum, auto
 from pathlib import Path
 from string import ascii_uppercase
 from typing import Protocol
@@ -18,6 +19,12 @@ SPECIAL_PIECES = ("<T>", "<S>", "</S>", "<PAD>", "<P>", "<Q>")  # in the release
 
 _MAX_MODEL_BYTES = 1 << 28
 _DECODED_AS = {"<Q>": "<q>", "<P>": " ", "⁇": '"', "<T>": "", "<PAD>": "", " ##": ""}
+
+
+class WordRole(Enum):
+    STARTS = auto()
+    EXTENDS = auto()
+    SEPARATES = auto()  # belongs to no word, and whatever follows it starts one
 
 
 class Tokenizer(Protocol):
@@ -38,8 +45,8 @@ class Tokenizer(Protocol):
     def decode(self, ids: Iterable[int]) -> str:
         """Text, with <q> between sentences."""
 
-    def word_pieces(self) -> Sequence[tuple[bool, str]]:
-        """For each id: whether it starts a word, and the text that it adds to the word."""
+    def word_roles(self) -> Sequence[WordRole]:
+        """For each id, how it builds words."""
 
     def save(self, folder: Path) -> Path:
         """Write the vocabulary into `folder`, and return the path to load it from."""
@@ -83,9 +90,9 @@ class SentencePieceTokenizer:
             text = text.replace(piece, replacement)
         return re.sub(r"\s+", " ", text)  # the release leaves a space at either end
 
-    def word_pieces(self) -> Sequence[tuple[bool, str]]:
+    def word_roles(self) -> Sequence[WordRole]:
         return [
-            (True, piece[1:]) if piece.startswith("▁") or piece == "-" else (False, piece)
+            WordRole.SEPARATES if piece == "-" else WordRole.STARTS if piece[0] == "▁" else WordRole.EXTENDS
             for piece in self._pieces.id_to_piece(list(range(self.size)))
         ]
 

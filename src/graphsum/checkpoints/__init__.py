@@ -1,0 +1,29 @@
+"""Reading and writing weights: our checkpoints, and those of the 2020 release."""
+
+from pathlib import Path
+
+from graphsum.checkpoints.base import Checkpoint
+from graphsum.checkpoints.native import PROGRESS, SETTINGS, WEIGHTS, NativeCheckpoint
+from graphsum.checkpoints.release import ReleaseCheckpoint, is_release_checkpoint
+from graphsum.checkpoints.run_folder import saved_steps, step_folder
+from graphsum.errors import UserError
+
+__all__ = ["Checkpoint", "open_checkpoint"]
+
+
+def open_checkpoint(path: Path) -> Checkpoint:
+    """A checkpoint's folder, or a run's, which stands for its best step or else its last."""
+    if (path / SETTINGS).exists() or (path / WEIGHTS).exists():
+        return NativeCheckpoint(path)
+    if is_release_checkpoint(path):
+        return ReleaseCheckpoint(path)
+    steps = saved_steps(path)
+    if not steps:
+        problem = "holds no checkpoint" if path.exists() else "does not exist"
+        raise UserError(f"{path} {problem}; give a step_N folder or a run's folder, or train first")
+    last = open_checkpoint(step_folder(path, steps[-1]))
+    if isinstance(last, NativeCheckpoint) and (last.folder / PROGRESS).exists():
+        best = last.progress().best_step
+        if best is not None and best in steps:
+            return NativeCheckpoint(step_folder(path, best))
+    return last

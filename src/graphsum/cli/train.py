@@ -1,0 +1,25 @@
+"""`graphsum train`"""
+
+from typing import Any
+
+from graphsum.cli import infer
+from graphsum.console import show_notes
+from graphsum.demo import with_demo_data
+from graphsum.settings.combined import Settings
+from graphsum.settings.presets import run_settings
+from graphsum.training import train
+from graphsum.training.job import run_folder
+
+Options = Settings
+
+
+def run(flags: dict[str, Any]) -> None:
+    options = run_settings(flags)
+    show_notes(options.verbose, options.log_file)
+    if options.do_train:
+        flags = with_demo_data(flags)
+        train(flags)
+        trained = {"init_checkpoint": run_folder(flags), "init_pretraining_params": None}
+        flags = flags | trained
+    if options.do_test:
+        infer.run(flags)

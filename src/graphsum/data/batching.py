@@ -1,0 +1,96 @@
+"""Examples -> arrays. Source tokens are packed end to end; the rest is padded to the batch."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphsum.data.example import Example
+from graphsum.settings.data import InputSettings
+
+A = TypeVar("A")  # an array here, a tensor in the models
+B = TypeVar("B")
+Array = NDArray[Any]
+
+
+@dataclass(frozen=True)
+class Source(Generic[A]):
+    tokens: A  # [tokens], paragraph after paragraph, cluster after cluster
+    positions: A  # [tokens], in the paragraph
+    paragraphs: A  # [tokens], the paragraph's position in its cluster
+    slots: A  # [tokens], where each token lies in the flattened grid
+    grid: A  # [clusters, paragraphs, longest paragraph], indices of tokens; 0 as padding
+    lengths: A  # [clusters, paragraphs]; 0 as padding
+    cluster_grid: A  # [clusters, longest cluster], indices of tokens; 0 as padding
+    graph: A  # [clusters, paragraphs, paragraphs]; 0 as padding
+
+    def values(self) -> list[A]:
+        return [getattr(self, field.name) for field in fields(self)]
+
+    def map(self, convert: Callable[[A], B]) -> "Source[B]":
+        return Source(*map(convert, self.values()))
+
+
+@dataclass(frozen=True)
+class Target(Generic[A]):
+    inputs: A  # [clusters, longest target - 1], from <S> on
+    labels: A  # the same shape, up to </S>
+    weights: A  # the same shape; 1 at labels and 0 at padding
+
+    def values(self) -> list[A]:
+        return [self.inputs, self.labels, self.weights]
+
+    def map(self, convert: Callable[[A], B]) -> "Target[B]":
+        return Target(*map(convert, self.values()))
+
+
+def batch_sources(examples: Sequence[Example], settings: InputSettings) -> Source[Array]:
+    """Every example needs at least one paragraph."""
+    clusters = [
+        [ids[: settings.max_para_len] for ids in example.paragraphs[: settings.max_para_num]]
+        for example in examples
+    ]
+    width = max(map(len, clusters))
+    lengths = np.zeros((len(clusters), width), np.int64)
+    graph = np.zeros((len(clusters), width, width), np.float32)
+    for row, (example, cluster) in enumerate(zip(examples, clusters, strict=True)):
+        count = len(cluster)
+        lengths[row, :count] = [len(ids) for ids in cluster]
+        graph[row, :count, :count] = example.graphs[settings.graph_type][:count, :count]
+    filled = _filled(lengths)
+    _, paragraphs, positions = np.nonzero(filled)
+    return Source(
+        tokens=np.concatenate([ids for cluster in clusters for ids in cluster], dtype=np.int64),
+        positions=np.ascontiguousarray(positions),
+        paragraphs=np.ascontiguousarray(paragraphs),
+        slots=np.flatnonzero(filled),
+        grid=_numbered(filled),
+        lengths=lengths,
+        cluster_grid=_numbered(_filled(lengths.sum(axis=1))),
+        graph=graph,
+    )
+
+
+def batch_targets(examples: Sequence[Example], settings: InputSettings) -> Target[Array]:
+    """Every example needs a target. One that is cut still ends with </S>."""
+    targets = [
+        np.append(example.target[:-1][: settings.max_tgt_len - 1], example.target[-1])
+        for example in examples
+    ]
+    filled = _filled(np.array([len(target) - 1 for target in targets]))
+    inputs, labels = np.zeros((2, *filled.shape), np.int64)
+    inputs[filled] = np.concatenate([target[:-1] for target in targets])
+    labels[filled] = np.concatenate([target[1:] for target in targets])
+    return Target(inputs, labels, filled.astype(np.float32))
+
+
+def _filled(lengths: Array) -> Array:
+    return np.arange(lengths.max()) < lengths[..., None]
+
+
+def _numbered(filled: Array) -> Array:
+    grid = np.zeros(filled.shape, np.int64)
+    grid[filled] = np.arange(filled.sum())
+    return grid

@@ -1,0 +1,61 @@
+"""What to decode, and with what: all that can be checked before Paddle starts."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from graphsum.checkpoints import Checkpoint, open_checkpoint
+from graphsum.checkpoints.loading import matching_tokenizer
+from graphsum.data import Dataset, open_dataset
+from graphsum.errors import UserError
+from graphsum.settings.combined import Settings
+from graphsum.settings.model import ModelSettings, SearchSettings
+from graphsum.settings.presets import resolve, run_settings
+from graphsum.text import Tokenizer
+from graphsum.training.job import run_folder
+
+
+@dataclass(frozen=True)
+class InferenceJob:
+    settings: Settings
+    checkpoint: Checkpoint
+    test_set: Path
+    dataset: Dataset
+    tokenizer: Tokenizer
+
+    @classmethod
+    def from_flags(cls, flags: Mapping[str, Any]) -> "InferenceJob":
+        options = run_settings(flags)
+        named = options.init_checkpoint or options.init_pretraining_params
+        checkpoint = open_checkpoint(named or run_folder(flags, unnamed="demo"))
+        settings = resolve(Settings, flags, checkpoint.settings)
+        checkpoint.check_architecture(settings)
+        test_set = settings.test_set or settings.dev_set
+        if test_set is None:
+            raise UserError(f"{checkpoint.folder} has no held-out set of its own; give --test_set")
+        dataset = open_dataset(test_set, settings.graph_type)
+        tokenizer = matching_tokenizer(settings.vocab_path, checkpoint, [dataset])
+        return cls(settings, checkpoint, test_set, dataset, tokenizer)
+
+    @property
+    def count(self) -> int:
+        return min(len(self.dataset), self.settings.limit or len(self.dataset))
+
+    @property
+    def output(self) -> Path:
+        return self.settings.decode_path or Path("results")
+
+    def fingerprint(self) -> str:
+        """Equal for two jobs only if they give the same summaries."""
+        deciding = {*ModelSettings.model_fields, *SearchSettings.model_fields}
+        files = sorted(self.checkpoint.folder.iterdir())
+        identity = [
+            self.settings.model_dump(mode="json", include=deciding - {"decode_batch_size"}),
+            [(str(path.resolve()), path.stat().st_mtime_ns) for path in files],
+            self.dataset.fingerprint,
+            self.tokenizer.fingerprint,
+        ]
+        return hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:16]

@@ -1,0 +1,39 @@
+"""The summaries of an unfinished decoding, so that it can go on where it stopped."""
+
+import json
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Decoded(NamedTuple):
+    position: int  # in the test set
+    ids: list[int]
+    score: float
+
+
+class Journal:
+    def __init__(self, folder: Path, fingerprint: str) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        self._folder, self._prefix = folder, f".unfinished-{fingerprint}"
+
+    def read(self) -> dict[int, Decoded]:
+        entries = []
+        for path in self._files():
+            for line in path.read_bytes().splitlines():
+                with suppress(ValueError):  # a line that a kill cut short is decoded again
+                    entries.append(Decoded(*json.loads(line)))
+        return {entry.position: entry for entry in entries}
+
+    def add(self, entries: Iterable[Decoded]) -> None:
+        with (self._folder / f"{self._prefix}-{os.getpid()}.jsonl").open("a") as file:
+            file.write("".join("\n" + json.dumps(entry) for entry in entries))
+
+    def remove(self) -> None:
+        for path in self._files():
+            path.unlink()
+
+    def _files(self) -> list[Path]:
+        return sorted(self._folder.glob(f"{self._prefix}-*.jsonl"))

@@ -1,0 +1,166 @@
+"""Sharing a test set among workers, and gathering their summaries in order."""
+
+import math
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor, as_completed
+from concurrent.futures.process import BrokenProcessPool
+from functools import partial
+from typing import TYPE_CHECKING
+
+from graphsum.checkpoints.loading import load_model
+from graphsum.console import log, progress_bar
+from graphsum.errors import GraphSumError
+from graphsum.inference.job import InferenceJob
+from graphsum.inference.journal import Decoded, Journal
+from graphsum.inference.outputs import Prediction, write_predictions
+from graphsum.runtime import import_paddle, start_paddle, wants_gpu
+from graphsum.settings.base import usable_cores
+from graphsum.training.job import Split
+from graphsum.training.launcher import started_by_launcher
+
+if TYPE_CHECKING:
+    from graphsum.inference.decoder import Decoder
+
+Batch = Sequence[int]  # positions in the test set
+
+
+def infer(job: InferenceJob) -> list[Prediction] | None:
+    """Decode, write the files, and return their content.
+
+    Under Paddle's launcher every process takes a share, and only the first writes and returns.
+    """
+    journal = Journal(job.output, job.fingerprint())
+    done = journal.read()
+    if started_by_launcher():
+        if not _decode_share(job, journal, done):
+            return None
+    else:
+        pending = [position for position in range(job.count) if position not in done]
+        if done:
+            log.info(f"going on after {job.count - len(pending):,} summaries")
+        with progress_bar() as bar:
+            task = bar.add_task("Decoding", total=job.count, completed=job.count - len(pending))
+            for entries in _decode_all(job, _batches(job, pending, job.settings.workers)):
+                journal.add(entries)
+                bar.advance(task, len(entries))
+    done = journal.read()
+    predictions = [_prediction(job, done[position]) for position in range(job.count)]
+    write_predictions(job.output, predictions)
+    journal.remove()
+    if empty := int((job.dataset.paragraph_counts[: job.count] == 0).sum()):
+        log.info(f"{empty} clusters have no text; their summaries are empty, and are counted")
+    log.info(f"wrote {len(predictions):,} summaries to {job.output}")
+    return predictions
+
+
+def held_out_loss(job: InferenceJob) -> float:
+    import_paddle()
+    from graphsum.training.team import Team
+    from graphsum.training.validation import mean_loss
+
+    team = Team(job.settings)
+    split = Split.open(job.test_set, job.settings, limit=job.settings.limit)
+    model = load_model(job.checkpoint, job.settings, job.tokenizer)
+    return mean_loss(model, split, job.settings, team)
+
+
+def _batches(job: InferenceJob, positions: Sequence[int], workers: int) -> list[Batch]:
+    """Equal shares for the workers, in batches of like size."""
+    if not positions:
+        return []
+    count = workers * math.ceil(len(positions) / (workers * job.settings.decode_batch_size))
+    size = math.ceil(len(positions) / count)
+    ordered = sorted(positions, key=lambda position: -job.dataset.paragraph_counts[position])
+    return [ordered[start : start + size] for start in range(0, len(ordered), size)]
+
+
+def _decode_all(job: InferenceJob, batches: list[Batch]) -> Iterator[list[Decoded]]:
+    settings = job.settings
+    workers = min(settings.workers, len(batches))
+    if workers <= 1:
+        start_paddle(settings.use_cuda, settings.threads)
+        yield from map(partial(_decode, job, _load(job)), batches)
+        return
+    context = multiprocessing.get_context("spawn")
+    ranks = context.SimpleQueue()
+    for rank in range(workers):
+        ranks.put(rank)
+    pool = ProcessPoolExecutor(workers, context, _Worker.start, (job, ranks))
+    try:
+        for future in as_completed([pool.submit(_Worker.decode, batch) for batch in batches]):
+            yield future.result()
+    except BrokenProcessPool:
+        raise GraphSumError(
+            "a worker died, perhaps for lack of memory; run again with a lower "
+            "--decode_batch_size to go on"
+        ) from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _decode_share(job: InferenceJob, journal: Journal, done: dict[int, Decoded]) -> bool:
+    """Decode this launched process's share and wait for the others. True in the first one."""
+    import_paddle()
+    from graphsum.training.team import Team
+
+    team = Team(job.settings)
+    own = [position for position in range(team.rank, job.count, team.size) if position not in done]
+    decoder = _load(job)
+    for batch in _batches(job, own, 1):
+        journal.add(_decode(job, decoder, batch))
+    team.sum([0])
+    return team.leads
+
+
+class _Worker:
+    """The state of one process of the pool."""
+
+    job: InferenceJob
+    rank: int
+    decoder: "Decoder | None" = None
+
+    @classmethod
+    def start(cls, job: InferenceJob, ranks: "multiprocessing.SimpleQueue[int]") -> None:
+        cls.job, cls.rank = job, ranks.get()
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it without a traceback
+        threading.Thread(target=cls._end_with_parent, daemon=True).start()
+
+    @classmethod
+    def decode(cls, batch: Batch) -> list[Decoded]:
+        if cls.decoder is None:  # not in `start`, whose errors would not reach the user
+            settings = cls.job.settings
+            threads = settings.threads or max(1, usable_cores() // settings.workers)
+            wants_gpu(settings.use_cuda, settings.workers)
+            start_paddle(settings.use_cuda, threads, cls.rank)
+            cls.decoder = _load(cls.job)
+        return _decode(cls.job, cls.decoder, batch)
+
+    @staticmethod
+    def _end_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+
+def _load(job: InferenceJob) -> "Decoder":
+    from graphsum.inference.decoder import Decoder
+
+    model = load_model(job.checkpoint, job.settings, job.tokenizer)
+    return Decoder(model, job.tokenizer, job.settings)
+
+
+def _decode(job: InferenceJob, decoder: "Decoder", batch: Batch) -> list[Decoded]:
+    found = decoder([job.dataset[position] for position in batch])
+    return [Decoded(at, best.ids, best.score) for at, best in zip(batch, found, strict=True)]
+
+
+def _prediction(job: InferenceJob, decoded: Decoded) -> Prediction:
+    example, text = job.dataset[decoded.position], job.tokenizer.decode
+    gold = text(example.target.tolist())
+    return Prediction(
+        example.id, text(decoded.ids), decoded.ids, decoded.score, gold, example.references
+    )

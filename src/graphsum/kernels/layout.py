@@ -1,0 +1,34 @@
+"""Moving between the layouts that attention needs: packed, padded, and split into heads."""
+
+import paddle
+from paddle import Tensor
+
+# Finite, so that a row of nothing but padding gives no NaN, and small enough for float16.
+MASKED = -30_000.0
+
+
+def size(tensor: Tensor, axis: int) -> int | Tensor:
+    """The length of an axis. In a static graph it may be known only when the graph runs."""
+    known: int = tensor.shape[axis]
+    return known if known >= 0 else paddle.shape(tensor)[axis]
+
+
+def split_heads(states: Tensor, heads: int) -> Tensor:
+    """[batch, length, width] -> [batch, heads, length, head width]"""
+    return states.reshape([0, 0, heads, states.shape[-1] // heads]).transpose([0, 2, 1, 3])
+
+
+def join_heads(states: Tensor) -> Tensor:
+    """[batch, heads, length, head width] -> [batch, length, width]"""
+    return states.transpose([0, 2, 1, 3]).reshape([0, 0, states.shape[1] * states.shape[3]])
+
+
+def unpack(packed: Tensor, grid: Tensor) -> Tensor:
+    """[tokens, width] -> [*grid's shape, width]"""
+    shape = [size(grid, axis) for axis in range(grid.ndim)]
+    return paddle.gather(packed, grid.flatten()).reshape([*shape, packed.shape[-1]])
+
+
+def padding_bias(lengths: Tensor, longest: int | Tensor) -> Tensor:
+    """[…] -> […, longest]: 0 before each length, and MASKED from there on."""
+    return (paddle.arange(longest) >= lengths.unsqueeze(-1)).astype("float32") * MASKED

@@ -1,0 +1,115 @@
+"""The kernels in plain Paddle operations, for any device."""
+
+import paddle
+import paddle.nn.functional as F
+from paddle import Tensor
+
+from graphsum.data.batching import Source
+from graphsum.kernels.layout import MASKED, join_heads, padding_bias, size, split_heads, unpack
+
+
+def linear(states: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+    return F.linear(states, weight, bias)
+
+
+def dropout(states: Tensor, rate: float) -> Tensor:
+    return F.dropout(states, rate) if rate else states
+
+
+def layer_norm(states: Tensor, weight: Tensor, bias: Tensor, epsilon: float) -> Tensor:
+    return F.layer_norm(states, states.shape[-1], weight, bias, epsilon)
+
+
+def attention(
+    query: Tensor, key: Tensor, value: Tensor, heads: int, bias: Tensor | None, rate: float
+) -> Tensor:
+    """Over [batch, length, width]. `bias` is [batch, queries or 1, keys]; None means causal."""
+    if bias is None:
+        steps = paddle.arange(1, size(query, 1) + 1)
+        bias = padding_bias(steps, size(key, 1)).unsqueeze(0)
+    scores = _scores(query, split_heads(key, heads)) + bias.unsqueeze(1)
+    return join_heads(dropout(F.softmax(scores), rate) @ split_heads(value, heads))
+
+
+def paragraph_attention(
+    query: Tensor, key: Tensor, value: Tensor, heads: int, source: Source[Tensor], rate: float
+) -> Tensor:
+    """Over packed [tokens, width]: each token attends to its own paragraph."""
+    grid = source.grid.flatten(0, 1)
+    bias = padding_bias(source.lengths.reshape([-1, 1]), size(grid, 1))
+    padded = attention(unpack(query, grid), unpack(key, grid), unpack(value, grid), heads, bias, rate)
+    return paddle.gather(padded.flatten(0, 1), source.slots)
+
+
+class TokenMemory:
+    """The keys and values of the source tokens: one copy, whatever the number of queries."""
+
+    def __init__(self, key: Tensor, value: Tensor, heads: int, source: Source[Tensor]) -> None:
+        grid = source.grid.flatten(1, 2)
+        self.key = split_heads(unpack(key, grid), heads)
+        self.value = split_heads(unpack(value, grid), heads)
+        # [clusters, 1, 1, paragraphs, tokens]
+        self.bias = padding_bias(source.lengths, size(source.grid, 2)).unsqueeze([1, 2])
+
+    def attend(self, query: Tensor, paragraph_weights: Tensor, rate: float) -> Tensor:
+        """Equation 6: a softmax within each paragraph, times that paragraph's weight.
+
+        `query` is [clusters, queries, width]; the weights, [clusters, heads, queries, paragraphs].
+        """
+        scores = _scores(query, self.key).reshape([0, 0, 0, size(self.bias, 3), -1])
+        weights = F.softmax(scores + self.bias) * paragraph_weights.unsqueeze(-1)
+        return join_heads(dropout(weights.flatten(3, 4), rate) @ self.value)
+
+    def keep(self, clusters: Tensor) -> None:
+        self.key, self.value, self.bias = (
+            paddle.gather(tensor, clusters) for tensor in (self.key, self.value, self.bias)
+        )
+
+
+class BeamCache:
+    """The decoder's past keys and values, for each layer and each hypothesis."""
+
+    def __init__(self) -> None:
+        # layer -> [hypotheses, heads, steps, head width], for keys and for values
+        self._past: dict[int, list[Tensor]] = {}
+
+    def attend(self, layer: int, query: Tensor, key: Tensor, value: Tensor, heads: int) -> Tensor:
+        """Add one step, [clusters, beams, width], and attend to all the steps so far."""
+        width = query.shape[-1]
+        past = [new.reshape([-1, heads, 1, width // heads]) for new in (key, value)]
+        if layer in self._past:
+            past = [paddle.concat(pair, 2) for pair in zip(self._past[layer], past, strict=True)]
+        self._past[layer] = past
+        weights = F.softmax(_scores(query.reshape([-1, 1, width]), past[0]))
+        return (weights @ past[1]).reshape(query.shape)
+
+    def reorder(self, parents: Tensor) -> None:
+        """Hypothesis i goes on from hypothesis `parents[i]`, counted over all clusters."""
+        for layer, past in self._past.items():
+            self._past[layer] = [paddle.gather(tensor, parents) for tensor in past]
+
+
+def label_log_probs(logits: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
+    """log p(label) and the mean of log p(v) over the vocabulary, for [rows, vocabulary] logits."""
+    logits = logits.astype("float32")
+    at_label = _log_softmax_at(logits, labels.unsqueeze(-1))
+    normalizer = paddle.index_sample(logits, labels.unsqueeze(-1)) - at_label
+    return at_label.squeeze(-1), logits.mean(-1) - normalizer.squeeze(-1)
+
+
+def top_log_probs(logits: Tensor, count: int, banned: int | None) -> tuple[Tensor, Tensor]:
+    """The largest log-probabilities of each row, and their ids. May overwrite `logits`."""
+    if banned is not None:
+        logits[..., banned] = MASKED
+    top, ids = paddle.topk(logits, count)
+    return top - top[..., :1] + _log_softmax_at(logits, ids[..., :1]), ids
+
+
+def _log_softmax_at(logits: Tensor, ids: Tensor) -> Tensor:
+    # On the CPU this is faster than `log_softmax` and `logsumexp`, and ten times as exact.
+    return -F.cross_entropy(logits, ids, reduction="none")
+
+
+def _scores(query: Tensor, split_key: Tensor) -> Tensor:
+    _, heads, _, head_width = split_key.shape
+    return paddle.matmul(split_heads(query * head_width**-0.5, heads), split_key, transpose_y=True)

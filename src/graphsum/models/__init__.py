@@ -1,0 +1,30 @@
+"""The neural systems. A new one is a `SummaryModel` and a line in `MODELS`."""
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+
+from graphsum.data.batching import Array
+from graphsum.models.contract import SummaryModel
+from graphsum.models.graphsum import GraphSum
+from graphsum.settings.model import ModelSettings
+from graphsum.text import Tokenizer
+
+MODELS: dict[str, Callable[[ModelSettings, int, int], SummaryModel]] = {"graphsum": GraphSum}
+
+
+def build_model(settings: ModelSettings, tokenizer: Tokenizer) -> SummaryModel:
+    return MODELS[settings.model_name](settings, tokenizer.size, tokenizer.pad_id)
+
+
+def weight_shapes(model: SummaryModel) -> dict[str, tuple[int, ...]]:
+    return {name: tuple(tensor.shape) for name, tensor in model.state_dict().items()}
+
+
+def get_weights(model: SummaryModel) -> dict[str, Array]:
+    return {name: np.array(tensor) for name, tensor in model.state_dict().items()}
+
+
+def set_weights(model: SummaryModel, weights: Mapping[str, Array]) -> None:
+    for name, tensor in model.state_dict().items():
+        tensor.set_value(weights[name])

@@ -1,0 +1,52 @@
+"""What the one trainer and the one search ask of a system."""
+
+from typing import NamedTuple, Protocol
+
+import paddle
+from paddle import Tensor, nn
+
+from graphsum.data.batching import Source, Target
+
+
+class Step(NamedTuple):
+    logits: Tensor  # [clusters, beams, ids]; a copying model may score ids past its vocabulary
+    attention: Tensor  # [clusters, beams, paragraphs]: the evidence for this step
+
+
+class Decoding(Protocol):
+    """An encoded batch, and the past of its hypotheses."""
+
+    def step(self, tokens: Tensor) -> Step:
+        """Read the latest token of each hypothesis, [clusters, beams], and score the next."""
+
+    def reorder(self, parents: Tensor, clusters: Tensor | None) -> None:
+        """Let hypothesis i go on from `parents[i]`, both counted over all clusters.
+
+        `clusters` lists those that are left, when some have finished.
+        """
+
+
+class SummaryModel(nn.Layer):
+    label_smoothing: float
+
+    def log_probs(self, source: Source[Tensor], target: Target[Tensor]) -> tuple[Tensor, Tensor]:
+        """log p(label) and the vocabulary's mean log p, each shaped like the labels."""
+        raise NotImplementedError
+
+    def encode(self, source: Source[Tensor]) -> Decoding:
+        raise NotImplementedError
+
+    def loss(self, source: Source[Tensor], target: Target[Tensor]) -> Tensor:
+        """Smoothed cross-entropy, summed over the labels."""
+        log_probs, mean = self.log_probs(source, target)
+        if self.label_smoothing:
+            log_probs = (1 - self.label_smoothing) * log_probs + self.label_smoothing * mean
+        return -paddle.sum(log_probs * target.weights)
+
+    def parameter_groups(self) -> dict[str, dict[str, Tensor]]:
+        """Named parameters, by the schedule that they follow."""
+        return {"main": dict(self.named_parameters())}
+
+    def decays(self, name: str) -> bool:
+        """Whether weight decay applies: not to norms and the biases of linear layers."""
+        return not name.endswith((".bias", "norm.weight"))

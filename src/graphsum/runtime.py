@@ -1,0 +1,62 @@
+"""Starting Paddle: its environment, the device and the threads."""
+
+import logging
+import os
+import warnings
+from pathlib import Path
+
+from graphsum.errors import UserError
+from graphsum.settings.base import usable_cores
+
+
+def prepare_for_paddle() -> None:
+    """Make Paddle quiet and its BLAS fast. Both must be arranged before its first import."""
+    os.environ.setdefault("GLOG_minloglevel", "2")
+    processor = cpu_description()
+    if "AuthenticAMD" in processor and "avx2" in processor:
+        os.environ.setdefault("MKL_DEBUG_CPU_TYPE", "5")  # or MKL takes its slowest path
+    for message in ("No ccache found", "Tensor do not have 'place' interface"):
+        warnings.filterwarnings("ignore", message=message)
+
+
+def import_paddle() -> None:
+    prepare_for_paddle()
+    root = logging.getLogger()
+    level = root.level
+    import paddle  # noqa: F401
+
+    root.setLevel(level)  # Paddle sets it to INFO
+
+
+def cpu_description() -> str:
+    """The first core's entry in /proc/cpuinfo; empty where there is none."""
+    path = Path("/proc/cpuinfo")
+    return path.read_text().partition("\n\n")[0] if path.exists() else ""
+
+
+def wants_gpu(use_cuda: bool | None, workers: int = 1) -> bool:
+    """Whether to compute on GPUs, after checking that there is one for each worker."""
+    import_paddle()
+    import paddle
+
+    if use_cuda is False:
+        return False
+    gpus = paddle.device.cuda.device_count() if paddle.is_compiled_with_cuda() else 0
+    if use_cuda and not gpus:
+        cause = "finds no GPU" if paddle.is_compiled_with_cuda() else "is the CPU build"
+        raise UserError(
+            f"use_cuda is true, but this PaddlePaddle {cause}; pass --use_cuda false, "
+            "or see docs/install.md"
+        )
+    if 0 < gpus < workers:
+        raise UserError(f"workers is {workers}, but there are {gpus} GPUs; lower it")
+    return gpus > 0
+
+
+def start_paddle(use_cuda: bool | None = None, threads: int | None = None, gpu: int = 0) -> None:
+    """Choose the device of this process."""
+    on_gpu = wants_gpu(use_cuda)
+    import paddle
+
+    paddle.set_device(f"gpu:{gpu}" if on_gpu else "cpu")
+    paddle.base.core.set_num_threads(threads or usable_cores())

@@ -1,0 +1,22 @@
+"""One trainer for every system: a static graph, data-parallel under fleet."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from graphsum.runtime import wants_gpu
+from graphsum.training.job import TrainingJob
+from graphsum.training.launcher import launch, started_by_launcher, supervision
+
+
+def train(flags: Mapping[str, Any]) -> None:
+    """Start or resume the run that the flags describe, in this process or in workers."""
+    with supervision() as supervisor:
+        job = TrainingJob.from_flags(flags)
+        settings = job.settings
+        on_gpu = wants_gpu(settings.use_cuda, settings.workers)
+        if settings.workers > 1 and not started_by_launcher():
+            launch(flags, settings.workers, on_gpu, job.folder / "logs")
+        else:
+            from graphsum.training.loop import run_training
+
+            run_training(job, supervisor)

@@ -1,0 +1,54 @@
+"""The update at which a run ends."""
+
+import json
+import time
+from itertools import cycle
+
+from graphsum.atomic import write_text
+from graphsum.console import log
+from graphsum.training.job import TrainingJob
+from graphsum.training.plan import Update
+from graphsum.training.updater import Updater
+
+BUDGET_FILE = "budget.json"
+TRIAL_SHARE = 0.03  # of max_minutes, spent on timing updates
+LONGEST_TRIAL = 20.0  # seconds
+FORWARD_SHARE = 0.4  # of a training pass, for an estimate of what validation costs
+
+
+def last_step(job: TrainingJob, updater: Updater, plan: list[Update], first_step: int) -> int:
+    """`first_step` is where the run began, and `plan` an epoch. May disturb Adam's state."""
+    settings = job.settings
+    if not settings.max_minutes:
+        return settings.max_steps or first_step + settings.epoch * len(plan)
+    path = job.folder / BUDGET_FILE
+    stored = json.loads(path.read_bytes()) if path.exists() else {}
+    if stored.get("max_minutes") == settings.max_minutes:
+        updates = int(stored["updates"])
+    else:
+        updates = _affordable_updates(job, updater, plan, 60 * settings.max_minutes)
+        log.info(f"{settings.max_minutes:g} minutes allow about {updates:,} updates here")
+        if updater.team.leads:
+            budget = {"version": 1, "max_minutes": settings.max_minutes, "updates": updates}
+            write_text(path, json.dumps(budget) + "\n")
+    return min(first_step + updates, settings.max_steps or first_step + updates)
+
+
+def _affordable_updates(
+    job: TrainingJob, updater: Updater, plan: list[Update], seconds: float
+) -> int:
+    """Time real updates at a rate of zero, which leaves the weights as they are."""
+    updater(plan[0], 0, 0.0)  # builds the static graph
+    trial, start = min(LONGEST_TRIAL, TRIAL_SHARE * seconds), time.perf_counter()
+    updates = examples = 0
+    for update in cycle(plan):
+        updater(update, 0, 0.0)
+        updates, examples = updates + 1, examples + sum(map(len, update))
+        elapsed = updater.team.sum([time.perf_counter() - start])[0] / updater.team.size
+        if elapsed >= trial:
+            break
+    cost = elapsed / updates
+    if job.dev:
+        validation = FORWARD_SHARE * len(job.dev.indices) * elapsed / examples
+        cost += validation / job.settings.validation_steps
+    return max(1, round((seconds - elapsed) / cost))

@@ -1,0 +1,110 @@
+"""What to train, on what, and from where: all that can be checked before Paddle starts."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from graphsum.checkpoints import Checkpoint, open_checkpoint
+from graphsum.checkpoints.loading import matching_tokenizer
+from graphsum.checkpoints.native import NativeCheckpoint
+from graphsum.checkpoints.run_folder import saved_steps, step_folder
+from graphsum.data import Dataset, open_dataset
+from graphsum.data.batching import Array
+from graphsum.errors import UserError
+from graphsum.settings.combined import Settings
+from graphsum.settings.data import InputSettings
+from graphsum.settings.presets import RUN_LENGTH, resolve, run_settings
+from graphsum.settings.run import DataPaths
+from graphsum.text import Tokenizer
+
+RUNS = Path("runs")
+
+
+@dataclass(frozen=True)
+class Split:
+    """The examples of a data set that have a loss."""
+
+    dataset: Dataset
+    indices: Array
+    target_lengths: Array  # of every example, after cutting
+
+    @classmethod
+    def open(
+        cls, path: Path, settings: InputSettings, min_paragraphs: int = 1, limit: int | None = None
+    ) -> "Split":
+        dataset = open_dataset(path, settings.graph_type)
+        usable = (dataset.target_lengths > 2) & (dataset.paragraph_counts >= min_paragraphs)
+        if not usable.any():
+            raise UserError(
+                f"no cluster in {path} has a reference and at least {min_paragraphs} paragraphs; "
+                "check the corpus, or lower --min_nsents"
+            )
+        lengths = np.minimum(dataset.target_lengths, settings.max_tgt_len)
+        return cls(dataset, np.flatnonzero(usable)[:limit], lengths)
+
+
+@dataclass(frozen=True)
+class TrainingJob:
+    settings: Settings
+    folder: Path
+    tokenizer: Tokenizer
+    train: Split
+    dev: Split | None
+    resumed: NativeCheckpoint | None  # the run's own last step
+    origin: Checkpoint | None  # where the weights come from: `resumed`, or an initial checkpoint
+
+    @classmethod
+    def from_flags(cls, flags: Mapping[str, Any]) -> "TrainingJob":
+        options, folder = run_settings(flags), run_folder(flags)
+        resumed = last_checkpoint(folder)
+        initial = options.init_checkpoint or options.init_pretraining_params
+        origin = resumed or (open_checkpoint(initial) if initial else None)
+        stored = dict(origin.settings) if origin else {}
+        if not resumed:  # a new run has its own data and length
+            for name in (*RUN_LENGTH, *DataPaths.model_fields):
+                stored.pop(name, None)
+        settings = resolve(Settings, flags, stored)
+        if origin:
+            origin.check_architecture(settings)
+        if settings.train_set is None:
+            raise UserError("there is nothing to train on; give --train_set")
+
+        train = Split.open(settings.train_set, settings, settings.min_nsents)
+        if resumed and resumed.progress().data_fingerprint != train.dataset.fingerprint:
+            raise UserError(
+                f"{folder} holds a run on other data than {settings.train_set}; choose another "
+                f"--checkpoints folder, with --init_pretraining_params {folder} to build on it"
+            )
+        dev = None
+        if settings.dev_set and settings.do_val:
+            dev = Split.open(settings.dev_set, settings, limit=settings.max_dev_examples)
+        datasets = [split.dataset for split in (train, dev) if split]
+        tokenizer = matching_tokenizer(settings.vocab_path, origin, datasets)
+        return cls(settings, folder, tokenizer, train, dev, resumed, origin)
+
+    def stored_settings(self) -> dict[str, Any]:
+        """For the checkpoints: the recipe, with the preprocessing that the shards really had."""
+        made_with = self.train.dataset.settings
+        own = {key: made_with[key] for key in made_with if key not in InputSettings.model_fields}
+        return self.settings.recipe() | own
+
+
+def run_folder(flags: Mapping[str, Any], unnamed: str = "graphsum") -> Path:
+    options = run_settings(flags)
+    return options.checkpoints or RUNS / Path(options.config or unnamed).stem
+
+
+def last_checkpoint(folder: Path) -> NativeCheckpoint | None:
+    steps = saved_steps(folder)
+    if not steps:
+        return None
+    checkpoint = open_checkpoint(step_folder(folder, steps[-1]))
+    if not isinstance(checkpoint, NativeCheckpoint):
+        raise UserError(
+            f"{folder} holds the release's checkpoints; choose another --checkpoints folder, "
+            f"and give {checkpoint.folder} as --init_checkpoint"
+        )
+    return checkpoint

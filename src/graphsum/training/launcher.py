@@ -1,0 +1,127 @@
+"""Starting workers through Paddle's launcher, and speaking for them.
+
+The launcher hides its workers' messages in log files and kills them on a signal. So the process
+that the user started stays as their supervisor, sharing a scratch folder with them. It relays the
+first worker's notes and any error, and holds a lock there for as long as they should go on: by
+releasing it, or by dying, it asks them to save and stop.
+"""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from graphsum.atomic import write_text
+from graphsum.console import send_notes_to
+from graphsum.errors import GraphSumError
+from graphsum.training.signals import StopRequest
+
+_FOLDER_VARIABLE = "GRAPHSUM_SUPERVISOR"
+
+
+def started_by_launcher() -> bool:
+    return "PADDLE_TRAINER_ID" in os.environ
+
+
+class Supervisor:
+    """The scratch folder, as both sides see it."""
+
+    def __init__(self, folder: Path) -> None:
+        self.notes, self.error = folder / "notes", folder / "error"
+        self.lock = FileLock(folder / "go-on")
+
+    def wants_stop(self) -> bool:
+        try:
+            with self.lock.acquire(blocking=False):
+                return True
+        except Timeout:
+            return False
+
+
+@contextmanager
+def supervision() -> Iterator[Supervisor | None]:
+    """In a worker that has a supervisor, send it the notes and the error."""
+    if _FOLDER_VARIABLE not in os.environ:
+        yield None
+        return
+    supervisor = Supervisor(Path(os.environ[_FOLDER_VARIABLE]))
+    target = supervisor.notes if os.environ["PADDLE_TRAINER_ID"] == "0" else Path(os.devnull)
+    with target.open("a", 1, encoding="utf-8") as notes:
+        send_notes_to(notes)
+        try:
+            yield supervisor
+        except GraphSumError as error:
+            write_text(supervisor.error, json.dumps([str(error), error.exit_code]))
+            raise
+
+
+def launch(flags: Mapping[str, Any], workers: int, on_gpu: bool, logs: Path) -> None:
+    """Run `graphsum train` with these flags in `workers` processes on this machine."""
+    logs.mkdir(parents=True, exist_ok=True)
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        (logs / "launcher.log").open("w") as output,
+        StopRequest() as stop,
+    ):
+        supervisor = Supervisor(Path(scratch))
+        supervisor.notes.touch()
+        with supervisor.lock, supervisor.notes.open(encoding="utf-8", errors="replace") as notes:
+            process = subprocess.Popen(
+                _command({**flags, "do_test": False}, workers, on_gpu, logs),
+                env=_environment(scratch, on_gpu),
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                start_new_session=True,  # Ctrl-C is for the supervisor alone
+            )
+            running = True
+            while running:
+                time.sleep(0.1)
+                running = process.poll() is None
+                print(notes.read(), end="", file=sys.stderr, flush=True)
+                if stop.requested:
+                    supervisor.lock.release(force=True)
+        if supervisor.error.exists():
+            message, exit_code = json.loads(supervisor.error.read_bytes())
+            error = GraphSumError(message)
+            error.exit_code = stop.exit_code if stop.requested else exit_code
+            raise error
+    if process.returncode:
+        raise GraphSumError(
+            f"a worker failed (status {process.returncode}); the cause is in {logs}/workerlog.N. "
+            "The same command resumes from the last checkpoint"
+        )
+
+
+def _command(flags: Mapping[str, Any], workers: int, on_gpu: bool, logs: Path) -> list[str]:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    devices = os.environ.get("CUDA_VISIBLE_DEVICES", ",".join(map(str, range(workers))))
+    return [
+        *(sys.executable, "-m", "paddle.distributed.launch", "--log_dir", str(logs)),
+        *("--nproc_per_node", str(workers), "--host", "127.0.0.1", "--master", f"127.0.0.1:{port}"),
+        *(("--devices", ",".join(devices.split(",")[:workers])) if on_gpu else ()),
+        *(sys.executable, "-m", "graphsum", "train"),
+        *(f"--{name}={value}" for name, value in flags.items()),
+    ]
+
+
+def _environment(scratch: str, on_gpu: bool) -> dict[str, str]:
+    environment = {**os.environ, _FOLDER_VARIABLE: scratch}
+    if not on_gpu:
+        environment["GLOO_SOCKET_IFNAME"] = "lo"
+        environment.pop("CUDA_VISIBLE_DEVICES", None)  # the launcher fails on an empty list
+    if sys.stderr.isatty():  # the first worker draws its bar for our terminal
+        environment |= {"TTY_COMPATIBLE": "1", "COLUMNS": str(shutil.get_terminal_size().columns)}
+    return environment

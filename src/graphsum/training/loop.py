@@ -1,0 +1,193 @@
+"""The training loop: update, record, validate, save."""
+
+import math
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import asdict
+from pathlib import Path
+
+import paddle
+from filelock import FileLock, Timeout
+
+from graphsum.checkpoints.base import Progress
+from graphsum.checkpoints.loading import load_model
+from graphsum.checkpoints.native import write_checkpoint
+from graphsum.checkpoints.run_folder import prune, remove_unfinished, saved_steps, step_folder
+from graphsum.console import log, progress_bar
+from graphsum.errors import GraphSumError, UserError
+from graphsum.models import build_model, get_weights
+from graphsum.training import budget
+from graphsum.training.job import TrainingJob
+from graphsum.training.launcher import Supervisor
+from graphsum.training.metrics import Metrics
+from graphsum.training.plan import Update, plan_epoch
+from graphsum.training.precision import LossScale
+from graphsum.training.schedules import learning_rate
+from graphsum.training.signals import StopRequest
+from graphsum.training.team import Team
+from graphsum.training.updater import Updater
+from graphsum.training.validation import mean_loss
+
+
+def run_training(job: TrainingJob, supervisor: Supervisor | None = None) -> None:
+    team = Team(job.settings)
+    log.disabled = not team.leads
+    with ExitStack() as stack:
+        if team.leads:
+            stack.enter_context(_sole_owner(job))
+        trainer = Trainer(job, team)
+        if team.leads:
+            trainer.metrics = stack.enter_context(closing(Metrics(job.folder, trainer.progress.step)))
+        trainer.run(stack.enter_context(StopRequest()), supervisor)
+
+
+@contextmanager
+def _sole_owner(job: TrainingJob) -> Iterator[None]:
+    job.folder.mkdir(parents=True, exist_ok=True)
+    busy = UserError(
+        f"another training is using {job.folder}; wait for it, or choose another --checkpoints"
+    )
+    try:
+        held = FileLock(job.folder / ".lock").acquire(timeout=2)
+    except Timeout:
+        raise busy from None
+    with held:
+        if saved_steps(job.folder)[-1:] != ([job.resumed.updates_done()] if job.resumed else []):
+            raise busy  # it saved while this one was starting
+        remove_unfinished(job.folder)
+        yield
+
+
+class Trainer:
+    def __init__(self, job: TrainingJob, team: Team) -> None:
+        self.job, self.team, self.settings = job, team, job.settings
+        self.metrics: Metrics | None = None
+        paddle.seed(self.settings.random_seed)
+        if job.origin:
+            self.model = load_model(job.origin, self.settings, job.tokenizer)
+        else:
+            self.model = build_model(self.settings, job.tokenizer)
+        self.updater = Updater(self.model, job.train, self.settings, team)
+
+        continued = job.resumed or (job.origin if self.settings.init_checkpoint else None)
+        step = continued.updates_done() if continued else 0
+        fresh = Progress(step, step, data_fingerprint=job.train.dataset.fingerprint)
+        self.progress = job.resumed.progress() if job.resumed else fresh
+        self.last_step = budget.last_step(job, self.updater, self._plan(0), self.progress.first_step)
+        if self.last_step <= step and not job.resumed:
+            raise UserError(
+                f"max_steps is {self.last_step}, but init_checkpoint has made {step} updates "
+                "already; raise it, or use --init_pretraining_params to count from 0"
+            )
+        optimizer = self.updater.optimizer
+        optimizer.load(continued.adam_state(optimizer.shapes())) if continued else optimizer.reset()
+        if self.updater.mixed and self.progress.loss_scale:
+            self.updater.loss_scale = LossScale(**self.progress.loss_scale)
+
+    def run(self, stop: StopRequest, supervisor: Supervisor | None) -> None:
+        progress = self.progress
+        self._introduce()
+        began = time.perf_counter() - progress.seconds
+        with progress_bar(self.team.leads) as bar:
+            task = bar.add_task("training", total=self.last_step, completed=progress.step)
+            for update in self._updates():
+                rate = learning_rate(self.settings, progress.step, self.last_step)
+                asked = stop.requested or bool(supervisor and supervisor.wants_stop())
+                outcome = self.updater(update, progress.step, rate, asked)
+                self._require_finite(outcome.finite)
+                progress.unlogged_loss += outcome.loss
+                progress.unlogged_tokens += outcome.tokens
+                progress.seconds = time.perf_counter() - began
+                self._after_update(rate, outcome.stop)
+                bar.update(task, advance=1, description=f"loss {outcome.loss / outcome.tokens:.3f}")
+                if outcome.stop and progress.step < self.last_step:
+                    self.team.sum([0])  # nobody leaves before the save is whole
+                    error = GraphSumError(f"stopped and saved {self._folder()}; run again to resume")
+                    error.exit_code = stop.exit_code
+                    raise error
+        self.team.sum([0])
+        best = f"; the best is step_{progress.best_step}" if progress.best_step else ""
+        log.info(f"finished with {self._folder()}{best}")
+
+    def _plan(self, epoch: int) -> list[Update]:
+        train = self.job.train
+        return plan_epoch(train.indices, train.target_lengths, self.settings, self.team.size, epoch)
+
+    def _updates(self) -> Iterator[Update]:
+        """Those that are left, each already counted in `progress`."""
+        progress = self.progress
+        while progress.step < self.last_step:
+            left = self._plan(progress.epoch)[progress.updates_in_epoch :]
+            for update in left[: self.last_step - progress.step]:
+                progress.step += 1
+                progress.updates_in_epoch += 1
+                yield update
+            progress.epoch, progress.updates_in_epoch = progress.epoch + 1, 0
+
+    def _after_update(self, rate: float, stopping: bool) -> None:
+        progress, settings = self.progress, self.settings
+
+        def due(interval: int) -> bool:
+            return progress.step % interval == 0 or progress.step == self.last_step
+
+        validated = {}
+        if self.job.dev and due(settings.validation_steps):
+            validated["dev_loss"] = loss = mean_loss(self.model, self.job.dev, settings, self.team)
+            self._require_finite(math.isfinite(loss))
+            if progress.best_loss is None or loss < progress.best_loss:
+                progress.best_step, progress.best_loss = progress.step, loss
+        if validated or due(settings.skip_steps):
+            self._record(rate, validated)
+        if stopping or due(settings.save_steps) or progress.best_step == progress.step:
+            self._save()
+
+    def _record(self, rate: float, validated: dict[str, float]) -> None:
+        progress = self.progress
+        losses = {"loss": progress.unlogged_loss / progress.unlogged_tokens, **validated}
+        progress.unlogged_loss, progress.unlogged_tokens = 0.0, 0
+        if self.metrics:
+            seconds = round(progress.seconds, 3)
+            self.metrics.add(progress.step, losses | {"learning_rate": rate, "seconds": seconds})
+        pace = progress.seconds / (progress.step - progress.first_step)
+        shown = "  ".join(f"{name} {value:.3f}" for name, value in losses.items())
+        minutes = pace * (self.last_step - progress.step) / 60
+        log.info(f"step {progress.step}/{self.last_step}  {shown}  {minutes:.1f} min left")
+
+    def _save(self) -> None:
+        if not self.team.leads:
+            return
+        self.progress.loss_scale = asdict(self.updater.loss_scale) if self.updater.mixed else None
+        write_checkpoint(
+            self._folder(),
+            get_weights(self.model),
+            self.updater.optimizer.state(),
+            self.job.stored_settings(),
+            self.job.tokenizer,
+            self.progress,
+        )
+        prune(self.job.folder, self.settings.keep_checkpoints, self.progress.best_step)
+
+    def _folder(self) -> Path:
+        return step_folder(self.job.folder, self.progress.step)
+
+    def _require_finite(self, finite: bool) -> None:
+        if not finite:
+            raise GraphSumError(
+                f"the loss or its gradient is not finite at update {self.progress.step}; the "
+                f"checkpoints in {self.job.folder} are untouched. Try a lower --learning_rate"
+            )
+
+    def _introduce(self) -> None:
+        train, size = self.job.train, sum(math.prod(p.shape) for p in self.model.parameters())
+        log.debug(self.settings.model_dump_json(indent=2))
+        log.info(
+            f"{self.settings.model_name}, {size:,} parameters, {len(train.indices):,} examples, "
+            f"{self.team.size} x {paddle.get_device().partition(':')[0]}"
+        )
+        if skipped := len(train.dataset) - len(train.indices):
+            log.info(f"skipping {skipped:,} clusters with no reference or too few paragraphs")
+        if self.settings.use_fp16 and not self.updater.mixed:
+            log.info("use_fp16 needs a GPU; training in float32")
+        if self.job.resumed:
+            log.info(f"resuming from {self.job.resumed.folder}")

@@ -1,0 +1,83 @@
+"""Adam with decoupled decay and clipping, whose state goes by the layers' own names."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import paddle
+from paddle import Tensor
+
+from graphsum.checkpoints.base import ADAM_SLOTS
+from graphsum.data.batching import Array
+from graphsum.models import SummaryModel
+from graphsum.settings.training import OptimizerSettings
+
+
+class Optimizer:
+    def __init__(self, model: SummaryModel, settings: OptimizerSettings) -> None:
+        self._settings = settings
+        self._parameters = dict(model.named_parameters())
+        decaying = {tensor.name for name, tensor in self._parameters.items() if model.decays(name)}
+        self._groups = {
+            group: paddle.optimizer.AdamW(
+                learning_rate=0.0,
+                beta1=settings.beta1,
+                beta2=settings.beta2,
+                epsilon=settings.eps,
+                weight_decay=settings.weight_decay,
+                parameters=list(parameters.values()),
+                apply_decay_param_fun=decaying.__contains__,
+            )
+            for group, parameters in model.parameter_groups().items()
+        }
+        self._slots = self._create_slots()
+        self.reset()
+
+    def gradient_norm(self) -> Tensor:
+        return paddle.add_n([p.grad.square().sum() for p in self._parameters.values()]).sqrt()
+
+    def step(self, rates: Mapping[str, float], norm: Tensor, loss_scale: float = 1.0) -> None:
+        """Clip gradients whose scaled norm is `norm`, update each group at its rate, and clear."""
+        limit = self._settings.grad_norm
+        factor = limit / paddle.clip(norm, min=limit * loss_scale)
+        with paddle.no_grad():
+            for parameter in self._parameters.values():
+                parameter.grad.multiply_(factor)
+        for group, adam in self._groups.items():
+            adam.set_lr(rates[group])
+            adam.step()
+        self.clear()
+
+    def clear(self) -> None:
+        for adam in self._groups.values():
+            adam.clear_grad()
+
+    def shapes(self) -> dict[str, tuple[int, ...]]:
+        return {name: tuple(slot.shape) for name, slot in self._slots.items()}
+
+    def state(self) -> dict[str, Array]:
+        return {name: np.array(slot) for name, slot in self._slots.items()}
+
+    def load(self, state: Mapping[str, Array]) -> None:
+        for name, slot in self._slots.items():
+            slot.set_value(state[name])
+
+    def reset(self) -> None:
+        first = {"beta1_pow": self._settings.beta1, "beta2_pow": self._settings.beta2}
+        for name, slot in self._slots.items():
+            slot.set_value(np.full(slot.shape, first.get(name.rpartition(".")[2], 0), np.float32))
+
+    def _create_slots(self) -> dict[str, Tensor]:
+        """Paddle makes Adam's tensors at its first step, so take one that changes nothing."""
+        for parameter in self._parameters.values():
+            (parameter.sum() * 0).backward()
+        generated = {}
+        for adam in self._groups.values():
+            adam.step()
+            for key, tensor in adam.state_dict().items():
+                generated[key.rpartition("_")[0].removesuffix("_acc")] = tensor
+        self.clear()
+        return {
+            f"{name}.{slot}": generated[f"{parameter.name}_{slot}"]
+            for name, parameter in self._parameters.items()
+            for slot in ADAM_SLOTS
+        }

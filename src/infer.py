@@ -1,0 +1,8 @@
+"""`graphsum infer` as a script, for Paddle's launcher to start."""
+
+import sys
+
+from graphsum.cli import main
+
+if __name__ == "__main__":
+    sys.exit(main(["infer", *sys.argv[1:]]))
