@@ -17,6 +17,12 @@ def prepare_for_paddle() -> None:
         os.environ.setdefault("MKL_DEBUG_CPU_TYPE", "5")  # or MKL takes its slowest path
     for message in ("No ccache found", "Tensor do not have 'place' interface"):
         warnings.filterwarnings("ignore", message=message)
+    logging.getLogger().addFilter(_is_news)
+
+
+def _is_news(record: logging.LogRecord) -> bool:
+    """Paddle warns of every static graph that has an input without a gradient."""
+    return record.msg != "input provided by inputs has no use"
 
 
 def import_paddle() -> None:
@@ -36,11 +42,11 @@ def cpu_description() -> str:
 
 def wants_gpu(use_cuda: bool | None, workers: int = 1) -> bool:
     """Whether to compute on GPUs, after checking that there is one for each worker."""
+    if use_cuda is False:
+        return False
     import_paddle()
     import paddle
 
-    if use_cuda is False:
-        return False
     gpus = paddle.device.cuda.device_count() if paddle.is_compiled_with_cuda() else 0
     if use_cuda and not gpus:
         cause = "finds no GPU" if paddle.is_compiled_with_cuda() else "is the CPU build"
@@ -54,9 +60,14 @@ def wants_gpu(use_cuda: bool | None, workers: int = 1) -> bool:
 
 
 def start_paddle(use_cuda: bool | None = None, threads: int | None = None, gpu: int = 0) -> None:
-    """Choose the device of this process."""
-    on_gpu = wants_gpu(use_cuda)
+    """Choose the device and the kernels of this process."""
+    import_paddle()
     import paddle
 
+    from graphsum import kernels
+
+    on_gpu = wants_gpu(use_cuda)
     paddle.set_device(f"gpu:{gpu}" if on_gpu else "cpu")
-    paddle.base.core.set_num_threads(threads or usable_cores())
+    threads = threads or usable_cores()
+    # Two pools of threads would fight for the cores, so Paddle gets them only if it does the work.
+    paddle.base.core.set_num_threads(1 if kernels.choose_form(threads) == "fused" else threads)

@@ -13,9 +13,16 @@ from graphsum.checkpoints.release_names import release_name
 from graphsum.data import open_dataset
 from graphsum.data.batching import batch_sources, batch_targets
 from graphsum.models import build_model, weight_shapes
+from graphsum.runtime import start_paddle
 from graphsum.settings.combined import Settings
 from graphsum.settings.presets import resolve
 from graphsum.text import load_tokenizer
+
+
+@pytest.fixture(autouse=True, params=["fused", "portable"])
+def _kernels(request, monkeypatch):
+    monkeypatch.setenv("GRAPHSUM_KERNELS", request.param)
+    start_paddle(use_cuda=False, threads=1)
 
 
 @pytest.fixture(scope="module")
@@ -58,7 +65,9 @@ def test_forward_values_match_alone_and_in_a_batch(shared, tokenizer, examples, 
         loss = float(model.loss(source, target))
     losses = []
     for row, index in enumerate(batch):
-        want = {name.partition("/")[2]: recorded[name] for name in recorded if name[0] == str(index)}
+        want = {
+            name.partition("/")[2]: recorded[name] for name in recorded if name[0] == str(index)
+        }
         first = source.grid.numpy()[row, 0, : int(source.lengths[row, 0])]
         paragraphs = encoded.paragraphs.numpy()[row, : len(examples[index].paragraphs)]
         labels = int(target.weights[row].sum())

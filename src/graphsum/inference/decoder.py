@@ -15,6 +15,8 @@ from graphsum.text import Tokenizer
 
 class Decoder:
     def __init__(self, model: SummaryModel, tokenizer: Tokenizer, settings: Recipe) -> None:
+        """Takes the model over: it is frozen for decoding."""
+        model.freeze()
         self._model, self._settings = model, settings
         self._search = BeamSearch(settings, tokenizer)
 

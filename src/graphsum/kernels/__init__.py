@@ -1,14 +1,27 @@
-"""The few operations in which models spend their time. Heads are slices of the last axis."""
+"""The few operations in which models spend their time. Heads are slices of the last axis.
 
+Each has a portable form and a fused one for the CPU. Call them as `kernels.name(…)`, because
+`choose_form` rebinds the names.
+"""
+
+import os
+
+import paddle
+
+from graphsum.console import log
+from graphsum.errors import UserError
+from graphsum.kernels import portable
 from graphsum.kernels.portable import (
     BeamCache,
     TokenMemory,
     attention,
     dropout,
+    frozen,
     label_log_probs,
     layer_norm,
     linear,
     paragraph_attention,
+    relu_dropout,
     top_log_probs,
 )
 
@@ -17,9 +30,34 @@ __all__ = [
     "TokenMemory",
     "attention",
     "dropout",
+    "frozen",
     "label_log_probs",
     "layer_norm",
     "linear",
     "paragraph_attention",
+    "relu_dropout",
     "top_log_probs",
 ]
+
+
+def choose_form(threads: int) -> str:
+    """Use the fused form on the CPU, unless GRAPHSUM_KERNELS or a failed build rules it out."""
+    wanted = os.environ.get("GRAPHSUM_KERNELS") or "fused"
+    if wanted not in ("fused", "portable"):
+        raise UserError(f"GRAPHSUM_KERNELS is {wanted!r}; set it to fused or portable")
+    form, name = portable, "portable"
+    if wanted == "fused" and paddle.get_device() == "cpu":
+        from graphsum.kernels.fused.build import BuildError, load_operators
+
+        try:
+            load_operators().graphsum_configure(threads)
+        except BuildError as error:
+            log.warning(f"going on without the fused CPU kernels, which is slower: {error}")
+        else:
+            from graphsum.kernels import fused
+
+            form, name = fused, "fused"
+            # Operators bring their own threads, so run a static graph's in turn, on this one.
+            paddle.set_flags({"FLAGS_enable_pir_in_executor_trace_run": True})
+    globals().update({kernel: getattr(form, kernel) for kernel in __all__})
+    return name

@@ -8,12 +8,21 @@ from graphsum.data.batching import Source
 from graphsum.kernels.layout import MASKED, join_heads, padding_bias, size, split_heads, unpack
 
 
-def linear(states: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+def linear(states: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
     return F.linear(states, weight, bias)
+
+
+def frozen(weight: Tensor, transposed: bool = False) -> Tensor:
+    """`weight`, or its transpose, in the layout that `linear` reads fastest. It cannot train."""
+    return weight.t().contiguous() if transposed else weight
 
 
 def dropout(states: Tensor, rate: float) -> Tensor:
     return F.dropout(states, rate) if rate else states
+
+
+def relu_dropout(states: Tensor, rate: float) -> Tensor:
+    return dropout(F.relu(states), rate)
 
 
 def layer_norm(states: Tensor, weight: Tensor, bias: Tensor, epsilon: float) -> Tensor:
@@ -23,7 +32,10 @@ def layer_norm(states: Tensor, weight: Tensor, bias: Tensor, epsilon: float) -> 
 def attention(
     query: Tensor, key: Tensor, value: Tensor, heads: int, bias: Tensor | None, rate: float
 ) -> Tensor:
-    """Over [batch, length, width]. `bias` is [batch, queries or 1, keys]; None means causal."""
+    """Over [batch, length, width]. `bias` is a constant of [batch, queries or 1, keys].
+
+    Without a bias, the attention is causal.
+    """
     if bias is None:
         steps = paddle.arange(1, size(query, 1) + 1)
         bias = padding_bias(steps, size(key, 1)).unsqueeze(0)
@@ -37,7 +49,9 @@ def paragraph_attention(
     """Over packed [tokens, width]: each token attends to its own paragraph."""
     grid = source.grid.flatten(0, 1)
     bias = padding_bias(source.lengths.reshape([-1, 1]), size(grid, 1))
-    padded = attention(unpack(query, grid), unpack(key, grid), unpack(value, grid), heads, bias, rate)
+    padded = attention(
+        unpack(query, grid), unpack(key, grid), unpack(value, grid), heads, bias, rate
+    )
     return paddle.gather(padded.flatten(0, 1), source.slots)
 
 
@@ -69,7 +83,8 @@ class TokenMemory:
 class BeamCache:
     """The decoder's past keys and values, for each layer and each hypothesis."""
 
-    def __init__(self) -> None:
+    def __init__(self, steps: int) -> None:
+        """`steps` is the most that it must hold. This form grows as it goes."""
         # layer -> [hypotheses, heads, steps, head width], for keys and for values
         self._past: dict[int, list[Tensor]] = {}
 
@@ -89,9 +104,11 @@ class BeamCache:
             self._past[layer] = [paddle.gather(tensor, parents) for tensor in past]
 
 
-def label_log_probs(logits: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
-    """log p(label) and the mean of log p(v) over the vocabulary, for [rows, vocabulary] logits."""
-    logits = logits.astype("float32")
+def label_log_probs(
+    states: Tensor, table: Tensor, bias: Tensor, labels: Tensor
+) -> tuple[Tensor, Tensor]:
+    """log p(label) and the mean of log p(v), for [rows, width] states and an [ids, width] table."""
+    logits = (paddle.matmul(states, table, transpose_y=True) + bias).astype("float32")
     at_label = _log_softmax_at(logits, labels.unsqueeze(-1))
     normalizer = paddle.index_sample(logits, labels.unsqueeze(-1)) - at_label
     return at_label.squeeze(-1), logits.mean(-1) - normalizer.squeeze(-1)

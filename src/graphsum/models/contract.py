@@ -43,6 +43,14 @@ class SummaryModel(nn.Layer):
             log_probs = (1 - self.label_smoothing) * log_probs + self.label_smoothing * mean
         return -paddle.sum(log_probs * target.weights)
 
+    def freeze(self) -> None:
+        """Rearrange the weights for fast decoding. Afterwards they cannot train or be saved."""
+        self.eval()
+        with paddle.no_grad():
+            for layer in self.sublayers():
+                if hasattr(layer, "freeze"):
+                    layer.freeze()
+
     def parameter_groups(self) -> dict[str, dict[str, Tensor]]:
         """Named parameters, by the schedule that they follow."""
         return {"main": dict(self.named_parameters())}

@@ -7,6 +7,7 @@ from paddle import Tensor, nn
 
 from graphsum import kernels
 from graphsum.data.batching import Source
+from graphsum.kernels.layout import size
 from graphsum.settings.model import ModelSettings
 
 Initializer = nn.initializer.Initializer
@@ -31,9 +32,16 @@ class Linear(nn.Layer):
         initializer = initializer or nn.initializer.XavierUniform()
         self.weight = self.create_parameter([inputs, outputs], default_initializer=initializer)
         self.bias = self.create_parameter([outputs], is_bias=True) if bias else None
+        self.outputs = outputs
 
     def forward(self, states: Tensor) -> Tensor:
-        return kernels.linear(states, self.weight, self.bias)
+        bias = paddle.zeros([self.outputs]) if self.bias is None else self.bias
+        return kernels.linear(states, self.weight, bias)
+
+    def freeze(self) -> None:
+        weight = kernels.frozen(self.weight)
+        del self.weight
+        self.weight = weight
 
 
 class Norm(nn.Layer):
@@ -58,7 +66,10 @@ class Block(nn.Layer):
         self._attention_rate = settings.attention_probs_dropout_prob
 
     def drop(self, states: Tensor) -> Tensor:
-        return kernels.dropout(states, self._hidden_rate if self.training else 0.0)
+        return kernels.dropout(states, self.hidden_rate())
+
+    def hidden_rate(self) -> float:
+        return self._hidden_rate if self.training else 0.0
 
     def attention_rate(self) -> float:
         return self._attention_rate if self.training else 0.0
@@ -71,10 +82,11 @@ class FeedForward(Block):
         self.norm = Norm(width)
         self.expand = Linear(width, 4 * width, small_normal(settings))
         self.contract = Linear(4 * width, width, small_normal(settings))
-        self.activation = {"relu": F.relu, "gelu": F.gelu}[settings.hidden_act]
+        self.gelu = settings.hidden_act == "gelu"
 
     def forward(self, states: Tensor) -> Tensor:
-        inner = self.drop(self.activation(self.expand(self.norm(states))))
+        inner, rate = self.expand(self.norm(states)), self.hidden_rate()
+        inner = self.drop(F.gelu(inner)) if self.gelu else kernels.relu_dropout(inner, rate)
         return states + self.drop(self.contract(inner))
 
 
@@ -144,11 +156,26 @@ class WordEmbedding(nn.Layer):
         self.output_bias = self.create_parameter([vocabulary_size], is_bias=True)
         self.pad_id = pad_id
         self.scale = width**0.5
+        self._frozen: Tensor | None = None
 
     def forward(self, ids: Tensor) -> Tensor:
         return F.embedding(ids, self.weight, padding_idx=self.pad_id) * self.scale
 
     def logits(self, states: Tensor) -> Tensor:
-        if self.output_weight is None:
-            return paddle.matmul(states, self.weight, transpose_y=True) + self.output_bias
-        return kernels.linear(states, self.output_weight, self.output_bias)
+        if self._frozen is None:
+            return paddle.matmul(states, self._table(), transpose_y=True) + self.output_bias
+        return kernels.linear(states, self._frozen, self.output_bias)
+
+    def log_probs(self, states: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
+        """log p(label) and the vocabulary's mean log p, without keeping the logits."""
+        rows, shape = states.flatten(0, 1), [-1, size(labels, 1)]
+        at_label, mean = kernels.label_log_probs(
+            rows, self._table(), self.output_bias, labels.flatten()
+        )
+        return at_label.reshape(shape), mean.reshape(shape)
+
+    def freeze(self) -> None:
+        self._frozen = kernels.frozen(self._table(), transposed=True)
+
+    def _table(self) -> Tensor:
+        return self.weight if self.output_weight is None else self.output_weight.t()

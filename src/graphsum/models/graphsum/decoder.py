@@ -88,7 +88,9 @@ class HierarchicalAttention(Block):
         normed, rate = self.norm(states), self.attention_rate()
         beta = kernels.dropout(self.paragraph_weights(normed, memory), rate)
         global_context = self.paragraph_output(join_heads(beta @ memory.paragraph_value))
-        local_context = self.token_output(memory.tokens.attend(self.token_query(normed), beta, rate))
+        local_context = self.token_output(
+            memory.tokens.attend(self.token_query(normed), beta, rate)
+        )
         merged = self.merge(paddle.concat([global_context, local_context], -1))  # equation 7
         return states + self.drop(merged), beta
 

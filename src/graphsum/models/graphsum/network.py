@@ -28,13 +28,12 @@ class GraphSum(SummaryModel):
         memories = self.decoder.remember(encoded, source)
         steps = paddle.arange(size(target.inputs, 1))
         states, _ = self.decoder(self.words(target.inputs), steps, memories)
-        logits = self.words.logits(states.flatten(0, 1))
-        at_label, mean = kernels.label_log_probs(logits, target.labels.flatten())
-        shape = [-1, size(target.labels, 1)]
-        at_label, mean = at_label.reshape(shape), mean.reshape(shape)
+        at_label, mean = self.words.log_probs(states, target.labels)
         if self.copier is not None:
             memory = self.copier.remember(encoded.tokens, source)
-            at_label = self.copier.mix_labels(at_label, states, target.inputs, target.labels, memory)
+            at_label = self.copier.mix_labels(
+                at_label, states, target.inputs, target.labels, memory
+            )
         return at_label, mean
 
     def encode(self, source: Source[Tensor]) -> Decoding:
@@ -47,7 +46,7 @@ class _Decoding:
         self.model = model
         self.memories = model.decoder.remember(encoded, source)
         self.copy_memory = model.copier.remember(encoded.tokens, source) if model.copier else None
-        self.cache = kernels.BeamCache()
+        self.cache = kernels.BeamCache(steps=len(model.decoder.positions))
         self.latest: list[Tensor] = []  # [hypotheses] each, the newest first
         self.time = paddle.zeros([1], "int64")
 

@@ -1,0 +1,144 @@
+"""The kernels as C++ operators for the CPU. `portable.py` says what each one computes."""
+
+from enum import IntEnum
+
+import numpy as np
+import paddle
+from paddle import Tensor
+from paddle._C_ops import _run_custom_op as run
+
+from graphsum.data.batching import Source
+from graphsum.kernels.layout import size
+
+
+class _Kind(IntEnum):
+    PLAIN, CAUSAL, BIASED, WEIGHTED = range(4)
+
+
+def linear(states: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+    return run("graphsum_linear", states, weight, bias)[0]
+
+
+def frozen(weight: Tensor, transposed: bool = False) -> Tensor:
+    return run("graphsum_pack", weight, transposed)[0]
+
+
+def dropout(states: Tensor, rate: float) -> Tensor:
+    return run("graphsum_drop", states, _seed(rate), rate)[0] if rate else states
+
+
+def relu_dropout(states: Tensor, rate: float) -> Tensor:
+    return run("graphsum_relu_drop", states, _seed(rate), rate)[0]
+
+
+def layer_norm(states: Tensor, weight: Tensor, bias: Tensor, epsilon: float) -> Tensor:
+    return run("graphsum_norm", states, weight, bias, epsilon)[0]
+
+
+def attention(
+    query: Tensor, key: Tensor, value: Tensor, heads: int, bias: Tensor | None, rate: float
+) -> Tensor:
+    batch, queries, keys = size(query, 0), size(query, 1), size(key, 1)
+    key_counts = paddle.full([batch], keys, "int64")
+    counts = paddle.full([batch], queries, "int64"), key_counts, _starts(key_counts)
+    if bias is None:
+        return _attend(query, key, value, counts, heads, rate, _Kind.CAUSAL)
+    bias = bias.expand([batch, queries, keys])
+    return _attend(query, key, value, counts, heads, rate, _Kind.BIASED, bias)
+
+
+def paragraph_attention(
+    query: Tensor, key: Tensor, value: Tensor, heads: int, source: Source[Tensor], rate: float
+) -> Tensor:
+    lengths = source.lengths.flatten()
+    return _attend(
+        query, key, value, (lengths, lengths, _starts(lengths)), heads, rate, _Kind.PLAIN
+    )
+
+
+class TokenMemory:
+    def __init__(self, key: Tensor, value: Tensor, heads: int, source: Source[Tensor]) -> None:
+        self.heads, self.lengths = heads, source.lengths
+        self.starts = _starts(source.lengths.sum(1))
+        # Decoding reads them at every step, and memory is fastest when read straight through.
+        self.by_head = paddle.in_dynamic_mode() and not paddle.is_grad_enabled()
+        self.key, self.value = (_by_head(x, heads) if self.by_head else x for x in (key, value))
+
+    def attend(self, query: Tensor, paragraph_weights: Tensor, rate: float) -> Tensor:
+        counts = paddle.full_like(self.starts, size(query, 1)), self.lengths, self.starts
+        inputs = query, self.key, self.value, counts, self.heads, rate
+        return _attend(*inputs, _Kind.WEIGHTED, paragraph_weights, self.by_head)
+
+    def keep(self, clusters: Tensor) -> None:
+        self.lengths = paddle.gather(self.lengths, clusters)
+        self.starts = paddle.gather(self.starts, clusters)
+
+
+class BeamCache:
+    def __init__(self, steps: int) -> None:
+        self._steps = steps
+        self._past: dict[int, Tensor] = {}  # layer -> [rows, key and value], filled from the top
+        self._rows = 0
+        self._ancestry = np.zeros((0, 0), np.int64)  # [hypotheses, steps], rows of the past
+        self._with_this_step: Tensor | None = None
+
+    def attend(self, layer: int, query: Tensor, key: Tensor, value: Tensor, heads: int) -> Tensor:
+        clusters, beams, width = query.shape
+        if layer not in self._past:
+            self._past[layer] = paddle.empty([self._steps * clusters * beams, 2 * width])
+        if self._with_this_step is None:
+            self._add_step(clusters * beams, self._past[layer].shape[0])
+        past = self._past[layer]
+        return run("graphsum_attend_past", query, key, value, past, self._with_this_step, heads)[0]
+
+    def reorder(self, parents: Tensor) -> None:
+        self._ancestry, self._with_this_step = self._ancestry[parents.numpy()], None
+
+    def _add_step(self, hypotheses: int, capacity: int) -> None:
+        rows = np.arange(self._rows, self._rows + hypotheses)[:, None]
+        self._ancestry = np.hstack([self._ancestry, rows]) if self._rows else rows
+        self._rows += hypotheses
+        if self._rows > capacity:
+            raise IndexError(f"the cache holds {self._steps} steps")
+        self._with_this_step = paddle.to_tensor(self._ancestry)
+
+
+def label_log_probs(
+    states: Tensor, table: Tensor, bias: Tensor, labels: Tensor
+) -> tuple[Tensor, Tensor]:
+    at_label, mean, _ = run("graphsum_log_probs", states, table, bias, labels)[0].split(3, -1)
+    return at_label.squeeze(-1), mean.squeeze(-1)
+
+
+def top_log_probs(logits: Tensor, count: int, banned: int | None) -> tuple[Tensor, Tensor]:
+    log_probs, ids = run("graphsum_top", logits, count, -1 if banned is None else banned)
+    return log_probs, ids
+
+
+def _attend(
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    counts: tuple[Tensor, Tensor, Tensor],  # of queries, of keys, and each group's first key
+    heads: int,
+    rate: float,
+    kind: _Kind,
+    extra: Tensor | None = None,
+    by_head: bool = False,
+) -> Tensor:
+    extra = paddle.zeros([1]) if extra is None else extra
+    inputs = query, key, value, extra, *counts, _seed(rate)
+    return run("graphsum_attend", *inputs, heads, int(kind), by_head, rate)[0]
+
+
+def _starts(lengths: Tensor) -> Tensor:
+    return lengths.cumsum(0) - lengths
+
+
+def _by_head(packed: Tensor, heads: int) -> Tensor:
+    """[tokens, width] -> [heads, tokens, head width], in one block copy a head."""
+    return paddle.stack(packed.split(heads, -1))
+
+
+def _seed(rate: float) -> Tensor:
+    return paddle.randint(0, 2**31 - 1, [1]) if rate else paddle.zeros([1], "int64")

@@ -1,0 +1,216 @@
+// Attention without padding, transposed copies or stored weights.
+//
+// A group of queries attends to its segments of keys. Each segment has its own softmax, which an
+// optional weight then scales. With one segment a group, that is plain attention; with one a
+// paragraph, it is GraphSum's equation 6. Scores are kept as [key, query], so that the vectors run
+// along the queries and a softmax needs no sum across lanes.
+#pragma once
+
+#include "matmul.h"
+
+namespace graphsum {
+
+struct Attention {
+  Index groups, segments, heads, width;  // `segments` for each group
+  const float *query, *key, *value;      // rows of `width`; groups and segments follow each other
+  const Index* query_counts;             // [groups]
+  const Index* key_counts;               // [groups, segments]
+  const Index* key_starts;               // [groups]
+  Index key_row_stride, key_head_stride;
+  const float* weights;  // [groups, heads, queries, segments], or null
+  const float* bias;     // [groups, queries, keys], or null
+  bool causal;
+  Dropout dropout;
+
+  Index head_width() const { return width / heads; }
+  float scale() const { return 1 / std::sqrt(float(head_width())); }
+};
+
+struct AttentionGradients {
+  const float* output;
+  float *query, *key, *value, *weights;
+};
+
+// One head of one group, for up to PANEL of its queries at a time. N is the vector width.
+template <int N>
+class AttentionHead {
+  using S = Simd<N>;
+  using Floats = typename S::Floats;
+
+ public:
+  AttentionHead(const Attention& all, Index group, Index head, Index first_query)
+      : all_(all), group_(group), head_(head), depth_(all.head_width()),
+        queries_(all.query_counts[group]), counts_(all.key_counts + group * all.segments),
+        query_offset_(first_query * all.width + head * depth_),
+        key_offset_(all.key_starts[group] * all.key_row_stride + head * all.key_head_stride) {
+    Index longest = 0;
+    for (Index s = 0; s < all.segments; ++s) keys_ += counts_[s], longest = std::max(longest, counts_[s]);
+    longest_ = longest;
+  }
+
+  void forward(float* output) {
+    thread_local Scratch scratch;
+    for_each_block([&] {
+      const Output sums{scratch.zeros(depth_ * lanes_), lanes_};
+      for_each_segment([&](Index segment, Index first, Index count, Output scores) {
+        for (Index lane = 0; lane < lanes_; lane += N) {
+          const Floats scale = segment_weight(segment, lane) / exponentiate(scores, count, lane);
+          for (Index k = 0; k < count; ++k) {
+            float* at = scores.row(k) + lane;
+            S::store(at, S::load(at) * scale * mask(first + k, lane));
+          }
+        }
+        multiply<N>(depth_, lanes_, count, keys(all_.value, first).transposed(), scores.read(), sums, true);
+      });
+      copy(block_, depth_, depth_, sums.read().transposed(), {output + block_offset(), all_.width});
+    });
+  }
+
+  void backward(const AttentionGradients& gradients) {
+    thread_local Scratch scratches[7];
+    const Index padded = round_up(depth_, LANES);
+    const Output d_key{scratches[0].zeros(keys_ * padded), padded};
+    const Output d_value{scratches[1].zeros(keys_ * padded), padded};
+    for_each_block([&] {
+      const Matrix incoming{gradients.output + block_offset(), all_.width};
+      const Output d_out{scratches[2].get(block_ * padded), padded};
+      const Output d_out_t{scratches[3].get(depth_ * lanes_), lanes_};
+      const Output query{scratches[4].get(block_ * padded), padded};
+      const Output d_query_t{scratches[5].zeros(depth_ * lanes_), lanes_};
+      const Output d_scores{scratches[6].get(longest_ * lanes_), lanes_};
+      copy(block_, depth_, padded, incoming, d_out);
+      copy(depth_, block_, lanes_, incoming.transposed(), d_out_t);
+      copy(block_, depth_, padded, {all_.query + block_offset(), all_.width}, query);
+      for_each_segment([&](Index segment, Index first, Index count, Output scores) {
+        multiply<N>(count, lanes_, depth_, keys(all_.value, first), d_out_t.read(), d_scores, false);
+        for (Index lane = 0; lane < lanes_; lane += N)
+          softmax_backward(segment, first, count, lane, scores, d_scores, gradients.weights);
+        multiply<LANES>(count, padded, block_, scores.read(), d_out.read(), d_value.from(first), true);
+        multiply<LANES>(count, padded, block_, d_scores.read(), query.read(), d_key.from(first), true);
+        multiply<N>(depth_, lanes_, count, keys(all_.key, first).transposed(), d_scores.read(), d_query_t, true);
+      });
+      copy(block_, depth_, depth_, d_query_t.read().transposed(), {gradients.query + block_offset(), all_.width});
+    });
+    copy(keys_, depth_, depth_, d_key.read(), {gradients.key + key_offset_, all_.key_row_stride});
+    copy(keys_, depth_, depth_, d_value.read(), {gradients.value + key_offset_, all_.key_row_stride});
+  }
+
+ private:
+  template <class Body>
+  void for_each_block(const Body& body) {
+    thread_local Scratch scratch;
+    for (start_ = 0; start_ < queries_; start_ += PANEL) {
+      block_ = std::min(PANEL, queries_ - start_), lanes_ = round_up(block_, N);
+      query_t_ = {scratch.get(depth_ * lanes_), lanes_};
+      copy(depth_, block_, lanes_, Matrix{all_.query + block_offset(), all_.width}.transposed(), query_t_);
+      for (Index i = 0; i < depth_ * lanes_; i += N)
+        S::store(query_t_.data + i, S::load(query_t_.data + i) * all_.scale());
+      body();
+    }
+  }
+
+  // body(segment, its first key, its number of keys, their scores)
+  template <class Body>
+  void for_each_segment(const Body& body) {
+    thread_local Scratch scratch;
+    const Output scores{scratch.get(longest_ * lanes_), lanes_};
+    for (Index segment = 0, first = 0; segment < all_.segments; first += counts_[segment++]) {
+      const Index count = all_.causal ? std::min(counts_[segment], start_ + block_) : counts_[segment];
+      if (count == 0) continue;
+      multiply<N>(count, lanes_, depth_, keys(all_.key, first), query_t_.read(), scores, false);
+      if (all_.causal)
+        for (Index k = start_ + 1; k < count; ++k) std::fill_n(scores.row(k), k - start_, LOWEST);
+      if (all_.bias)
+        for (Index q = 0; q < block_; ++q)
+          for (Index k = 0; k < count; ++k)
+            scores.row(k)[q] += all_.bias[(group_ * queries_ + start_ + q) * keys_ + first + k];
+      body(segment, first, count, scores);
+    }
+  }
+
+  // Replace scores by exp(score - highest), and return their sum.
+  Floats exponentiate(Output scores, Index count, Index lane) const {
+    Floats highest = S::all(LOWEST), total{};
+    for (Index k = 0; k < count; ++k) highest = S::max(highest, S::load(scores.row(k) + lane));
+    for (Index k = 0; k < count; ++k) {
+      const Floats value = S::exp(S::load(scores.row(k) + lane) - highest);
+      S::store(scores.row(k) + lane, value);
+      total += value;
+    }
+    return total;
+  }
+
+  // Leaves the final weights in `scores`, and the gradient of the unscaled scores in `d_scores`.
+  void softmax_backward(Index segment, Index first, Index count, Index lane, Output scores,
+                        Output d_scores, float* d_weights) const {
+    const Floats inverse = 1.f / exponentiate(scores, count, lane);
+    const Floats weight = segment_weight(segment, lane);
+    Floats d_weight{};
+    for (Index k = 0; k < count; ++k) {
+      const Floats d_kept = S::load(d_scores.row(k) + lane) * mask(first + k, lane);
+      S::store(d_scores.row(k) + lane, d_kept);
+      d_weight += d_kept * S::load(scores.row(k) + lane) * inverse;
+    }
+    for (Index k = 0; k < count; ++k) {
+      float *score = scores.row(k) + lane, *d_score = d_scores.row(k) + lane;
+      const Floats weighted = S::load(score) * inverse * weight;
+      S::store(d_score, weighted * (S::load(d_score) - d_weight) * all_.scale());
+      S::store(score, weighted * mask(first + k, lane));
+    }
+    if (all_.weights)
+      for (Index q = 0; q < std::min<Index>(N, block_ - lane); ++q)
+        d_weights[weight_index(segment, lane + q)] = d_weight[q];
+  }
+
+  Floats segment_weight(Index segment, Index lane) const {
+    Floats weight = S::all(1);
+    if (all_.weights)
+      for (Index q = 0; q < std::min<Index>(N, block_ - lane); ++q)
+        weight[q] = all_.weights[weight_index(segment, lane + q)];
+    return weight;
+  }
+
+  Index weight_index(Index segment, Index query) const {
+    return ((group_ * all_.heads + head_) * queries_ + start_ + query) * all_.segments + segment;
+  }
+
+  Floats mask(Index key, Index lane) const {
+    if (!all_.dropout) return S::all(1);
+    const Index row = (all_.key_starts[group_] + key) * all_.heads + head_;
+    return all_.dropout.template factors<N>(row * 4099 + start_ + lane);
+  }
+
+  Matrix keys(const float* data, Index first) const {
+    return Matrix{data + key_offset_, all_.key_row_stride}.from(first);
+  }
+
+  Index block_offset() const { return query_offset_ + start_ * all_.width; }
+
+  const Attention& all_;
+  const Index group_, head_, depth_, queries_;
+  const Index* counts_;
+  const Index query_offset_, key_offset_;
+  Index keys_ = 0, longest_ = 0;
+  Index start_ = 0, block_ = 0, lanes_ = 0;  // the queries in hand, and their padded number
+  Output query_t_{};                         // [head width, lanes_], scaled
+};
+
+// body(head) for every head of every group. The few queries of a beam use narrower vectors.
+template <class Body>
+void for_each_head(const Attention& all, const Body& body) {
+  std::vector<Index> first_query(all.groups + 1);
+  for (Index g = 0; g < all.groups; ++g) first_query[g + 1] = first_query[g] + all.query_counts[g];
+  // Neighbouring heads share cache lines and pages, so they stay on one thread when they can.
+  const Index together = all.groups >= 8 * threads ? all.heads : divide_up(all.heads, threads);
+  parallel_ranges(all.groups * all.heads, together, [&](Index first, Index end) {
+    for (Index task = first; task < end; ++task) {
+      const Index group = task / all.heads, head = task % all.heads;
+      if (2 * all.query_counts[group] <= LANES)
+        body(AttentionHead<LANES / 2>(all, group, head, first_query[group]));
+      else
+        body(AttentionHead<LANES>(all, group, head, first_query[group]));
+    }
+  });
+}
+
+}  // namespace graphsum

@@ -1,0 +1,75 @@
+"""Compiling the operators for this CPU, once, into the user's cache."""
+
+import ctypes
+import hashlib
+import os
+import re
+import shlex
+import shutil
+import subprocess
+from functools import cache
+from pathlib import Path
+
+import paddle
+from filelock import FileLock
+
+from graphsum.atomic import atomic_file
+from graphsum.cache import cache_folder
+from graphsum.console import log
+from graphsum.runtime import cpu_description
+
+SOURCES = Path(__file__).parent
+FLAGS = "-std=c++17 -O3 -march=native -ffp-contract=fast -fopenmp -fPIC -shared -w"
+
+
+class BuildError(Exception):
+    """Says in a few words why there is no library."""
+
+
+@cache
+def load_operators() -> ctypes.CDLL:
+    """Register the operators with Paddle, building them first if need be."""
+    if int(paddle.version.major) < 3:
+        raise BuildError("they need PaddlePaddle 3")
+    try:
+        library = _library()
+        loaded = ctypes.CDLL(str(library))
+        paddle.base.core.load_op_meta_info_and_register_op(str(library))
+    except (OSError, RuntimeError) as error:
+        raise BuildError(str(error).partition("\n")[0]) from None
+    return loaded
+
+
+def _library() -> Path:
+    compiler = [*shlex.split(os.environ.get("CXX", "g++")), *FLAGS.split()]
+    features = re.findall(r"^(?:flags|Features).*", cpu_description(), re.MULTILINE)
+    digest = hashlib.sha256(repr([compiler, features, paddle.version.commit]).encode())
+    for source in sorted([*SOURCES.glob("*.h"), *SOURCES.glob("*.cc")]):
+        digest.update(source.read_bytes())
+    library = cache_folder() / "kernels" / f"{digest.hexdigest()[:16]}.so"
+    if not library.exists():
+        library.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(library.with_suffix(".lock")):
+            if not library.exists():  # another process may have built it meanwhile
+                _compile(compiler, library)
+    return library
+
+
+def _compile(compiler: list[str], library: Path) -> None:
+    report = library.with_suffix(".log")
+    failed = BuildError(f"the compiler failed; see {report}, and delete it to try again")
+    if report.exists():
+        raise failed
+    if not shutil.which(compiler[0]):
+        raise BuildError(f"there is no compiler {compiler[0]}; install it, or name another in CXX")
+    log.info("compiling the fused CPU kernels, once")
+    with atomic_file(library) as scratch:
+        # No path to Paddle's libraries is stored: a process that loads ours has them already.
+        inputs = ["-I", paddle.sysconfig.get_include(), str(SOURCES / "operators.cc")]
+        inputs += ["-L", paddle.sysconfig.get_lib(), "-lphi_core", "-lcommon"]
+        result = subprocess.run(
+            [*compiler, *inputs, "-o", str(scratch)], capture_output=True, check=False
+        )
+        if result.returncode:
+            report.write_bytes(result.stderr)
+            raise failed

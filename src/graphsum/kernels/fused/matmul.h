@@ -1,0 +1,176 @@
+// Matrix products. Paddle's MKL runs at half speed on AMD, and slower still on the small and thin
+// matrices of attention and decoding, so one register tile serves them all here.
+#pragma once
+
+#include "simd.h"
+
+namespace graphsum {
+
+struct Matrix {
+  const float* data;
+  Index row_stride, column_stride = 1;
+
+  float at(Index row, Index column) const { return *from(row, column).data; }
+  Matrix transposed() const { return {data, column_stride, row_stride}; }
+  Matrix from(Index row, Index column = 0) const {
+    return {data + row * row_stride + column * column_stride, row_stride, column_stride};
+  }
+};
+
+struct Output {
+  float* data;
+  Index row_stride;
+
+  float* row(Index index) const { return data + index * row_stride; }
+  Output from(Index index, Index column = 0) const { return {row(index) + column, row_stride}; }
+  Matrix read() const { return {data, row_stride}; }
+};
+
+constexpr int TILE_VECTORS = REGISTERS / 8;
+constexpr Index PANEL = TILE_VECTORS * LANES;  // columns of B that are packed together
+constexpr Index BLOCK_ROWS = 384, BLOCK_DEPTH = 256;  // a block of A stays in the L2 cache
+
+template <int N, int Rows, int Vectors>
+void tile(Index rows, Index depth, Matrix a, Matrix b, Output c, bool add) {
+  using S = Simd<N>;
+  if constexpr (Rows > 1)
+    if (rows < Rows) return tile<N, Rows - 1, Vectors>(rows, depth, a, b, c, add);
+  typename S::Floats sums[Rows][Vectors], right[Vectors];
+#pragma GCC unroll 32
+  for (int i = 0; i < Rows * Vectors; ++i)
+    sums[i / Vectors][i % Vectors] = add ? S::load(c.row(i / Vectors) + i % Vectors * N) : S::all(0);
+  for (Index k = 0; k < depth; ++k) {
+#pragma GCC unroll 4
+    for (int v = 0; v < Vectors; ++v) right[v] = S::load(b.data + k * b.row_stride + v * N);
+#pragma GCC unroll 32
+    for (int i = 0; i < Rows * Vectors; ++i)
+      sums[i / Vectors][i % Vectors] += a.at(i / Vectors, k) * right[i % Vectors];
+  }
+#pragma GCC unroll 32
+  for (int i = 0; i < Rows * Vectors; ++i)
+    S::store(c.row(i / Vectors) + i % Vectors * N, sums[i / Vectors][i % Vectors]);
+}
+
+// C = A B, or C += A B, in place: rows of B and C are contiguous, in whole vectors of N floats.
+template <int N, int Vectors = TILE_VECTORS>
+void multiply(Index rows, Index columns, Index depth, Matrix a, Matrix b, Output c, bool add) {
+  constexpr int Rows = 2 * Vectors > TILE_VECTORS ? 6 : 8;
+  Index column = 0;
+  for (; column + Vectors * N <= columns; column += Vectors * N)
+    for (Index row = 0; row < rows; row += Rows)
+      tile<N, Rows, Vectors>(rows - row, depth, a.from(row), b.from(0, column),
+                             c.from(row, column), add);
+  if constexpr (Vectors > 1)
+    if (column < columns)
+      multiply<N, Vectors - 1>(rows, columns - column, depth, a, b.from(0, column),
+                               c.from(0, column), add);
+}
+
+// A square of vectors, transposed by interleaving its halves log2(LANES) times.
+inline void transpose_square(Matrix from, Output to) {
+  const Wide::Bits lanes = Wide::lane_numbers(), low = lanes / 2 + lanes % 2 * LANES;
+  Wide::Floats rows[LANES], next[LANES];
+  for (int i = 0; i < LANES; ++i) rows[i] = Wide::load(from.from(0, i).data);
+#pragma GCC unroll 4
+  for (int round = 1; round < LANES; round *= 2) {
+#pragma GCC unroll 16
+    for (int i = 0; i < LANES; ++i)
+      next[i] = __builtin_shuffle(rows[i / 2], rows[i / 2 + LANES / 2], low + i % 2 * (LANES / 2));
+    std::copy_n(next, LANES, rows);
+  }
+  for (int i = 0; i < LANES; ++i) Wide::store(to.row(i), rows[i]);
+}
+
+// Copy into contiguous rows, with zeros from `columns` up to `padded`.
+inline void copy(Index rows, Index columns, Index padded, Matrix from, Output to) {
+  const Index whole_columns = columns / LANES * LANES;
+  const Index whole_rows = from.column_stride == 1 ? rows : rows / LANES * LANES;
+  if (from.column_stride == 1) {
+    for (Index row = 0; row < rows; ++row)
+      for (Index column = 0; column < whole_columns; column += LANES)
+        Wide::store(to.row(row) + column, Wide::load(from.from(row).data + column));
+  } else {
+    for (Index column = 0; column < whole_columns; column += LANES)
+      for (Index row = 0; row < whole_rows; row += LANES)
+        transpose_square(from.from(row, column), to.from(row, column));
+  }
+  for (Index row = 0; row < rows; ++row)
+    for (Index column = row < whole_rows ? whole_columns : 0; column < padded; ++column)
+      to.row(row)[column] = column < columns ? from.at(row, column) : 0.f;
+}
+
+// C += A B for one panel of B. A last, narrow panel goes through scratch memory.
+inline void add_panel(Index rows, Index columns, Index depth, Matrix a, Matrix panel, Output c) {
+  if (columns % LANES == 0) return multiply<LANES>(rows, columns, depth, a, panel, c, true);
+  thread_local Scratch scratch;
+  const Output edge{scratch.get(rows * PANEL), PANEL};
+  copy(rows, columns, round_up(columns, LANES), c.read(), edge);
+  multiply<LANES>(rows, round_up(columns, LANES), depth, a, panel, edge, true);
+  copy(rows, columns, columns, edge.read(), c);
+}
+
+// The right-hand side of a product: any matrix, or one already laid out as [panel, depth, PANEL].
+struct Weights {
+  Matrix matrix;
+  bool packed = false;
+};
+
+// What C holds before the product is added.
+struct Start {
+  const float* bias = nullptr;  // one value a column; zeros when absent
+  bool keep = false;            // leave C as it is
+};
+
+inline void product_block(Index rows, Index first, Index end, Index depth, Matrix a, Weights b,
+                          Output c, Start start) {
+  thread_local Scratch a_scratch, b_scratch;
+  for (Index k = 0; k < depth; k += BLOCK_DEPTH) {
+    const Index span = std::min(BLOCK_DEPTH, depth - k);
+    Matrix left = a.from(0, k);
+    if (a.column_stride != 1) {
+      const Output block{a_scratch.get(rows * (span + LANES)), span + LANES};
+      copy(rows, span, span, left, block);
+      left = block.read();
+    }
+    for (Index column = first; column < end; column += PANEL) {
+      const Index columns = std::min(PANEL, end - column);
+      const Output out = c.from(0, column), panel{b_scratch.get(span * PANEL), PANEL};
+      if (k == 0 && !start.keep) {
+        static const float zeros[PANEL] = {};
+        copy(rows, columns, columns, {start.bias ? start.bias + column : zeros, 0}, out);
+      }
+      if (!b.packed) copy(span, columns, round_up(columns, LANES), b.matrix.from(k, column), panel);
+      const Matrix ready{b.matrix.data + column * depth + k * PANEL, PANEL};
+      add_panel(rows, columns, span, left, b.packed ? ready : panel.read(), out);
+    }
+  }
+}
+
+// C = start + A B, on all threads.
+inline void product(Index rows, Index columns, Index depth, Matrix a, Weights b, Output c,
+                    Start start = {}) {
+  if (rows == 0) return;
+  const Index workers = rows * columns * depth < 200'000 ? 1 : threads;
+  const Index down = divide_up(rows, BLOCK_ROWS), height = divide_up(rows, down);
+  const Index across = down % workers == 0 || down > 8 * workers ? 1 : workers;
+  const Index width = round_up(divide_up(columns, across), PANEL);
+  parallel_for(down * across, [&](Index task) {
+    const Index row = task / across * height, first = task % across * width;
+    if (row < rows && first < columns)
+      product_block(std::min(height, rows - row), first, std::min(columns, first + width), depth,
+                    a.from(row), b, c.from(row), start);
+  });
+}
+
+inline void column_sums(Index rows, Index columns, Matrix from, float* sums) {
+  parallel_ranges(columns, round_up(divide_up(columns, threads), PANEL), [&](Index first, Index end) {
+    std::fill(sums + first, sums + end, 0.f);
+    for (Index row = 0; row < rows; ++row) {
+      const float* values = from.from(row).data;
+#pragma omp simd
+      for (Index column = first; column < end; ++column) sums[column] += values[column];
+    }
+  });
+}
+
+}  // namespace graphsum

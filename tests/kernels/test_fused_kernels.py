@@ -1,0 +1,216 @@
+"""Each fused kernel, and its gradients, against the portable one over awkward shapes."""
+
+import numpy as np
+import paddle
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from graphsum.data import Example
+from graphsum.data.batching import batch_sources
+from graphsum.kernels import fused, portable
+from graphsum.kernels.fused.build import load_operators
+from graphsum.settings.data import InputSettings
+
+pytestmark = pytest.mark.skipif(int(paddle.version.major) < 3, reason="needs PaddlePaddle 3")
+
+quick = settings(max_examples=25, deadline=None, derandomize=True, database=None)
+sizes = st.sampled_from([1, 2, 3, 7, 8, 9, 16, 17, 33, 65, 130])
+large_sizes = st.one_of(sizes, st.sampled_from([257, 400, 1030]))
+head_counts = st.integers(1, 3)
+head_widths = st.sampled_from([1, 3, 8, 12, 16, 33])
+clusters = st.lists(st.lists(sizes, min_size=1, max_size=3), min_size=1, max_size=3)
+
+
+@pytest.fixture(autouse=True, scope="module")
+def _operators():
+    load_operators().graphsum_configure(1)
+
+
+def normal(*shapes):
+    random = np.random.default_rng(0)
+    return [random.standard_normal(shape).astype(np.float32) for shape in shapes]
+
+
+def source_of(lengths):
+    examples = [
+        Example("", [np.ones(n, np.int32) for n in cluster], {"similarity": np.eye(len(cluster))})
+        for cluster in lengths
+    ]
+    return batch_sources(examples, InputSettings(max_para_len=500)).map(paddle.to_tensor)
+
+
+def with_gradients(function, form, arrays):
+    paddle.seed(0)
+    inputs = [paddle.to_tensor(array, stop_gradient=False) for array in arrays]
+    output = function(form, *inputs)
+    (output * paddle.to_tensor(normal(output.shape)[0])).sum().backward()
+    return [output.numpy(), *(tensor.grad.numpy() for tensor in inputs)]
+
+
+def assert_close(got, want):
+    for one, other in zip(got, want, strict=True):
+        np.testing.assert_allclose(one, other, rtol=0, atol=2e-4 * max(1, np.abs(other).max()))
+
+
+def assert_forms_agree(function, arrays):
+    assert_close(*(with_gradients(function, form, arrays) for form in (fused, portable)))
+
+
+@quick
+@given(large_sizes, large_sizes, large_sizes)
+def test_linear(rows, inputs, outputs):
+    x, weight, bias = arrays = normal((rows, inputs), (inputs, outputs), (outputs,))
+    assert_forms_agree(lambda form, *tensors: form.linear(*tensors), arrays)
+    for stored, transposed in ((weight, False), (weight.T.copy(), True)):
+        frozen = fused.frozen(paddle.to_tensor(stored), transposed)
+        got = fused.linear(paddle.to_tensor(x), frozen, paddle.to_tensor(bias))
+        assert_close([got.numpy()], [x @ weight + bias])
+
+
+@quick
+@given(large_sizes, sizes.filter(lambda width: width > 2))
+def test_layer_norm(rows, width):
+    arrays = normal((2, rows, width), (width,), (width,))
+    assert_forms_agree(lambda form, *tensors: form.layer_norm(*tensors, 1e-6), arrays)
+
+
+@quick
+@given(sizes, sizes)
+def test_relu(rows, width):
+    assert_forms_agree(lambda form, x: form.relu_dropout(x, 0.0), normal((rows, width)))
+
+
+@quick
+@given(st.integers(1, 3), sizes, sizes, head_counts, head_widths, st.sampled_from(["causal", 1, 0]))
+def test_attention(batch, queries, keys, heads, head_width, bias_rows):
+    keys, width = queries if bias_rows == "causal" else keys, heads * head_width
+    bias = None
+    if bias_rows != "causal":
+        bias = paddle.to_tensor(normal((batch, bias_rows or queries, keys))[0])
+    arrays = normal((batch, queries, width), (batch, keys, width), (batch, keys, width))
+    assert_forms_agree(lambda form, *qkv: form.attention(*qkv, heads, bias, 0.0), arrays)
+
+
+@quick
+@given(clusters, head_counts, head_widths)
+def test_paragraph_attention(lengths, heads, head_width):
+    source = source_of(lengths)
+    arrays = normal(*[(len(source.tokens), heads * head_width)] * 3)
+    assert_forms_agree(
+        lambda form, *qkv: form.paragraph_attention(*qkv, heads, source, 0.0), arrays
+    )
+
+
+def hierarchical(lengths, queries, heads, head_width, rate=0.0):
+    source, width = source_of(lengths), heads * head_width
+    present = (source.lengths > 0).astype("float32").unsqueeze([1, 2])
+
+    def attend(form, query, key, value, weights):
+        return form.TokenMemory(key, value, heads, source).attend(query, weights * present, rate)
+
+    packed, weights = (len(source.tokens), width), (len(lengths), heads, queries, present.shape[-1])
+    return attend, normal((len(lengths), queries, width), packed, packed, weights)
+
+
+@quick
+@given(clusters, sizes, head_counts, head_widths)
+def test_token_memory_in_training_and_in_decoding(lengths, queries, heads, head_width):
+    attend, arrays = hierarchical(lengths, queries, heads, head_width)
+    assert_forms_agree(attend, arrays)
+    with paddle.no_grad():
+        got, want = (attend(form, *map(paddle.to_tensor, arrays)) for form in (fused, portable))
+    assert_close([got.numpy()], [want.numpy()])
+
+
+@quick
+@given(st.integers(1, 3), st.integers(1, 5), head_counts, head_widths, st.integers(1, 20))
+def test_beam_cache_follows_reordering(count, beams, heads, head_width, steps):
+    random = np.random.default_rng(0)
+    caches = fused.BeamCache(steps), portable.BeamCache(steps)
+    for step in range(steps):
+        qkv = [paddle.randn([count, beams, heads * head_width]) for _ in range(3)]
+        got, want = (cache.attend(0, *qkv, heads).numpy() for cache in caches)
+        assert_close([got], [want])
+        kept = np.arange(count)[1:] if step == 3 and count > 1 else np.arange(count)
+        count = len(kept)
+        parents = kept[:, None] * beams + random.integers(beams, size=(count, beams))
+        for cache in caches:
+            cache.reorder(paddle.to_tensor(parents.ravel()))
+
+
+@quick
+@given(sizes, st.sampled_from([1, 5, 16, 20]), st.sampled_from([1, 7, 1024, 1025, 2500]))
+def test_label_log_probs(rows, width, size):
+    labels = paddle.to_tensor(np.random.default_rng(0).integers(size, size=rows))
+    assert_forms_agree(
+        lambda form, *tensors: paddle.stack(form.label_log_probs(*tensors, labels)),
+        normal((rows, width), (size, width), (size,)),
+    )
+
+
+@quick
+@given(st.sampled_from([6, 17, 513, 1500]), st.integers(1, 5), st.sampled_from([None, 0, 5, -1]))
+def test_top_log_probs(size, count, banned):
+    (logits,) = normal((2, 3, size))
+    logits[..., banned or 0] += 9
+    banned = size - 1 if banned == -1 else banned
+    got, want = (
+        f.top_log_probs(paddle.to_tensor(logits), count, banned) for f in (fused, portable)
+    )
+    assert got[1].tolist() == want[1].tolist()
+    assert_close([got[0].numpy()], [want[0].numpy()])
+
+
+@pytest.mark.parametrize("kernel", [fused.dropout, fused.relu_dropout])
+def test_dropout_is_fair_seeded_and_shares_its_mask_with_the_gradient(kernel):
+    ones = paddle.ones([301, 333])
+    ones.stop_gradient = False
+    paddle.seed(1)
+    first, second = kernel(ones, 0.25), kernel(ones, 0.25)
+    first.sum().backward()
+    np.testing.assert_array_equal(ones.grad.numpy(), first.numpy())
+    np.testing.assert_allclose(np.unique(first.numpy()), [0, 4 / 3])
+    dropped = first.numpy() == 0
+    assert dropped.mean() == pytest.approx(0.25, abs=0.01)
+    for other in (second.numpy() == 0, np.roll(dropped, 1, 0), np.roll(dropped, 1, 1)):
+        assert (dropped & other).mean() == pytest.approx(0.25**2, abs=0.005)
+    paddle.seed(1)
+    np.testing.assert_array_equal(kernel(ones, 0.25).numpy(), first.numpy())
+
+
+def test_attention_dropout_keeps_the_mean_and_has_the_right_gradient():
+    shape = [[70, 3], [9]], 70, 2, 5
+    attend, arrays = hierarchical(*shape, rate=0.3)
+    output, *gradients = with_gradients(attend, fused, arrays)
+    (probe,) = normal(output.shape)
+    for index, gradient in enumerate(gradients):
+        step = 0.1 * gradient / np.linalg.norm(gradient)
+        moved = (
+            [a + sign * step if i == index else a for i, a in enumerate(arrays)] for sign in (1, -1)
+        )
+        high, low = ((with_gradients(attend, fused, each)[0] * probe).sum() for each in moved)
+        assert (high - low) / 2 == pytest.approx((gradient * step).sum(), rel=0.01)
+
+    tensors = [paddle.to_tensor(array) for array in arrays]
+    mean = np.mean([attend(fused, *tensors).numpy() for _ in range(300)], axis=0)
+    plain = hierarchical(*shape)[0](fused, *tensors).numpy()
+    assert np.abs(mean - plain).mean() < 0.1 * np.abs(output - plain).mean()
+
+
+def test_results_do_not_depend_on_the_number_of_threads():
+    attend, arrays = hierarchical([[70, 3], [9]], 150, 4, 16, rate=0.1)
+    arrays += normal((1100, 64), (1100,), (64, 64), (64,))
+    labels = paddle.arange(300)
+
+    def network(form, query, key, value, weights, table, bias, matrix, gain):
+        states = form.layer_norm(attend(form, query, key, value, weights), gain, gain, 1e-6)
+        states = form.relu_dropout(form.linear(states, matrix, gain), 0.1).flatten(0, 1)
+        return paddle.stack(form.label_log_probs(states, table, bias, labels))
+
+    results = []
+    for threads in (3, 1):
+        load_operators().graphsum_configure(threads)
+        results.append(with_gradients(network, fused, arrays))
+    for one, other in zip(*results, strict=True):
+        np.testing.assert_array_equal(one, other)
