@@ -1,18 +1,14 @@
 """A streaming `map` over several processes, which keeps the order."""
 
-import multiprocessing
-import os
-import signal
-import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import Future, ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
+from concurrent.futures import Future
+from functools import partial
 from itertools import chain, islice
 from typing import Any, TypeVar
 
 from graphsum.data.shards import chunks
-from graphsum.errors import GraphSumError
+from graphsum.processes import worker_pool
 
 CHUNK_ITEMS = 32
 MIN_ITEMS = 256  # fewer are done before a new process has imported its libraries
@@ -32,36 +28,19 @@ def parallel_map(
     if processes == 1 or len(head) < MIN_ITEMS:
         yield from map(function, chain(head, items))
         return
-    # Not forked: the caller may be running Paddle's threads.
-    context = multiprocessing.get_context("spawn")
-    pool = ProcessPoolExecutor(processes, context, _start_worker, (function,))
     pending: deque[Future[list[B]]] = deque()
-    try:
+    with worker_pool(processes, partial(_keep, function), "try a lower --n_cpus") as pool:
         for chunk in chunks(chain(head, items), CHUNK_ITEMS):
             pending.append(pool.submit(_map_chunk, chunk))
             if len(pending) > 3 * processes:
                 yield from pending.popleft().result()
         while pending:
             yield from pending.popleft().result()
-    except BrokenProcessPool:
-        raise GraphSumError(
-            "a preprocessing worker died, perhaps for want of memory; try a lower --n_cpus"
-        ) from None
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
-def _start_worker(function: Callable[[Any], Any]) -> None:
+def _keep(function: Callable[[Any], Any], _rank: int) -> None:
     global _function  # noqa: PLW0603
     _function = function
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C for all
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-
-
-def _exit_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
 
 
 def _map_chunk(chunk: list[Any]) -> list[Any]:

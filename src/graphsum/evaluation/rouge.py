@@ -3,12 +3,12 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from functools import cache, lru_cache
+from collections.abc import Iterable, Sequence
 from itertools import chain, pairwise
 from typing import NamedTuple
 
 from graphsum.evaluation.lcs import LcsMatcher
+from graphsum.text.terms import porter_stemmer
 
 METRICS = ("rouge1", "rouge2", "rougeL", "rougeLsum")
 
@@ -32,7 +32,7 @@ class Overlap(NamedTuple):
 
 def tokenize(text: str) -> list[str]:
     words = _WORD.findall(unicodedata.normalize("NFC", text).lower())
-    stem = _stemmer()
+    stem = porter_stemmer()
     return [stem(word) if len(word) > _LONGEST_UNSTEMMED else word for word in words]
 
 
@@ -67,10 +67,3 @@ def _union_lcs(candidate: Sentences, reference: Sentences) -> Iterable[str]:
     for sentence in reference:
         matcher = LcsMatcher(sentence)
         yield from (sentence[i] for i in set(chain(*map(matcher.positions, candidate))))
-
-
-@cache
-def _stemmer() -> Callable[[str], str]:
-    from nltk.stem.porter import PorterStemmer
-
-    return lru_cache(maxsize=1 << 17)(PorterStemmer().stem)

@@ -1,22 +1,17 @@
 """Sharing a test set among workers, and gathering their summaries in order."""
 
 import math
-import multiprocessing
-import os
-import signal
-import threading
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor, as_completed
-from concurrent.futures.process import BrokenProcessPool
+from concurrent.futures import as_completed
 from functools import partial
 from typing import TYPE_CHECKING
 
 from graphsum.checkpoints.loading import load_model
 from graphsum.console import log, progress_bar
-from graphsum.errors import GraphSumError
 from graphsum.inference.job import InferenceJob
 from graphsum.inference.journal import Decoded, Journal
 from graphsum.inference.outputs import Prediction, write_predictions
+from graphsum.processes import worker_pool
 from graphsum.runtime import import_paddle, start_paddle, wants_gpu
 from graphsum.settings.base import usable_cores
 from graphsum.training.job import Split
@@ -52,7 +47,7 @@ def infer(job: InferenceJob) -> list[Prediction] | None:
     write_predictions(job.output, predictions)
     journal.remove()
     if empty := int((job.dataset.paragraph_counts[: job.count] == 0).sum()):
-        log.info(f"{empty} clusters have no text; their summaries are empty, and are counted")
+        log.info(f"clusters with no text: {empty:,}; their summaries are empty, and are counted")
     log.info(f"wrote {len(predictions):,} summaries to {job.output}")
     return predictions
 
@@ -85,21 +80,10 @@ def _decode_all(job: InferenceJob, batches: list[Batch]) -> Iterator[list[Decode
         start_paddle(settings.use_cuda, settings.threads)
         yield from map(partial(_decode, job, _load(job)), batches)
         return
-    context = multiprocessing.get_context("spawn")
-    ranks = context.SimpleQueue()
-    for rank in range(workers):
-        ranks.put(rank)
-    pool = ProcessPoolExecutor(workers, context, _Worker.start, (job, ranks))
-    try:
+    remedy = "run again with a lower --decode_batch_size to go on"
+    with worker_pool(workers, partial(_Worker.start, job), remedy, long_tasks=True) as pool:
         for future in as_completed([pool.submit(_Worker.decode, batch) for batch in batches]):
             yield future.result()
-    except BrokenProcessPool:
-        raise GraphSumError(
-            "a worker died, perhaps for lack of memory; run again with a lower "
-            "--decode_batch_size to go on"
-        ) from None
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 def _decode_share(job: InferenceJob, journal: Journal, done: dict[int, Decoded]) -> bool:
@@ -124,10 +108,8 @@ class _Worker:
     decoder: "Decoder | None" = None
 
     @classmethod
-    def start(cls, job: InferenceJob, ranks: "multiprocessing.SimpleQueue[int]") -> None:
-        cls.job, cls.rank = job, ranks.get()
-        signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it without a traceback
-        threading.Thread(target=cls._end_with_parent, daemon=True).start()
+    def start(cls, job: InferenceJob, rank: int) -> None:
+        cls.job, cls.rank = job, rank
 
     @classmethod
     def decode(cls, batch: Batch) -> list[Decoded]:
@@ -138,12 +120,6 @@ class _Worker:
             start_paddle(settings.use_cuda, threads, cls.rank)
             cls.decoder = _load(cls.job)
         return _decode(cls.job, cls.decoder, batch)
-
-    @staticmethod
-    def _end_with_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
 
 
 def _load(job: InferenceJob) -> "Decoder":

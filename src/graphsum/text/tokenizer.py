@@ -92,7 +92,11 @@ class SentencePieceTokenizer:
 
     def word_roles(self) -> Sequence[WordRole]:
         return [
-            WordRole.SEPARATES if piece == "-" else WordRole.STARTS if piece[0] == "▁" else WordRole.EXTENDS
+            WordRole.SEPARATES
+            if piece == "-"
+            else WordRole.STARTS
+            if piece[0] == "▁"
+            else WordRole.EXTENDS
             for piece in self._pieces.id_to_piece(list(range(self.size)))
         ]
 

@@ -1,0 +1,32 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+from graphsum.errors import GraphSumError
+from graphsum.processes import worker_pool
+
+BUSY_POOL = """
+import os, time
+from graphsum.processes import worker_pool
+
+with worker_pool(1, abs, "", long_tasks=True) as pool:
+    print(pool.submit(os.getpid).result(), flush=True)
+    pool.submit(time.sleep, 100).result()
+"""
+
+
+def test_a_dead_worker_is_one_message():
+    with (
+        pytest.raises(GraphSumError, match=r"died.*; try less"),
+        worker_pool(1, abs, "try less") as pool,
+    ):
+        pool.submit(os._exit, 1).result()
+
+
+def test_workers_end_with_a_killed_parent():
+    with subprocess.Popen([sys.executable, "-c", BUSY_POOL], stdout=subprocess.PIPE) as parent:
+        assert int(parent.stdout.readline()) != parent.pid
+        parent.kill()
+        assert parent.communicate(timeout=30)[0] == b""  # the worker held this pipe open too
