@@ -70,4 +70,4 @@ def start_paddle(use_cuda: bool | None = None, threads: int | None = None, gpu: 
     paddle.set_device(f"gpu:{gpu}" if on_gpu else "cpu")
     threads = threads or usable_cores()
     # Two pools of threads would fight for the cores, so Paddle gets them only if it does the work.
-    paddle.base.core.set_num_threads(1 if kernels.choose_form(threads) == "fused" else threads)
+    paddle.base.core.set_num_threads(1 if kernels.fuse_if_possible(threads) else threads)

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from graphsum.checkpoints.base import Checkpoint
-from graphsum.checkpoints.native import PROGRESS, SETTINGS, WEIGHTS, NativeCheckpoint
+from graphsum.checkpoints.native import SETTINGS, WEIGHTS, NativeCheckpoint
 from graphsum.checkpoints.release import ReleaseCheckpoint, is_release_checkpoint
 from graphsum.checkpoints.run_folder import saved_steps, step_folder
 from graphsum.errors import UserError
@@ -22,8 +22,7 @@ def open_checkpoint(path: Path) -> Checkpoint:
         problem = "holds no checkpoint" if path.exists() else "does not exist"
         raise UserError(f"{path} {problem}; give a step_N folder or a run's folder, or train first")
     last = open_checkpoint(step_folder(path, steps[-1]))
-    if isinstance(last, NativeCheckpoint) and (last.folder / PROGRESS).exists():
-        best = last.progress().best_step
-        if best is not None and best in steps:
-            return NativeCheckpoint(step_folder(path, best))
+    best = last.best_step() if isinstance(last, NativeCheckpoint) else None
+    if best is not None and best in steps:
+        return NativeCheckpoint(step_folder(path, best))
     return last

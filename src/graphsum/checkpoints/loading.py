@@ -32,10 +32,10 @@ def load_model(
     checkpoint: Checkpoint, settings: ModelSettings, tokenizer: Tokenizer
 ) -> "SummaryModel":
     """The model with the checkpoint's weights, in evaluation mode. Paddle must be started."""
-    from graphsum.models import build_model, set_weights, weight_shapes
+    from graphsum.models import blank_model, set_weights, weight_shapes
 
     checkpoint.check_architecture(settings)
-    model = build_model(settings, tokenizer)
+    model = blank_model(settings, tokenizer)
     set_weights(model, checkpoint.weights(weight_shapes(model)))
     model.eval()
     return model

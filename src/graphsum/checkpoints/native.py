@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import Any
 
 import safetensors.numpy
+from pydantic import TypeAdapter, ValidationError
 from safetensors import SafetensorError
 
 from graphsum.atomic import atomic_folder
 from graphsum.checkpoints.base import Checkpoint, Progress, Shapes, checked
+from graphsum.checkpoints.run_folder import write_failure
 from graphsum.data.batching import Array
-from graphsum.errors import GraphSumError, UserError
+from graphsum.errors import UserError
 from graphsum.text import Tokenizer
 
 FORMAT_VERSION = 1
@@ -36,26 +38,28 @@ def write_checkpoint(
     try:
         with atomic_folder(folder) as scratch:
             for name, tensors in ((WEIGHTS, weights), (OPTIMIZER, adam_state)):
-                safetensors.numpy.save_file(tensors, scratch / name)
+                # Not `save_file`, whose files only their owner may read.
+                (scratch / name).write_bytes(safetensors.numpy.save(tensors))
             for name, values in ((SETTINGS, header), (PROGRESS, asdict(progress))):
                 (scratch / name).write_text(json.dumps(values, indent=2) + "\n", encoding="utf-8")
             tokenizer.save(scratch)
-    except (OSError, SafetensorError) as error:
-        raise GraphSumError(
-            f"could not write {folder}: {error}. Earlier checkpoints are whole; "
-            "make room and run the same command to resume"
-        ) from None
+    except OSError as error:
+        raise write_failure(folder, error) from None
 
 
 class NativeCheckpoint(Checkpoint):
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         header = self._read_json(SETTINGS)
-        if header.get("version") != FORMAT_VERSION:
+        version = header.get("version")
+        if isinstance(version, int) and version > FORMAT_VERSION:
             raise UserError(
-                f"{folder} has checkpoint format {header.get('version')}, and this GraphSum reads "
-                f"format {FORMAT_VERSION}; upgrade it"
+                f"{folder} has checkpoint format {version}, and this GraphSum reads up to "
+                f"{FORMAT_VERSION}; upgrade it"
             )
+        whole = isinstance(header.get("settings"), dict) and "vocabulary" in header
+        if version != FORMAT_VERSION or not whole:
+            raise self._damaged(SETTINGS)
         self.settings = header["settings"]
         self.vocab_path = folder / VOCABULARY
         self._vocabulary = header["vocabulary"]
@@ -67,7 +71,16 @@ class NativeCheckpoint(Checkpoint):
         return self._read_tensors(OPTIMIZER, shapes)
 
     def progress(self) -> Progress:
-        return Progress(**self._read_json(PROGRESS))
+        if not all((self.folder / name).exists() for name in (PROGRESS, OPTIMIZER)):
+            raise UserError(
+                f"{self.folder} has no training state ({PROGRESS} and {OPTIMIZER}); give it as "
+                "--init_pretraining_params to start a new run from its weights"
+            )
+        return self._read_progress()
+
+    def best_step(self) -> int | None:
+        """That of its run, so far as this checkpoint knows."""
+        return self._read_progress().best_step if (self.folder / PROGRESS).exists() else None
 
     def updates_done(self) -> int:
         return self.progress().step
@@ -79,17 +92,29 @@ class NativeCheckpoint(Checkpoint):
                 "leave out --vocab_path to use the checkpoint's own"
             )
 
+    def _damaged(self, name: str) -> UserError:
+        return UserError(f"{self.folder / name} is missing or damaged; {RESTORE}")
+
+    def _read_progress(self) -> Progress:
+        values = self._read_json(PROGRESS)
+        if "step" not in values:
+            raise self._damaged(PROGRESS)
+        try:
+            return TypeAdapter(Progress).validate_python(values)
+        except ValidationError:
+            raise self._damaged(PROGRESS) from None
+
     def _read_json(self, name: str) -> dict[str, Any]:
         try:
             return dict(json.loads((self.folder / name).read_bytes()))
         except (OSError, ValueError, TypeError):
-            raise UserError(f"{self.folder / name} is missing or damaged; {RESTORE}") from None
+            raise self._damaged(name) from None
 
     def _read_tensors(self, name: str, shapes: Shapes) -> dict[str, Array]:
         path = self.folder / name
         try:
             tensors = safetensors.numpy.load_file(path)
-        except (OSError, SafetensorError) as error:
+        except (OSError, SafetensorError, TypeError) as error:  # NumPy has no bfloat16
             raise UserError(f"{path} is missing, cut or damaged ({error}); {RESTORE}") from None
         if missing := sorted(shapes.keys() - tensors.keys()):
             raise UserError(f"{path} lacks the tensor {missing[0]}; {RESTORE}")

@@ -92,7 +92,10 @@ class ReleaseCheckpoint(Checkpoint):
                 f"{self.folder} has no training state ({_COUNTER}); "
                 "give it as --init_pretraining_params to start from its weights"
             )
-        return int(read_tensor(self.folder / _COUNTER).item())
+        counter = read_tensor(self.folder / _COUNTER)
+        if counter.size != 1:
+            raise UserError(f"the tensor {self.folder / _COUNTER} is not one number; {_AGAIN}")
+        return int(counter.item())
 
     def check_vocabulary(self, tokenizer: Tokenizer) -> None:
         if tokenizer.size != self._vocabulary_size:

@@ -2,9 +2,16 @@
 
 import re
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
+from filelock import FileLock, Timeout
+
 from graphsum.atomic import PARTIAL_SUFFIX, remove_folder
+from graphsum.errors import GraphSumError, UserError
+
+LOCK_WAIT = 2.0  # seconds, for a training that has just been told to stop
 
 
 def step_folder(run: Path, step: int) -> Path:
@@ -22,7 +29,27 @@ def prune(run: Path, keep: int, best_step: int | None) -> None:
             remove_folder(step_folder(run, step))
 
 
-def remove_unfinished(run: Path) -> None:
-    """Clear what a kill in the middle of a save left behind."""
-    for path in run.glob(f".step_*{PARTIAL_SUFFIX}"):
-        shutil.rmtree(path)
+@contextmanager
+def sole_owner(run: Path, last_step: int | None) -> Iterator[None]:
+    """Keep other trainings out of `run`, whose last checkpoint was seen to be `last_step`."""
+    run.mkdir(parents=True, exist_ok=True)
+    busy = UserError(
+        f"another training is using {run}; wait for it, or choose another --checkpoints"
+    )
+    try:
+        held = FileLock(run / ".lock").acquire(timeout=LOCK_WAIT)
+    except Timeout:
+        raise busy from None
+    with held:
+        if max(saved_steps(run), default=None) != last_step:
+            raise busy  # it saved while this one was starting
+        for path in run.glob(f".step_*{PARTIAL_SUFFIX}"):  # left by a kill during a save
+            shutil.rmtree(path)
+        yield
+
+
+def write_failure(path: Path, error: OSError) -> GraphSumError:
+    return GraphSumError(
+        f"could not write {path}: {error.strerror or error}. Earlier checkpoints are whole; "
+        "put that right and run the same command to resume"
+    )

@@ -5,6 +5,7 @@ from typing import Any
 from graphsum.cli import infer
 from graphsum.console import show_notes
 from graphsum.demo import with_demo_data
+from graphsum.errors import UserError
 from graphsum.settings.combined import Settings
 from graphsum.settings.presets import run_settings
 from graphsum.training import train
@@ -16,6 +17,8 @@ Options = Settings
 def run(flags: dict[str, Any]) -> None:
     options = run_settings(flags)
     show_notes(options.verbose, options.log_file)
+    if not (options.do_train or options.do_test):
+        raise UserError("do_train and do_test are both false; set one of them to true")
     if options.do_train:
         flags = with_demo_data(flags)
         train(flags)

@@ -36,6 +36,10 @@ class InferenceJob:
         test_set = settings.test_set or settings.dev_set
         if test_set is None:
             raise UserError(f"{checkpoint.folder} has no held-out set of its own; give --test_set")
+        if not test_set.exists() and str(test_set) in checkpoint.settings.values():
+            raise UserError(
+                f"{test_set}, the held-out set of {checkpoint.folder}, is gone; give --test_set"
+            )
         dataset = open_dataset(test_set, settings.graph_type)
         tokenizer = matching_tokenizer(settings.vocab_path, checkpoint, [dataset])
         return cls(settings, checkpoint, test_set, dataset, tokenizer)

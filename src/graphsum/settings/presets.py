@@ -43,7 +43,7 @@ def chosen_settings(flags: Mapping[str, Any]) -> dict[str, Any]:
     given = {name: value for name, value in flags.items() if value != ""}
     preset = read_config(given["config"]) if given.get("config") else {}
     model_file = (preset | given).get("config_path")
-    return _overlay(preset | (read_config(Path(model_file)) if model_file else {}), given)
+    return _overlay(preset | (read_config(Path(str(model_file))) if model_file else {}), given)
 
 
 def resolve(group: type[G], flags: Mapping[str, Any], stored: Mapping[str, Any] | None = None) -> G:
@@ -57,7 +57,9 @@ def resolve(group: type[G], flags: Mapping[str, Any], stored: Mapping[str, Any] 
 def run_settings(flags: Mapping[str, Any]) -> RunSettings:
     """The part that no checkpoint stores, and so is known before one is opened."""
     chosen = chosen_settings(flags)
-    return validated(RunSettings, {k: v for k, v in chosen.items() if k in RunSettings.model_fields})
+    return validated(
+        RunSettings, {k: v for k, v in chosen.items() if k in RunSettings.model_fields}
+    )
 
 
 def _overlay(lower: Mapping[str, Any], upper: Mapping[str, Any]) -> dict[str, Any]:

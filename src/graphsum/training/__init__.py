@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from graphsum.runtime import wants_gpu
+from graphsum.runtime import import_paddle, wants_gpu
 from graphsum.training.job import TrainingJob
 from graphsum.training.launcher import launch, started_by_launcher, supervision
 
@@ -15,8 +15,11 @@ def train(flags: Mapping[str, Any]) -> None:
         settings = job.settings
         on_gpu = wants_gpu(settings.use_cuda, settings.workers)
         if settings.workers > 1 and not started_by_launcher():
+            with job.own_folder():  # refuse now, before the logs of another run are touched
+                pass
             launch(flags, settings.workers, on_gpu, job.folder / "logs")
         else:
+            import_paddle()
             from graphsum.training.loop import run_training
 
             run_training(job, supervisor)

@@ -3,14 +3,17 @@
 import json
 import time
 from itertools import cycle
+from pathlib import Path
 
 from graphsum.atomic import write_text
 from graphsum.console import log
+from graphsum.errors import UserError
 from graphsum.training.job import TrainingJob
 from graphsum.training.plan import Update
 from graphsum.training.updater import Updater
 
 BUDGET_FILE = "budget.json"
+VERSION = 1
 TRIAL_SHARE = 0.03  # of max_minutes, spent on timing updates
 LONGEST_TRIAL = 20.0  # seconds
 FORWARD_SHARE = 0.4  # of a training pass, for an estimate of what validation costs
@@ -22,16 +25,27 @@ def last_step(job: TrainingJob, updater: Updater, plan: list[Update], first_step
     if not settings.max_minutes:
         return settings.max_steps or first_step + settings.epoch * len(plan)
     path = job.folder / BUDGET_FILE
-    stored = json.loads(path.read_bytes()) if path.exists() else {}
-    if stored.get("max_minutes") == settings.max_minutes:
-        updates = int(stored["updates"])
-    else:
+    # Without a checkpoint, the file may be that of an attempt with another model.
+    updates = _stored_updates(path, settings.max_minutes) if job.resumed else None
+    if updates is None:
         updates = _affordable_updates(job, updater, plan, 60 * settings.max_minutes)
         log.info(f"{settings.max_minutes:g} minutes allow about {updates:,} updates here")
         if updater.team.leads:
-            budget = {"version": 1, "max_minutes": settings.max_minutes, "updates": updates}
+            budget = {"version": VERSION, "max_minutes": settings.max_minutes, "updates": updates}
             write_text(path, json.dumps(budget) + "\n")
     return min(first_step + updates, settings.max_steps or first_step + updates)
+
+
+def _stored_updates(path: Path, max_minutes: float) -> int | None:
+    if not path.exists():
+        return None
+    try:
+        stored = json.loads(path.read_bytes())
+        if stored["version"] <= VERSION:
+            return int(stored["updates"]) if stored["max_minutes"] == max_minutes else None
+    except (ValueError, KeyError, TypeError):
+        raise UserError(f"{path} is damaged; remove it to time the updates again") from None
+    raise UserError(f"{path} was written by a newer GraphSum; upgrade this one")
 
 
 def _affordable_updates(

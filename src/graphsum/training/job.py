@@ -1,6 +1,7 @@
 """What to train, on what, and from where: all that can be checked before Paddle starts."""
 
 from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ import numpy as np
 from graphsum.checkpoints import Checkpoint, open_checkpoint
 from graphsum.checkpoints.loading import matching_tokenizer
 from graphsum.checkpoints.native import NativeCheckpoint
-from graphsum.checkpoints.run_folder import saved_steps, step_folder
+from graphsum.checkpoints.run_folder import saved_steps, sole_owner, step_folder
 from graphsum.data import Dataset, open_dataset
 from graphsum.data.batching import Array
 from graphsum.errors import UserError
@@ -84,6 +85,10 @@ class TrainingJob:
         datasets = [split.dataset for split in (train, dev) if split]
         tokenizer = matching_tokenizer(settings.vocab_path, origin, datasets)
         return cls(settings, folder, tokenizer, train, dev, resumed, origin)
+
+    def own_folder(self) -> AbstractContextManager[None]:
+        seen = int(self.resumed.folder.name.removeprefix("step_")) if self.resumed else None
+        return sole_owner(self.folder, seen)
 
     def stored_settings(self) -> dict[str, Any]:
         """For the checkpoints: the recipe, with the preprocessing that the shards really had."""

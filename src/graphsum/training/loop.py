@@ -3,17 +3,17 @@
 import math
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing
 from dataclasses import asdict
 from pathlib import Path
 
+import numpy as np
 import paddle
-from filelock import FileLock, Timeout
 
 from graphsum.checkpoints.base import Progress
 from graphsum.checkpoints.loading import load_model
 from graphsum.checkpoints.native import write_checkpoint
-from graphsum.checkpoints.run_folder import prune, remove_unfinished, saved_steps, step_folder
+from graphsum.checkpoints.run_folder import prune, step_folder
 from graphsum.console import log, progress_bar
 from graphsum.errors import GraphSumError, UserError
 from graphsum.models import build_model, get_weights
@@ -35,28 +35,13 @@ def run_training(job: TrainingJob, supervisor: Supervisor | None = None) -> None
     log.disabled = not team.leads
     with ExitStack() as stack:
         if team.leads:
-            stack.enter_context(_sole_owner(job))
+            stack.enter_context(job.own_folder())
         trainer = Trainer(job, team)
         if team.leads:
-            trainer.metrics = stack.enter_context(closing(Metrics(job.folder, trainer.progress.step)))
+            trainer.metrics = stack.enter_context(
+                closing(Metrics(job.folder, trainer.progress.step))
+            )
         trainer.run(stack.enter_context(StopRequest()), supervisor)
-
-
-@contextmanager
-def _sole_owner(job: TrainingJob) -> Iterator[None]:
-    job.folder.mkdir(parents=True, exist_ok=True)
-    busy = UserError(
-        f"another training is using {job.folder}; wait for it, or choose another --checkpoints"
-    )
-    try:
-        held = FileLock(job.folder / ".lock").acquire(timeout=2)
-    except Timeout:
-        raise busy from None
-    with held:
-        if saved_steps(job.folder)[-1:] != ([job.resumed.updates_done()] if job.resumed else []):
-            raise busy  # it saved while this one was starting
-        remove_unfinished(job.folder)
-        yield
 
 
 class Trainer:
@@ -74,14 +59,19 @@ class Trainer:
         step = continued.updates_done() if continued else 0
         fresh = Progress(step, step, data_fingerprint=job.train.dataset.fingerprint)
         self.progress = job.resumed.progress() if job.resumed else fresh
-        self.last_step = budget.last_step(job, self.updater, self._plan(0), self.progress.first_step)
+        self.last_step = budget.last_step(
+            job, self.updater, self._plan(0), self.progress.first_step
+        )
         if self.last_step <= step and not job.resumed:
             raise UserError(
                 f"max_steps is {self.last_step}, but init_checkpoint has made {step} updates "
                 "already; raise it, or use --init_pretraining_params to count from 0"
             )
         optimizer = self.updater.optimizer
-        optimizer.load(continued.adam_state(optimizer.shapes())) if continued else optimizer.reset()
+        if continued:
+            optimizer.load(continued.adam_state(optimizer.shapes()))
+        else:
+            optimizer.reset()
         if self.updater.mixed and self.progress.loss_scale:
             self.updater.loss_scale = LossScale(**self.progress.loss_scale)
 
@@ -103,9 +93,12 @@ class Trainer:
                 bar.update(task, advance=1, description=f"loss {outcome.loss / outcome.tokens:.3f}")
                 if outcome.stop and progress.step < self.last_step:
                     self.team.sum([0])  # nobody leaves before the save is whole
-                    error = GraphSumError(f"stopped and saved {self._folder()}; run again to resume")
+                    error = GraphSumError(
+                        f"stopped and saved {self._folder()}; run again to resume"
+                    )
                     error.exit_code = stop.exit_code
                     raise error
+        self._prune()  # in case a kill came just after the last save
         self.team.sum([0])
         best = f"; the best is step_{progress.best_step}" if progress.best_step else ""
         log.info(f"finished with {self._folder()}{best}")
@@ -158,15 +151,22 @@ class Trainer:
         if not self.team.leads:
             return
         self.progress.loss_scale = asdict(self.updater.loss_scale) if self.updater.mixed else None
+        weights = get_weights(self.model)
+        # The loss was seen before the update. Broken weights must not displace whole ones.
+        self._require_finite(all(np.isfinite(tensor).all() for tensor in weights.values()))
         write_checkpoint(
             self._folder(),
-            get_weights(self.model),
+            weights,
             self.updater.optimizer.state(),
             self.job.stored_settings(),
             self.job.tokenizer,
             self.progress,
         )
-        prune(self.job.folder, self.settings.keep_checkpoints, self.progress.best_step)
+        self._prune()
+
+    def _prune(self) -> None:
+        if self.team.leads:
+            prune(self.job.folder, self.settings.keep_checkpoints, self.progress.best_step)
 
     def _folder(self) -> Path:
         return step_folder(self.job.folder, self.progress.step)
@@ -174,8 +174,8 @@ class Trainer:
     def _require_finite(self, finite: bool) -> None:
         if not finite:
             raise GraphSumError(
-                f"the loss or its gradient is not finite at update {self.progress.step}; the "
-                f"checkpoints in {self.job.folder} are untouched. Try a lower --learning_rate"
+                f"the loss, a gradient or a weight is not finite at update {self.progress.step}; "
+                f"the checkpoints in {self.job.folder} are untouched. Try a lower --learning_rate"
             )
 
     def _introduce(self) -> None:

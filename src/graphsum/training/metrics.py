@@ -1,10 +1,14 @@
 """The record of a run: metrics.jsonl, and VisualDL's curves when it is installed."""
 
 import json
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 
 from graphsum.atomic import write_text
+from graphsum.checkpoints.run_folder import write_failure
 
 METRICS_FILE = "metrics.jsonl"
 
@@ -14,9 +18,10 @@ class Metrics:
         """Forget the updates after `step`: they were never saved, and will be made again."""
         self._path = folder / METRICS_FILE
         if self._path.exists():
-            lines = self._path.read_text(encoding="utf-8").splitlines(keepends=True)
-            whole = (line for line in lines if line.endswith("}\n"))
-            write_text(self._path, "".join(x for x in whole if json.loads(x)["step"] <= step))
+            lines = self._path.read_bytes().splitlines(keepends=True)
+            kept = b"".join(line for line in lines if _step_of(line) <= step)
+            with self._writing():
+                write_text(self._path, kept.decode())
         self._curves = None
         if find_spec("visualdl"):
             from visualdl import LogWriter
@@ -24,7 +29,7 @@ class Metrics:
             self._curves = LogWriter(str(folder / "visualdl"))
 
     def add(self, step: int, values: dict[str, float]) -> None:
-        with self._path.open("a", encoding="utf-8") as file:
+        with self._writing(), self._path.open("a", encoding="utf-8") as file:
             file.write(json.dumps({"step": step, **values}) + "\n")
         if self._curves:
             for name, value in values.items():
@@ -33,3 +38,18 @@ class Metrics:
     def close(self) -> None:
         if self._curves:
             self._curves.close()
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise write_failure(self._path, error) from None
+
+
+def _step_of(line: bytes) -> float:
+    """Infinite for a line that a crash cut or garbled."""
+    try:
+        return float(json.loads(line)["step"]) if line.endswith(b"\n") else math.inf
+    except (ValueError, KeyError, TypeError):
+        return math.inf

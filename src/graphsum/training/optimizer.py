@@ -33,15 +33,15 @@ class Optimizer:
         self.reset()
 
     def gradient_norm(self) -> Tensor:
-        return paddle.add_n([p.grad.square().sum() for p in self._parameters.values()]).sqrt()
+        return paddle.add_n([gradient.square().sum() for gradient in self._gradients()]).sqrt()
 
     def step(self, rates: Mapping[str, float], norm: Tensor, loss_scale: float = 1.0) -> None:
         """Clip gradients whose scaled norm is `norm`, update each group at its rate, and clear."""
         limit = self._settings.grad_norm
         factor = limit / paddle.clip(norm, min=limit * loss_scale)
         with paddle.no_grad():
-            for parameter in self._parameters.values():
-                parameter.grad.multiply_(factor)
+            for gradient in self._gradients():
+                gradient.multiply_(factor)
         for group, adam in self._groups.items():
             adam.set_lr(rates[group])
             adam.step()
@@ -65,6 +65,10 @@ class Optimizer:
         first = {"beta1_pow": self._settings.beta1, "beta2_pow": self._settings.beta2}
         for name, slot in self._slots.items():
             slot.set_value(np.full(slot.shape, first.get(name.rpartition(".")[2], 0), np.float32))
+
+    def _gradients(self) -> list[Tensor]:
+        found = (parameter.grad for parameter in self._parameters.values())
+        return [gradient for gradient in found if gradient is not None]
 
     def _create_slots(self) -> dict[str, Tensor]:
         """Paddle makes Adam's tensors at its first step, so take one that changes nothing."""

@@ -14,7 +14,9 @@ def learning_rate(settings: Recipe, step: int, last_step: int) -> float:
     # A timed run may be shorter than its warm-up: it then runs through the same curve faster.
     allowed = max(1.0, settings.warmup_proportion * last_step)
     pace = max(1.0, settings.warmup_steps / allowed) if settings.max_minutes else 1.0
-    return settings.learning_rate * noam_decay(step * pace, settings.warmup_steps, settings.hidden_size)
+    return settings.learning_rate * noam_decay(
+        step * pace, settings.warmup_steps, settings.hidden_size
+    )
 
 
 def noam_decay(step: float, warmup: int, width: int) -> float:

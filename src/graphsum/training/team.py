@@ -38,4 +38,4 @@ class Team:
         total = paddle.stack([v if isinstance(v, Tensor) else paddle.full([], v) for v in values])
         if self.size > 1:
             paddle.distributed.all_reduce(total)
-        return list(total.tolist())
+        return list(map(float, total.numpy()))

@@ -42,7 +42,18 @@ class _Objective(nn.Layer):
         return self.model.loss(Source(*source), Target(*target))
 
 
-def load_batch(split: Split, batch: Array, settings: Recipe) -> tuple[Source[Tensor], Target[Tensor]]:
+def static_loss(model: SummaryModel, source: Source[Tensor], target: Target[Tensor]) -> nn.Layer:
+    """One program for batches of any size. It takes the `values()` of a source and a target."""
+    shapes = [
+        [InputSpec([None] * tensor.ndim, tensor.dtype) for tensor in part.values()]
+        for part in (source, target)
+    ]
+    return paddle.jit.to_static(_Objective(model), shapes, backend=None, full_graph=True)
+
+
+def load_batch(
+    split: Split, batch: Array, settings: Recipe
+) -> tuple[Source[Tensor], Target[Tensor]]:
     examples = [split.dataset[index] for index in batch.tolist()]
     source, target = batch_sources(examples, settings), batch_targets(examples, settings)
     return source.map(paddle.to_tensor), target.map(paddle.to_tensor)
@@ -54,13 +65,8 @@ class Updater:
         self.optimizer = Optimizer(model, settings)
         self.mixed = settings.use_fp16 and team.on_gpu
         self.loss_scale = LossScale(settings.init_loss_scaling if self.mixed else 1.0)
-        shapes = [
-            [InputSpec([None] * tensor.ndim, tensor.dtype) for tensor in part.values()]
-            for part in load_batch(split, split.indices[:1], settings)
-        ]
-        self._network = team.distribute(
-            paddle.jit.to_static(_Objective(model), shapes, backend=None, full_graph=True)
-        )
+        sample = load_batch(split, split.indices[:1], settings)
+        self._network = team.distribute(static_loss(model, *sample))
 
     def __call__(self, update: Update, step: int, rate: float, stop: bool = False) -> Outcome:
         # Dropout depends on the update alone, so a resumed run needs no generator state.

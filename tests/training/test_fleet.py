@@ -1,0 +1,76 @@
+"""Two workers on loopback against one process. Without dropout, which differs by worker."""
+
+import subprocess
+
+import numpy as np
+import pytest
+from safetensors.numpy import load_file
+
+from graphsum.cli import main
+from graphsum.data import open_dataset
+
+# 22 examples in updates of 4 leave 2 over. Epsilon is large, or Adam would turn the rounding noise
+# of a gradient that is truly zero into a full step.
+EXACT = {"hidden_dropout_prob": 0, "attention_probs_dropout_prob": 0, "eps": 1e-3, "max_steps": 8}
+
+
+@pytest.fixture(scope="module")
+def flags(tiny, newsroom):
+    return lambda folder, **changes: tiny(folder, dev_set=newsroom / "dev", **EXACT | changes)
+
+
+@pytest.fixture(scope="module")
+def alone(flags, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("alone")
+    assert main(["train", *flags(folder)]) == 0
+    return folder
+
+
+@pytest.fixture
+def assert_same_run(alone, metrics):
+    def check(folder):
+        got, want = (load_file(run / "step_8/model.safetensors") for run in (folder, alone))
+        difference = max(np.abs(got[name] - want[name]).max() for name in want)
+        print(f"largest difference of a weight: {difference:.1e}")
+        assert difference < 1e-5
+        for line, wanted in zip(metrics(folder), metrics(alone), strict=True):
+            assert line == pytest.approx(wanted | {"seconds": line["seconds"]}, abs=1e-5)
+
+    return check
+
+
+def test_the_examples_have_unequal_token_counts(newsroom):
+    assert len(set(open_dataset(newsroom / "train").target_lengths)) > 8
+
+
+def test_accumulation_equals_a_larger_batch(cli, flags, assert_same_run, tmp_path):
+    assert cli("train", *flags(tmp_path, batch_size=1, accumulate_steps=4)).returncode == 0
+    assert_same_run(tmp_path)
+
+
+def test_two_accumulating_workers_equal_one_process(command, flags, assert_same_run, tmp_path):
+    words = command("train", *flags(tmp_path, workers=2, batch_size=1, accumulate_steps=2))
+    result = subprocess.run(words, capture_output=True, text=True, timeout=300)
+    assert result.returncode == 0, result.stderr
+    assert "2 x cpu" in result.stderr
+    assert result.stderr.count("step 8/8") == 1
+    assert_same_run(tmp_path)
+
+
+def test_paddles_launcher_trains_when_a_worker_lacks_a_batch_and_goes_on_to_decode(
+    under_launcher, flags, assert_same_run, tmp_path
+):
+    run, results = tmp_path / "run", tmp_path / "results"
+    under_launcher("train.py", *flags(run, batch_size=2, do_test=True, decode_path=results))
+    assert_same_run(run)
+    assert len((results / "test_final_preds.candidate").read_text().splitlines()) == 5
+
+
+def test_a_workers_error_is_the_supervisors_one_message(command, tiny, run_copy):
+    weights = run_copy / "step_12/model.safetensors"
+    weights.write_bytes(weights.read_bytes()[:-9])
+    words = command("train", *tiny(run_copy, workers=2, max_steps=20))
+    result = subprocess.run(words, capture_output=True, text=True, timeout=300)
+    assert result.returncode == 2
+    assert result.stderr.startswith(f"graphsum: {weights} is missing, cut or damaged")
+    assert len(result.stderr.splitlines()) == 1
