@@ -12,7 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
-SHARED = Path(os.environ.get("GRAPHSUM_SHARED", Path(__file__).resolve().parents[2] / "shared"))
+from measure import SHARED
 
 
 def tree_bytes(pid: int) -> int:

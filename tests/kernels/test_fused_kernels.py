@@ -1,5 +1,7 @@
 """Each fused kernel, and its gradients, against the portable one over awkward shapes."""
 
+from dataclasses import replace
+
 import numpy as np
 import paddle
 import pytest
@@ -8,7 +10,7 @@ from hypothesis import strategies as st
 
 from graphsum.data import Example
 from graphsum.data.batching import batch_sources
-from graphsum.kernels import fused, portable
+from graphsum.kernels import fused, graph_attention, portable
 from graphsum.kernels.fused.build import load_operators
 from graphsum.settings.data import InputSettings
 
@@ -121,6 +123,27 @@ def test_token_memory_in_training_and_in_decoding(lengths, queries, heads, head_
     with paddle.no_grad():
         got, want = (attend(form, *map(paddle.to_tensor, arrays)) for form in (fused, portable))
     assert_close([got.numpy()], [want.numpy()])
+
+
+@quick
+@given(clusters, sizes, head_counts, head_widths, st.sampled_from([None, 1, 3, 8]))
+def test_paragraph_memory_in_decoding(lengths, queries, heads, head_width, max_paragraphs):
+    source, width = source_of(lengths), heads * head_width
+    count, paragraphs = source.lengths.shape
+    source = replace(source, graph=paddle.rand(source.graph.shape))
+    shapes = (count, queries, width), (2, count, paragraphs, width), (head_width + 2, head_width)
+    query, (key, value), weights = map(paddle.to_tensor, normal(*shapes))
+    weights = weights[2:], weights[0], weights[1].unsqueeze(1)
+    guide = max_paragraphs and graph_attention.Guide(*weights, max_paragraphs, 0.7)
+    with paddle.no_grad():
+        got, want = (
+            [
+                x.numpy()
+                for x in form.ParagraphMemory(key, value, heads, source).attend(query, guide, 0)
+            ]
+            for form in (fused, graph_attention)
+        )
+    assert_close(got, want)
 
 
 @quick

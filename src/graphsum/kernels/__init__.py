@@ -1,7 +1,7 @@
 """The few operations in which models spend their time. Heads are slices of the last axis.
 
 Each has a portable form and a fused one for the CPU. Call them as `kernels.name(…)`, because
-`choose_form` rebinds the names.
+`fuse_if_possible` rebinds the names.
 """
 
 import os
@@ -10,7 +10,7 @@ import paddle
 
 from graphsum.console import log
 from graphsum.errors import UserError
-from graphsum.kernels import portable
+from graphsum.kernels.graph_attention import ParagraphMemory
 from graphsum.kernels.portable import (
     BeamCache,
     TokenMemory,
@@ -27,6 +27,7 @@ from graphsum.kernels.portable import (
 
 __all__ = [
     "BeamCache",
+    "ParagraphMemory",
     "TokenMemory",
     "attention",
     "dropout",
@@ -38,14 +39,18 @@ __all__ = [
     "relu_dropout",
     "top_log_probs",
 ]
+_PORTABLE = {name: globals()[name] for name in __all__}
 
 
-def choose_form(threads: int) -> str:
-    """Use the fused form on the CPU, unless GRAPHSUM_KERNELS or a failed build rules it out."""
+def fuse_if_possible(threads: int) -> bool:
+    """Use the fused form on the CPU, unless GRAPHSUM_KERNELS or a failed build rules it out.
+
+    Returns whether it is in use.
+    """
     wanted = os.environ.get("GRAPHSUM_KERNELS") or "fused"
     if wanted not in ("fused", "portable"):
         raise UserError(f"GRAPHSUM_KERNELS is {wanted!r}; set it to fused or portable")
-    form, name = portable, "portable"
+    form = _PORTABLE
     if wanted == "fused" and paddle.get_device() == "cpu":
         from graphsum.kernels.fused.build import BuildError, load_operators
 
@@ -56,8 +61,8 @@ def choose_form(threads: int) -> str:
         else:
             from graphsum.kernels import fused
 
-            form, name = fused, "fused"
+            form = {name: getattr(fused, name) for name in __all__}
             # Operators bring their own threads, so run a static graph's in turn, on this one.
             paddle.set_flags({"FLAGS_enable_pir_in_executor_trace_run": True})
-    globals().update({kernel: getattr(form, kernel) for kernel in __all__})
-    return name
+    globals().update(form)
+    return form is not _PORTABLE

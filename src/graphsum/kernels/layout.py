@@ -15,7 +15,9 @@ def size(tensor: Tensor, axis: int) -> int | Tensor:
 
 def split_heads(states: Tensor, heads: int) -> Tensor:
     """[batch, length, width] -> [batch, heads, length, head width]"""
-    return states.reshape([0, 0, heads, states.shape[-1] // heads]).transpose([0, 2, 1, 3])
+    split = states.reshape([0, 0, heads, states.shape[-1] // heads]).transpose([0, 2, 1, 3])
+    # Outside a static graph that is only a view, which every later use would copy again.
+    return split.contiguous() if paddle.in_dynamic_mode() else split
 
 
 def join_heads(states: Tensor) -> Tensor:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 
 import numpy as np
+from paddle import nn
 
 from graphsum.data.batching import Array
 from graphsum.models.contract import SummaryModel
@@ -15,6 +16,15 @@ MODELS: dict[str, Callable[[ModelSettings, int, int], SummaryModel]] = {"graphsu
 
 def build_model(settings: ModelSettings, tokenizer: Tokenizer) -> SummaryModel:
     return MODELS[settings.model_name](settings, tokenizer.size, tokenizer.pad_id)
+
+
+def blank_model(settings: ModelSettings, tokenizer: Tokenizer) -> SummaryModel:
+    """For weights that are about to be loaded: drawing random ones would take a second."""
+    nn.initializer.set_global_initializer(nn.initializer.Constant(0.0))
+    try:
+        return build_model(settings, tokenizer)
+    finally:
+        nn.initializer.set_global_initializer(None)
 
 
 def weight_shapes(model: SummaryModel) -> dict[str, tuple[int, ...]]:

@@ -47,7 +47,7 @@ class SummaryModel(nn.Layer):
         """Rearrange the weights for fast decoding. Afterwards they cannot train or be saved."""
         self.eval()
         with paddle.no_grad():
-            for layer in self.sublayers():
+            for layer in self.sublayers():  # each before its own sublayers
                 if hasattr(layer, "freeze"):
                     layer.freeze()
 

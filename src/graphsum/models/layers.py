@@ -24,7 +24,9 @@ def sinusoids(rows: int, width: int) -> Tensor:
     return paddle.to_tensor(table.astype(np.float32))
 
 
-class Linear(nn.Layer):
+class Affine(nn.Layer):
+    """The weights of a linear map, for a kernel that applies them itself."""
+
     def __init__(
         self, inputs: int, outputs: int, initializer: Initializer | None = None, bias: bool = True
     ) -> None:
@@ -34,6 +36,8 @@ class Linear(nn.Layer):
         self.bias = self.create_parameter([outputs], is_bias=True) if bias else None
         self.outputs = outputs
 
+
+class Linear(Affine):
     def forward(self, states: Tensor) -> Tensor:
         bias = paddle.zeros([self.outputs]) if self.bias is None else self.bias
         return kernels.linear(states, self.weight, bias)
@@ -91,7 +95,7 @@ class FeedForward(Block):
 
 
 class SelfAttention(Block):
-    """Attention over [batch, length, width], with a bias on its scores."""
+    """The weights of a self-attention. Subclasses say what may attend to what."""
 
     def __init__(self, settings: ModelSettings, initializer: Initializer | None = None) -> None:
         super().__init__(settings)
@@ -105,6 +109,10 @@ class SelfAttention(Block):
     def project(self, states: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         normed = self.norm(states)
         return self.query(normed), self.key(normed), self.value(normed)
+
+
+class BiasedSelfAttention(SelfAttention):
+    """Over [batch, length, width], with a bias on the scores."""
 
     def forward(self, states: Tensor, bias: Tensor) -> Tensor:
         context = kernels.attention(*self.project(states), self.heads, bias, self.attention_rate())

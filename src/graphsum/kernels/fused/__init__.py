@@ -1,13 +1,16 @@
 """The kernels as C++ operators for the CPU. `portable.py` says what each one computes."""
 
 from enum import IntEnum
+from functools import cache
 
 import numpy as np
 import paddle
 from paddle import Tensor
-from paddle._C_ops import _run_custom_op as run
+from paddle._C_ops import _run_custom_op as run  # type: ignore[attr-defined]
 
 from graphsum.data.batching import Source
+from graphsum.kernels import graph_attention
+from graphsum.kernels.graph_attention import Guide
 from graphsum.kernels.layout import size
 
 
@@ -60,18 +63,37 @@ class TokenMemory:
     def __init__(self, key: Tensor, value: Tensor, heads: int, source: Source[Tensor]) -> None:
         self.heads, self.lengths = heads, source.lengths
         self.starts = _starts(source.lengths.sum(1))
-        # Decoding reads them at every step, and memory is fastest when read straight through.
-        self.by_head = paddle.in_dynamic_mode() and not paddle.is_grad_enabled()
-        self.key, self.value = (_by_head(x, heads) if self.by_head else x for x in (key, value))
+        self.arranged = _decoding()
+        if self.arranged:
+            key, value = run("graphsum_arrange_source", key, value, heads)
+        self.key, self.value = key, value
 
     def attend(self, query: Tensor, paragraph_weights: Tensor, rate: float) -> Tensor:
+        inputs = query, self.key, self.value
+        if self.arranged:
+            assert not rate, "dropout without gradients"
+            return run(
+                "graphsum_attend_source", *inputs, paragraph_weights, self.lengths, self.starts
+            )[0]
         counts = paddle.full_like(self.starts, size(query, 1)), self.lengths, self.starts
-        inputs = query, self.key, self.value, counts, self.heads, rate
-        return _attend(*inputs, _Kind.WEIGHTED, paragraph_weights, self.by_head)
+        return _attend(*inputs, counts, self.heads, rate, _Kind.WEIGHTED, paragraph_weights)
 
     def keep(self, clusters: Tensor) -> None:
         self.lengths = paddle.gather(self.lengths, clusters)
         self.starts = paddle.gather(self.starts, clusters)
+
+
+class ParagraphMemory(graph_attention.ParagraphMemory):
+    """Fused for decoding, where the portable form is thirty tiny operations a layer."""
+
+    def attend(self, query: Tensor, guide: Guide | None, rate: float) -> tuple[Tensor, Tensor]:
+        if rate or not _decoding():
+            return super().attend(query, guide, rate)
+        nothing = _placeholder("float32")
+        *weights, paragraphs, sigma = guide or Guide(nothing, nothing, nothing, 1, 0.0)
+        inputs = query, self.key, self.value, self.padding, self.graph, *weights
+        context, beta = run("graphsum_attend_guided", *inputs, paragraphs - 1.0, sigma)
+        return context, beta
 
 
 class BeamCache:
@@ -124,21 +146,29 @@ def _attend(
     rate: float,
     kind: _Kind,
     extra: Tensor | None = None,
-    by_head: bool = False,
 ) -> Tensor:
-    extra = paddle.zeros([1]) if extra is None else extra
+    extra = _placeholder("float32") if extra is None else extra
     inputs = query, key, value, extra, *counts, _seed(rate)
-    return run("graphsum_attend", *inputs, heads, int(kind), by_head, rate)[0]
+    return run("graphsum_attend", *inputs, heads, int(kind), rate)[0]
 
 
 def _starts(lengths: Tensor) -> Tensor:
     return lengths.cumsum(0) - lengths
 
 
-def _by_head(packed: Tensor, heads: int) -> Tensor:
-    """[tokens, width] -> [heads, tokens, head width], in one block copy a head."""
-    return paddle.stack(packed.split(heads, -1))
-
-
 def _seed(rate: float) -> Tensor:
-    return paddle.randint(0, 2**31 - 1, [1]) if rate else paddle.zeros([1], "int64")
+    return paddle.randint(0, 2**31 - 1, [1]) if rate else _placeholder("int64")
+
+
+def _decoding() -> bool:
+    return paddle.in_dynamic_mode() and not paddle.is_grad_enabled()
+
+
+def _placeholder(dtype: str) -> Tensor:
+    """For an input that the operator will not read."""
+    return _kept_zero(dtype) if _decoding() else paddle.zeros([1], dtype)
+
+
+@cache
+def _kept_zero(dtype: str) -> Tensor:
+    return paddle.zeros([1], dtype)

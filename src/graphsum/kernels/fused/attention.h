@@ -16,9 +16,8 @@ struct Attention {
   const Index* query_counts;             // [groups]
   const Index* key_counts;               // [groups, segments]
   const Index* key_starts;               // [groups]
-  Index key_row_stride, key_head_stride;
-  const float* weights;  // [groups, heads, queries, segments], or null
-  const float* bias;     // [groups, queries, keys], or null
+  const float* weights;                  // [groups, heads, queries, segments], or null
+  const float* bias;                     // [groups, queries, keys], or null
   bool causal;
   Dropout dropout;
 
@@ -31,21 +30,20 @@ struct AttentionGradients {
   float *query, *key, *value, *weights;
 };
 
-// One head of one group, for up to PANEL of its queries at a time. N is the vector width.
-template <int N>
+// One head of one group, for up to PANEL of its queries at a time.
 class AttentionHead {
-  using S = Simd<N>;
-  using Floats = typename S::Floats;
-
  public:
   AttentionHead(const Attention& all, Index group, Index head, Index first_query)
-      : all_(all), group_(group), head_(head), depth_(all.head_width()),
-        queries_(all.query_counts[group]), counts_(all.key_counts + group * all.segments),
+      : all_(all),
+        group_(group),
+        head_(head),
+        depth_(all.head_width()),
+        queries_(all.query_counts[group]),
+        counts_(all.key_counts + group * all.segments),
         query_offset_(first_query * all.width + head * depth_),
-        key_offset_(all.key_starts[group] * all.key_row_stride + head * all.key_head_stride) {
-    Index longest = 0;
-    for (Index s = 0; s < all.segments; ++s) keys_ += counts_[s], longest = std::max(longest, counts_[s]);
-    longest_ = longest;
+        key_offset_(all.key_starts[group] * all.width + head * depth_) {
+    keys_ = std::accumulate(counts_, counts_ + all.segments, Index(0));
+    longest_ = *std::max_element(counts_, counts_ + all.segments);
   }
 
   void forward(float* output) {
@@ -53,14 +51,15 @@ class AttentionHead {
     for_each_block([&] {
       const Output sums{scratch.zeros(depth_ * lanes_), lanes_};
       for_each_segment([&](Index segment, Index first, Index count, Output scores) {
-        for (Index lane = 0; lane < lanes_; lane += N) {
+        for (Index lane = 0; lane < lanes_; lane += LANES) {
           const Floats scale = segment_weight(segment, lane) / exponentiate(scores, count, lane);
           for (Index k = 0; k < count; ++k) {
             float* at = scores.row(k) + lane;
-            S::store(at, S::load(at) * scale * mask(first + k, lane));
+            store(at, load(at) * scale * mask(first + k, lane));
           }
         }
-        multiply<N>(depth_, lanes_, count, keys(all_.value, first).transposed(), scores.read(), sums, true);
+        multiply(depth_, lanes_, count, keys(all_.value, first).transposed(), scores.read(), sums,
+                 true);
       });
       copy(block_, depth_, depth_, sums.read().transposed(), {output + block_offset(), all_.width});
     });
@@ -82,17 +81,19 @@ class AttentionHead {
       copy(depth_, block_, lanes_, incoming.transposed(), d_out_t);
       copy(block_, depth_, padded, {all_.query + block_offset(), all_.width}, query);
       for_each_segment([&](Index segment, Index first, Index count, Output scores) {
-        multiply<N>(count, lanes_, depth_, keys(all_.value, first), d_out_t.read(), d_scores, false);
-        for (Index lane = 0; lane < lanes_; lane += N)
+        multiply(count, lanes_, depth_, keys(all_.value, first), d_out_t.read(), d_scores, false);
+        for (Index lane = 0; lane < lanes_; lane += LANES)
           softmax_backward(segment, first, count, lane, scores, d_scores, gradients.weights);
-        multiply<LANES>(count, padded, block_, scores.read(), d_out.read(), d_value.from(first), true);
-        multiply<LANES>(count, padded, block_, d_scores.read(), query.read(), d_key.from(first), true);
-        multiply<N>(depth_, lanes_, count, keys(all_.key, first).transposed(), d_scores.read(), d_query_t, true);
+        multiply(count, padded, block_, scores.read(), d_out.read(), d_value.from(first), true);
+        multiply(count, padded, block_, d_scores.read(), query.read(), d_key.from(first), true);
+        multiply(depth_, lanes_, count, keys(all_.key, first).transposed(), d_scores.read(),
+                 d_query_t, true);
       });
-      copy(block_, depth_, depth_, d_query_t.read().transposed(), {gradients.query + block_offset(), all_.width});
+      copy(block_, depth_, depth_, d_query_t.read().transposed(),
+           {gradients.query + block_offset(), all_.width});
     });
-    copy(keys_, depth_, depth_, d_key.read(), {gradients.key + key_offset_, all_.key_row_stride});
-    copy(keys_, depth_, depth_, d_value.read(), {gradients.value + key_offset_, all_.key_row_stride});
+    copy(keys_, depth_, depth_, d_key.read(), {gradients.key + key_offset_, all_.width});
+    copy(keys_, depth_, depth_, d_value.read(), {gradients.value + key_offset_, all_.width});
   }
 
  private:
@@ -100,11 +101,12 @@ class AttentionHead {
   void for_each_block(const Body& body) {
     thread_local Scratch scratch;
     for (start_ = 0; start_ < queries_; start_ += PANEL) {
-      block_ = std::min(PANEL, queries_ - start_), lanes_ = round_up(block_, N);
+      block_ = std::min(PANEL, queries_ - start_), lanes_ = round_up(block_, LANES);
       query_t_ = {scratch.get(depth_ * lanes_), lanes_};
-      copy(depth_, block_, lanes_, Matrix{all_.query + block_offset(), all_.width}.transposed(), query_t_);
-      for (Index i = 0; i < depth_ * lanes_; i += N)
-        S::store(query_t_.data + i, S::load(query_t_.data + i) * all_.scale());
+      copy(depth_, block_, lanes_, Matrix{all_.query + block_offset(), all_.width}.transposed(),
+           query_t_);
+      for (Index i = 0; i < depth_ * lanes_; i += LANES)
+        store(query_t_.data + i, load(query_t_.data + i) * all_.scale());
       body();
     }
   }
@@ -115,9 +117,10 @@ class AttentionHead {
     thread_local Scratch scratch;
     const Output scores{scratch.get(longest_ * lanes_), lanes_};
     for (Index segment = 0, first = 0; segment < all_.segments; first += counts_[segment++]) {
-      const Index count = all_.causal ? std::min(counts_[segment], start_ + block_) : counts_[segment];
+      const Index count =
+          all_.causal ? std::min(counts_[segment], start_ + block_) : counts_[segment];
       if (count == 0) continue;
-      multiply<N>(count, lanes_, depth_, keys(all_.key, first), query_t_.read(), scores, false);
+      multiply(count, lanes_, depth_, keys(all_.key, first), query_t_.read(), scores, false);
       if (all_.causal)
         for (Index k = start_ + 1; k < count; ++k) std::fill_n(scores.row(k), k - start_, LOWEST);
       if (all_.bias)
@@ -130,11 +133,11 @@ class AttentionHead {
 
   // Replace scores by exp(score - highest), and return their sum.
   Floats exponentiate(Output scores, Index count, Index lane) const {
-    Floats highest = S::all(LOWEST), total{};
-    for (Index k = 0; k < count; ++k) highest = S::max(highest, S::load(scores.row(k) + lane));
+    Floats highest = splat(LOWEST), total{};
+    for (Index k = 0; k < count; ++k) highest = larger(highest, load(scores.row(k) + lane));
     for (Index k = 0; k < count; ++k) {
-      const Floats value = S::exp(S::load(scores.row(k) + lane) - highest);
-      S::store(scores.row(k) + lane, value);
+      const Floats value = exp(load(scores.row(k) + lane) - highest);
+      store(scores.row(k) + lane, value);
       total += value;
     }
     return total;
@@ -147,25 +150,25 @@ class AttentionHead {
     const Floats weight = segment_weight(segment, lane);
     Floats d_weight{};
     for (Index k = 0; k < count; ++k) {
-      const Floats d_kept = S::load(d_scores.row(k) + lane) * mask(first + k, lane);
-      S::store(d_scores.row(k) + lane, d_kept);
-      d_weight += d_kept * S::load(scores.row(k) + lane) * inverse;
+      const Floats d_kept = load(d_scores.row(k) + lane) * mask(first + k, lane);
+      store(d_scores.row(k) + lane, d_kept);
+      d_weight += d_kept * load(scores.row(k) + lane) * inverse;
     }
     for (Index k = 0; k < count; ++k) {
       float *score = scores.row(k) + lane, *d_score = d_scores.row(k) + lane;
-      const Floats weighted = S::load(score) * inverse * weight;
-      S::store(d_score, weighted * (S::load(d_score) - d_weight) * all_.scale());
-      S::store(score, weighted * mask(first + k, lane));
+      const Floats weighted = load(score) * inverse * weight;
+      store(d_score, weighted * (load(d_score) - d_weight) * all_.scale());
+      store(score, weighted * mask(first + k, lane));
     }
     if (all_.weights)
-      for (Index q = 0; q < std::min<Index>(N, block_ - lane); ++q)
+      for (Index q = 0; q < std::min<Index>(LANES, block_ - lane); ++q)
         d_weights[weight_index(segment, lane + q)] = d_weight[q];
   }
 
   Floats segment_weight(Index segment, Index lane) const {
-    Floats weight = S::all(1);
+    Floats weight = splat(1);
     if (all_.weights)
-      for (Index q = 0; q < std::min<Index>(N, block_ - lane); ++q)
+      for (Index q = 0; q < std::min<Index>(LANES, block_ - lane); ++q)
         weight[q] = all_.weights[weight_index(segment, lane + q)];
     return weight;
   }
@@ -175,13 +178,13 @@ class AttentionHead {
   }
 
   Floats mask(Index key, Index lane) const {
-    if (!all_.dropout) return S::all(1);
+    if (!all_.dropout) return splat(1);
     const Index row = (all_.key_starts[group_] + key) * all_.heads + head_;
-    return all_.dropout.template factors<N>(row * 4099 + start_ + lane);
+    return all_.dropout.factors(row * 4099 + start_ + lane);
   }
 
   Matrix keys(const float* data, Index first) const {
-    return Matrix{data + key_offset_, all_.key_row_stride}.from(first);
+    return Matrix{data + key_offset_, all_.width}.from(first);
   }
 
   Index block_offset() const { return query_offset_ + start_ * all_.width; }
@@ -195,7 +198,7 @@ class AttentionHead {
   Output query_t_{};                         // [head width, lanes_], scaled
 };
 
-// body(head) for every head of every group. The few queries of a beam use narrower vectors.
+// body(head) for every head of every group.
 template <class Body>
 void for_each_head(const Attention& all, const Body& body) {
   std::vector<Index> first_query(all.groups + 1);
@@ -205,10 +208,7 @@ void for_each_head(const Attention& all, const Body& body) {
   parallel_ranges(all.groups * all.heads, together, [&](Index first, Index end) {
     for (Index task = first; task < end; ++task) {
       const Index group = task / all.heads, head = task % all.heads;
-      if (2 * all.query_counts[group] <= LANES)
-        body(AttentionHead<LANES / 2>(all, group, head, first_query[group]));
-      else
-        body(AttentionHead<LANES>(all, group, head, first_query[group]));
+      body(AttentionHead(all, group, head, first_query[group]));
     }
   });
 }

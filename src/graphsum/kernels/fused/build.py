@@ -20,6 +20,7 @@ from graphsum.runtime import cpu_description
 
 SOURCES = Path(__file__).parent
 FLAGS = "-std=c++17 -O3 -march=native -ffp-contract=fast -fopenmp -fPIC -shared -w"
+FLAGS += " -fvisibility-inlines-hidden -fno-semantic-interposition"
 
 
 class BuildError(Exception):

@@ -27,58 +27,59 @@ struct Output {
 };
 
 constexpr int TILE_VECTORS = REGISTERS / 8;
-constexpr Index PANEL = TILE_VECTORS * LANES;  // columns of B that are packed together
+constexpr Index PANEL = TILE_VECTORS * LANES;         // columns of B that are packed together
 constexpr Index BLOCK_ROWS = 384, BLOCK_DEPTH = 256;  // a block of A stays in the L2 cache
 
-template <int N, int Rows, int Vectors>
+template <int Rows, int Vectors>
 void tile(Index rows, Index depth, Matrix a, Matrix b, Output c, bool add) {
-  using S = Simd<N>;
   if constexpr (Rows > 1)
-    if (rows < Rows) return tile<N, Rows - 1, Vectors>(rows, depth, a, b, c, add);
-  typename S::Floats sums[Rows][Vectors], right[Vectors];
+    if (rows < Rows) return tile<Rows - 1, Vectors>(rows, depth, a, b, c, add);
+  Floats sums[Rows][Vectors], right[Vectors];
 #pragma GCC unroll 32
   for (int i = 0; i < Rows * Vectors; ++i)
-    sums[i / Vectors][i % Vectors] = add ? S::load(c.row(i / Vectors) + i % Vectors * N) : S::all(0);
+    sums[i / Vectors][i % Vectors] =
+        add ? load(c.row(i / Vectors) + i % Vectors * LANES) : splat(0);
   for (Index k = 0; k < depth; ++k) {
 #pragma GCC unroll 4
-    for (int v = 0; v < Vectors; ++v) right[v] = S::load(b.data + k * b.row_stride + v * N);
+    for (int v = 0; v < Vectors; ++v) right[v] = load(b.data + k * b.row_stride + v * LANES);
 #pragma GCC unroll 32
     for (int i = 0; i < Rows * Vectors; ++i)
       sums[i / Vectors][i % Vectors] += a.at(i / Vectors, k) * right[i % Vectors];
   }
 #pragma GCC unroll 32
   for (int i = 0; i < Rows * Vectors; ++i)
-    S::store(c.row(i / Vectors) + i % Vectors * N, sums[i / Vectors][i % Vectors]);
+    store(c.row(i / Vectors) + i % Vectors * LANES, sums[i / Vectors][i % Vectors]);
 }
 
-// C = A B, or C += A B, in place: rows of B and C are contiguous, in whole vectors of N floats.
-template <int N, int Vectors = TILE_VECTORS>
+// C = A B, or C += A B, in place: rows of B and C are contiguous, in whole vectors.
+template <int Vectors = TILE_VECTORS>
 void multiply(Index rows, Index columns, Index depth, Matrix a, Matrix b, Output c, bool add) {
   constexpr int Rows = 2 * Vectors > TILE_VECTORS ? 6 : 8;
   Index column = 0;
-  for (; column + Vectors * N <= columns; column += Vectors * N)
+  for (; column + Vectors * LANES <= columns; column += Vectors * LANES)
     for (Index row = 0; row < rows; row += Rows)
-      tile<N, Rows, Vectors>(rows - row, depth, a.from(row), b.from(0, column),
-                             c.from(row, column), add);
+      tile<Rows, Vectors>(rows - row, depth, a.from(row), b.from(0, column), c.from(row, column),
+                          add);
   if constexpr (Vectors > 1)
     if (column < columns)
-      multiply<N, Vectors - 1>(rows, columns - column, depth, a, b.from(0, column),
-                               c.from(0, column), add);
+      multiply<Vectors - 1>(rows, columns - column, depth, a, b.from(0, column), c.from(0, column),
+                            add);
 }
 
 // A square of vectors, transposed by interleaving its halves log2(LANES) times.
 inline void transpose_square(Matrix from, Output to) {
-  const Wide::Bits lanes = Wide::lane_numbers(), low = lanes / 2 + lanes % 2 * LANES;
-  Wide::Floats rows[LANES], next[LANES];
-  for (int i = 0; i < LANES; ++i) rows[i] = Wide::load(from.from(0, i).data);
+  const Bits low = LANE_NUMBERS / 2 + LANE_NUMBERS % 2 * LANES;
+  Floats rows[LANES], next[LANES];
+  for (int i = 0; i < LANES; ++i) rows[i] = load(from.from(0, i).data);
 #pragma GCC unroll 4
   for (int round = 1; round < LANES; round *= 2) {
 #pragma GCC unroll 16
     for (int i = 0; i < LANES; ++i)
       next[i] = __builtin_shuffle(rows[i / 2], rows[i / 2 + LANES / 2], low + i % 2 * (LANES / 2));
-    std::copy_n(next, LANES, rows);
+#pragma GCC unroll 16
+    for (int i = 0; i < LANES; ++i) rows[i] = next[i];
   }
-  for (int i = 0; i < LANES; ++i) Wide::store(to.row(i), rows[i]);
+  for (int i = 0; i < LANES; ++i) store(to.row(i), rows[i]);
 }
 
 // Copy into contiguous rows, with zeros from `columns` up to `padded`.
@@ -88,7 +89,7 @@ inline void copy(Index rows, Index columns, Index padded, Matrix from, Output to
   if (from.column_stride == 1) {
     for (Index row = 0; row < rows; ++row)
       for (Index column = 0; column < whole_columns; column += LANES)
-        Wide::store(to.row(row) + column, Wide::load(from.from(row).data + column));
+        store(to.row(row) + column, load(from.from(row).data + column));
   } else {
     for (Index column = 0; column < whole_columns; column += LANES)
       for (Index row = 0; row < whole_rows; row += LANES)
@@ -101,11 +102,11 @@ inline void copy(Index rows, Index columns, Index padded, Matrix from, Output to
 
 // C += A B for one panel of B. A last, narrow panel goes through scratch memory.
 inline void add_panel(Index rows, Index columns, Index depth, Matrix a, Matrix panel, Output c) {
-  if (columns % LANES == 0) return multiply<LANES>(rows, columns, depth, a, panel, c, true);
+  if (columns % LANES == 0) return multiply(rows, columns, depth, a, panel, c, true);
   thread_local Scratch scratch;
   const Output edge{scratch.get(rows * PANEL), PANEL};
   copy(rows, columns, round_up(columns, LANES), c.read(), edge);
-  multiply<LANES>(rows, round_up(columns, LANES), depth, a, panel, edge, true);
+  multiply(rows, round_up(columns, LANES), depth, a, panel, edge, true);
   copy(rows, columns, columns, edge.read(), c);
 }
 
@@ -163,14 +164,16 @@ inline void product(Index rows, Index columns, Index depth, Matrix a, Weights b,
 }
 
 inline void column_sums(Index rows, Index columns, Matrix from, float* sums) {
-  parallel_ranges(columns, round_up(divide_up(columns, threads), PANEL), [&](Index first, Index end) {
-    std::fill(sums + first, sums + end, 0.f);
-    for (Index row = 0; row < rows; ++row) {
-      const float* values = from.from(row).data;
+  parallel_ranges(columns, round_up(divide_up(columns, threads), PANEL),
+                  [&](Index first, Index end) {
+                    std::fill(sums + first, sums + end, 0.f);
+                    for (Index row = 0; row < rows; ++row) {
+                      const float* values = from.from(row).data;
 #pragma omp simd
-      for (Index column = first; column < end; ++column) sums[column] += values[column];
-    }
-  });
+                      for (Index column = first; column < end; ++column)
+                        sums[column] += values[column];
+                    }
+                  });
 }
 
 }  // namespace graphsum

@@ -1,14 +1,13 @@
 // The kernels as Paddle operators. Only this file knows Paddle.
 #include "attention.h"
 #include "beam.h"
+#include "guided.h"
+#include "heap.h"
 #include "paddle/phi/api/ext/op_meta_info.h"
 #include "paddle/phi/api/include/api.h"
 #include "rows.h"
+#include "source.h"
 #include "vocabulary.h"
-
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
 
 namespace graphsum {
 
@@ -23,10 +22,7 @@ using Types = std::vector<Type>;
 
 extern "C" void graphsum_configure(int count) {
   threads = count;
-#ifdef __GLIBC__
-  // Paddle frees every tensor to malloc. Keep those pages, or each large one faults in again.
-  mallopt(M_MMAP_MAX, 0), mallopt(M_TRIM_THRESHOLD, 1 << 30);
-#endif
+  keep_heap();
 }
 
 const float* in(In tensor) { return tensor.data<float>(); }
@@ -36,16 +32,22 @@ Index last(In tensor) { return tensor.shape().back(); }
 Index rows(In tensor) { return tensor.numel() / last(tensor); }
 Shape with_last(Shape shape, Index size) { return shape.back() = size, shape; }
 Tensor make(const Shape& shape, Type type = Type::FLOAT32) {
-  return paddle::experimental::empty(shape, type, paddle::CPUPlace());
+  Tensor tensor = paddle::experimental::empty(shape, type, paddle::CPUPlace());
+  advise_heap();
+  return tensor;
 }
 Tensor like(In tensor) { return make(tensor.shape()); }
 Dropout dropout_of(In seed, float rate) { return {uint32_t(*ids(seed)), rate}; }
 
 // Every operator with a gradient gives one float32 tensor, shaped like its first input unless said.
 template <class... Others>
-Shapes first_shape(const Shape& first, const Others&...) { return {first}; }
+Shapes first_shape(const Shape& first, const Others&...) {
+  return {first};
+}
 template <class... Inputs>
-Types float32(const Inputs&...) { return {Type::FLOAT32}; }
+Types float32(const Inputs&...) {
+  return {Type::FLOAT32};
+}
 
 // ---- linear: `weight` is [inputs, outputs], or what `pack` made of that
 
@@ -61,13 +63,17 @@ Tensors linear_backward(In x, In weight, In bias, In dy) {
   const Index inputs = last(x), outputs = last(dy);
   const Matrix incoming{in(dy), outputs};
   Tensor dx = like(x), d_weight = like(weight), d_bias = like(bias);
-  product(rows(x), inputs, outputs, incoming, {Matrix{in(weight), outputs}.transposed()}, {out(dx), inputs});
-  product(inputs, outputs, rows(x), Matrix{in(x), inputs}.transposed(), {incoming}, {out(d_weight), outputs});
+  product(rows(x), inputs, outputs, incoming, {Matrix{in(weight), outputs}.transposed()},
+          {out(dx), inputs});
+  product(inputs, outputs, rows(x), Matrix{in(x), inputs}.transposed(), {incoming},
+          {out(d_weight), outputs});
   column_sums(rows(x), outputs, incoming, out(d_bias));
   return {dx, d_weight, d_bias};
 }
 
-Shapes linear_shape(const Shape& x, const Shape&, const Shape& bias) { return {with_last(x, bias[0])}; }
+Shapes linear_shape(const Shape& x, const Shape&, const Shape& bias) {
+  return {with_last(x, bias[0])};
+}
 
 Tensors pack(In weight, bool transposed) {
   const Index inputs = weight.shape()[transposed], outputs = weight.shape()[!transposed];
@@ -89,7 +95,8 @@ Tensors norm(In x, In weight, In bias, float epsilon) {
 
 Tensors norm_backward(In x, In weight, In bias, In dy, float epsilon) {
   Tensor dx = like(x), d_weight = like(weight), d_bias = like(bias);
-  layer_norm_backward(rows(x), last(x), in(x), in(weight), in(dy), epsilon, out(dx), out(d_weight), out(d_bias));
+  layer_norm_backward(rows(x), last(x), in(x), in(weight), in(dy), epsilon, out(dx), out(d_weight),
+                      out(d_bias));
   return {dx, d_weight, d_bias};
 }
 
@@ -101,37 +108,49 @@ Tensors gated(In x, const float* gate, In seed, float rate) {
 
 Tensors drop(In x, In seed, float rate) { return gated(x, nullptr, seed, rate); }
 Tensors relu_drop(In x, In seed, float rate) { return gated(x, in(x), seed, rate); }
-Tensors relu_drop_backward(In dy, In y, In seed, float rate) { return gated(dy, in(y), seed, rate); }
+Tensors relu_drop_backward(In dy, In y, In seed, float rate) {
+  return gated(dy, in(y), seed, rate);
+}
 
 // ---- attention: see attention.h. `kind` says what `extra` holds.
 
 enum Kind { PLAIN, CAUSAL, BIASED, WEIGHTED };
 
 Attention describe(In query, In key, In value, In extra, In query_counts, In key_counts,
-                   In key_starts, In seed, int heads, int kind, bool by_head, float rate) {
+                   In key_starts, In seed, int heads, int kind, float rate) {
   const Index groups = query_counts.numel(), width = last(query);
-  return {groups, key_counts.numel() / groups, heads, width,
-          in(query), in(key), in(value),
-          ids(query_counts), ids(key_counts), ids(key_starts),
-          by_head ? width / heads : width, (by_head ? key.numel() : width) / heads,
-          kind == WEIGHTED ? in(extra) : nullptr, kind == BIASED ? in(extra) : nullptr,
-          kind == CAUSAL, dropout_of(seed, rate)};
+  return {groups,
+          key_counts.numel() / groups,
+          heads,
+          width,
+          in(query),
+          in(key),
+          in(value),
+          ids(query_counts),
+          ids(key_counts),
+          ids(key_starts),
+          kind == WEIGHTED ? in(extra) : nullptr,
+          kind == BIASED ? in(extra) : nullptr,
+          kind == CAUSAL,
+          dropout_of(seed, rate)};
 }
 
 Tensors attend(In query, In key, In value, In extra, In query_counts, In key_counts, In key_starts,
-               In seed, int heads, int kind, bool by_head, float rate) {
+               In seed, int heads, int kind, float rate) {
   Tensor y = like(query);
-  for_each_head(describe(query, key, value, extra, query_counts, key_counts, key_starts, seed, heads, kind, by_head, rate),
+  for_each_head(describe(query, key, value, extra, query_counts, key_counts, key_starts, seed,
+                         heads, kind, rate),
                 [&](auto head) { head.forward(out(y)); });
   return {y};
 }
 
 Tensors attend_backward(In query, In key, In value, In extra, In query_counts, In key_counts,
-                        In key_starts, In seed, In dy, int heads, int kind, bool by_head, float rate) {
+                        In key_starts, In seed, In dy, int heads, int kind, float rate) {
   Tensors d{like(query), like(key), like(value), like(extra)};
   std::fill_n(out(d[3]), extra.numel(), 0.f);
   const AttentionGradients gradients{in(dy), out(d[0]), out(d[1]), out(d[2]), out(d[3])};
-  for_each_head(describe(query, key, value, extra, query_counts, key_counts, key_starts, seed, heads, kind, by_head, rate),
+  for_each_head(describe(query, key, value, extra, query_counts, key_counts, key_starts, seed,
+                         heads, kind, rate),
                 [&](auto head) { head.backward(gradients); });
   return d;
 }
@@ -153,6 +172,51 @@ Tensors attend_past(In query, In key, In value, In past, In ancestry, int heads)
   return {y};
 }
 
+// Keys, scaled, and values as source.h wants them.
+Tensors arrange_source(In key, In value, int heads) {
+  const Index tokens = rows(key), width = last(key), depth = width / heads;
+  const Index panels = divide_up(tokens, PANEL), padded = round_up(depth, LANES);
+  Tensor keys = make({heads, panels, depth, PANEL}), values = make({heads, tokens, padded});
+  parallel_ranges(tokens, PANEL, [&](Index first, Index end) {
+    for (Index head = 0; head < heads; ++head) {
+      const Index at = first * width + head * depth;
+      float* panel = out(keys) + (head * panels * PANEL + first) * depth;
+      copy(depth, end - first, PANEL, {in(key) + at, 1, width}, {panel, PANEL});
+      for (Index i = 0; i < depth * PANEL; ++i) panel[i] *= 1 / std::sqrt(float(depth));
+      copy(end - first, depth, padded, {in(value) + at, width},
+           {out(values) + (head * tokens + first) * padded, padded});
+    }
+  });
+  return {keys, values};
+}
+
+Tensors attend_source(In query, In keys, In values, In weights, In lengths, In starts) {
+  const Shape shape = weights.shape();
+  const Index heads = shape[1];
+  Tensor y = like(query);
+  const SourceAttention source{heads,       last(query) / heads, values.shape()[1], shape[2],
+                               shape[3],    in(query),           in(keys),          in(values),
+                               in(weights), ids(lengths),        ids(starts)};
+  parallel_for(shape[0] * heads,
+               [&](Index task) { source.run(task / heads, task % heads, out(y)); });
+  return {y};
+}
+
+Tensors attend_guided(In query, In key, In value, In padding, In graph, In hidden_weight,
+                      In hidden_bias, In score_weight, float range, float sigma) {
+  const Shape shape = key.shape();
+  const Index clusters = shape[0], heads = shape[1], queries = query.shape()[1];
+  Tensor context = like(query), beta = make({clusters, heads, queries, shape[2]});
+  const GuidedAttention guided{
+      heads,           shape[3],         queries,     shape[2],  in(query),
+      in(key),         in(value),        in(padding), in(graph), in(hidden_weight),
+      in(hidden_bias), in(score_weight), range,       sigma};
+  parallel_for(clusters, [&](Index cluster) {
+    for (Index head = 0; head < heads; ++head) guided.run(cluster, head, out(context), out(beta));
+  });
+  return {context, beta};
+}
+
 // ---- the vocabulary
 
 Projection projection(In states, In table, In bias, In labels) {
@@ -167,7 +231,8 @@ Tensors log_probs(In states, In table, In bias, In labels) {
 
 Tensors log_probs_backward(In states, In table, In bias, In labels, In results, In d_results) {
   Tensors d{like(states), like(table), like(bias)};
-  projection(states, table, bias, labels).backward(in(results), in(d_results), out(d[0]), out(d[1]), out(d[2]));
+  projection(states, table, bias, labels)
+      .backward(in(results), in(d_results), out(d[0]), out(d[1]), out(d[2]));
   return d;
 }
 
@@ -196,41 +261,113 @@ using T = Type;
 #define SHAPE(...) SetInferShapeFn(PD_INFER_SHAPE(__VA_ARGS__))
 #define TYPE(...) SetInferDtypeFn(PD_INFER_DTYPE(__VA_ARGS__))
 
-PD_BUILD_OP(graphsum_linear).Inputs({"X", "Weight", "Bias"}).Outputs({"Y"})
-    .KERNEL(linear).SHAPE(linear_shape).TYPE(float32<T, T, T>);
-PD_BUILD_GRAD_OP(graphsum_linear).Inputs({"X", "Weight", "Bias", Grad("Y")})
-    .Outputs({Grad("X"), Grad("Weight"), Grad("Bias")}).KERNEL(linear_backward);
+PD_BUILD_OP(graphsum_linear)
+    .Inputs({"X", "Weight", "Bias"})
+    .Outputs({"Y"})
+    .KERNEL(linear)
+    .SHAPE(linear_shape)
+    .TYPE(float32<T, T, T>);
+PD_BUILD_GRAD_OP(graphsum_linear)
+    .Inputs({"X", "Weight", "Bias", Grad("Y")})
+    .Outputs({Grad("X"), Grad("Weight"), Grad("Bias")})
+    .KERNEL(linear_backward);
 
-PD_BUILD_OP(graphsum_norm).Inputs({"X", "Weight", "Bias"}).Outputs({"Y"}).Attrs({"epsilon: float"})
-    .KERNEL(norm).SHAPE(first_shape<S, S>).TYPE(float32<T, T, T>);
-PD_BUILD_GRAD_OP(graphsum_norm).Inputs({"X", "Weight", "Bias", Grad("Y")}).Attrs({"epsilon: float"})
-    .Outputs({Grad("X"), Grad("Weight"), Grad("Bias")}).KERNEL(norm_backward);
+PD_BUILD_OP(graphsum_norm)
+    .Inputs({"X", "Weight", "Bias"})
+    .Outputs({"Y"})
+    .Attrs({"epsilon: float"})
+    .KERNEL(norm)
+    .SHAPE(first_shape<S, S>)
+    .TYPE(float32<T, T, T>);
+PD_BUILD_GRAD_OP(graphsum_norm)
+    .Inputs({"X", "Weight", "Bias", Grad("Y")})
+    .Attrs({"epsilon: float"})
+    .Outputs({Grad("X"), Grad("Weight"), Grad("Bias")})
+    .KERNEL(norm_backward);
 
-PD_BUILD_OP(graphsum_drop).Inputs({"X", "Seed"}).Outputs({"Y"}).Attrs({"rate: float"})
-    .KERNEL(drop).SHAPE(first_shape<S>).TYPE(float32<T, T>);
-PD_BUILD_GRAD_OP(graphsum_drop).Inputs({Grad("Y"), "Seed"}).Attrs({"rate: float"})
-    .Outputs({Grad("X")}).KERNEL(drop).SHAPE(first_shape<S>).TYPE(float32<T, T>);
+PD_BUILD_OP(graphsum_drop)
+    .Inputs({"X", "Seed"})
+    .Outputs({"Y"})
+    .Attrs({"rate: float"})
+    .KERNEL(drop)
+    .SHAPE(first_shape<S>)
+    .TYPE(float32<T, T>);
+PD_BUILD_GRAD_OP(graphsum_drop)
+    .Inputs({Grad("Y"), "Seed"})
+    .Attrs({"rate: float"})
+    .Outputs({Grad("X")})
+    .KERNEL(drop)
+    .SHAPE(first_shape<S>)
+    .TYPE(float32<T, T>);
 
-PD_BUILD_OP(graphsum_relu_drop).Inputs({"X", "Seed"}).Outputs({"Y"}).Attrs({"rate: float"})
-    .KERNEL(relu_drop).SHAPE(first_shape<S>).TYPE(float32<T, T>);
-PD_BUILD_GRAD_OP(graphsum_relu_drop).Inputs({Grad("Y"), "Y", "Seed"}).Attrs({"rate: float"})
-    .Outputs({Grad("X")}).KERNEL(relu_drop_backward).SHAPE(first_shape<S, S>).TYPE(float32<T, T, T>);
+PD_BUILD_OP(graphsum_relu_drop)
+    .Inputs({"X", "Seed"})
+    .Outputs({"Y"})
+    .Attrs({"rate: float"})
+    .KERNEL(relu_drop)
+    .SHAPE(first_shape<S>)
+    .TYPE(float32<T, T>);
+PD_BUILD_GRAD_OP(graphsum_relu_drop)
+    .Inputs({Grad("Y"), "Y", "Seed"})
+    .Attrs({"rate: float"})
+    .Outputs({Grad("X")})
+    .KERNEL(relu_drop_backward)
+    .SHAPE(first_shape<S, S>)
+    .TYPE(float32<T, T, T>);
 
-#define ATTENTION_INPUTS "Query", "Key", "Value", "Extra", "QueryCounts", "KeyCounts", "KeyStarts", "Seed"
-#define ATTENTION_ATTRIBUTES Attrs({"heads: int", "kind: int", "by_head: bool", "rate: float"})
-PD_BUILD_OP(graphsum_attend).Inputs({ATTENTION_INPUTS}).Outputs({"Y"}).ATTENTION_ATTRIBUTES
-    .KERNEL(attend).SHAPE(first_shape<S, S, S, S, S, S, S>).TYPE(float32<T, T, T, T, T, T, T, T>);
-PD_BUILD_GRAD_OP(graphsum_attend).Inputs({ATTENTION_INPUTS, Grad("Y")}).ATTENTION_ATTRIBUTES
-    .Outputs({Grad("Query"), Grad("Key"), Grad("Value"), Grad("Extra")}).KERNEL(attend_backward);
+#define ATTENTION_INPUTS \
+  "Query", "Key", "Value", "Extra", "QueryCounts", "KeyCounts", "KeyStarts", "Seed"
+#define ATTENTION_ATTRIBUTES Attrs({"heads: int", "kind: int", "rate: float"})
+PD_BUILD_OP(graphsum_attend)
+    .Inputs({ATTENTION_INPUTS})
+    .Outputs({"Y"})
+    .ATTENTION_ATTRIBUTES.KERNEL(attend)
+    .SHAPE(first_shape<S, S, S, S, S, S, S>)
+    .TYPE(float32<T, T, T, T, T, T, T, T>);
+PD_BUILD_GRAD_OP(graphsum_attend)
+    .Inputs({ATTENTION_INPUTS, Grad("Y")})
+    .ATTENTION_ATTRIBUTES.Outputs({Grad("Query"), Grad("Key"), Grad("Value"), Grad("Extra")})
+    .KERNEL(attend_backward);
 
-PD_BUILD_OP(graphsum_log_probs).Inputs({"States", "Table", "Bias", "Labels"}).Outputs({"Y"})
-    .KERNEL(log_probs).SHAPE(log_probs_shape).TYPE(float32<T, T, T, T>);
-PD_BUILD_GRAD_OP(graphsum_log_probs).Inputs({"States", "Table", "Bias", "Labels", "Y", Grad("Y")})
-    .Outputs({Grad("States"), Grad("Table"), Grad("Bias")}).KERNEL(log_probs_backward);
+PD_BUILD_OP(graphsum_log_probs)
+    .Inputs({"States", "Table", "Bias", "Labels"})
+    .Outputs({"Y"})
+    .KERNEL(log_probs)
+    .SHAPE(log_probs_shape)
+    .TYPE(float32<T, T, T, T>);
+PD_BUILD_GRAD_OP(graphsum_log_probs)
+    .Inputs({"States", "Table", "Bias", "Labels", "Y", Grad("Y")})
+    .Outputs({Grad("States"), Grad("Table"), Grad("Bias")})
+    .KERNEL(log_probs_backward);
 
 // For decoding only: no gradient, and never in a static graph.
-PD_BUILD_OP(graphsum_pack).Inputs({"Weight"}).Outputs({"Packed"}).Attrs({"transposed: bool"}).KERNEL(pack);
-PD_BUILD_OP(graphsum_attend_past).Inputs({"Query", "Key", "Value", "Past", "Ancestry"})
-    .Outputs({"Y"}).Attrs({"heads: int"}).KERNEL(attend_past);
-PD_BUILD_OP(graphsum_top).Inputs({"Logits"}).Outputs({"Values", "Ids"})
-    .Attrs({"count: int", "banned: int"}).KERNEL(top);
+PD_BUILD_OP(graphsum_pack)
+    .Inputs({"Weight"})
+    .Outputs({"Packed"})
+    .Attrs({"transposed: bool"})
+    .KERNEL(pack);
+PD_BUILD_OP(graphsum_attend_past)
+    .Inputs({"Query", "Key", "Value", "Past", "Ancestry"})
+    .Outputs({"Y"})
+    .Attrs({"heads: int"})
+    .KERNEL(attend_past);
+PD_BUILD_OP(graphsum_arrange_source)
+    .Inputs({"Key", "Value"})
+    .Outputs({"Keys", "Values"})
+    .Attrs({"heads: int"})
+    .KERNEL(arrange_source);
+PD_BUILD_OP(graphsum_attend_source)
+    .Inputs({"Query", "Keys", "Values", "Weights", "Lengths", "Starts"})
+    .Outputs({"Y"})
+    .KERNEL(attend_source);
+PD_BUILD_OP(graphsum_attend_guided)
+    .Inputs({"Query", "Key", "Value", "Padding", "Graph", "HiddenWeight", "HiddenBias",
+             "ScoreWeight"})
+    .Outputs({"Context", "Beta"})
+    .Attrs({"range: float", "sigma: float"})
+    .KERNEL(attend_guided);
+PD_BUILD_OP(graphsum_top)
+    .Inputs({"Logits"})
+    .Outputs({"Values", "Ids"})
+    .Attrs({"count: int", "banned: int"})
+    .KERNEL(top);

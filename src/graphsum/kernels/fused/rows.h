@@ -71,9 +71,9 @@ inline void gated_dropout(Index count, const float* input, const float* gate, Dr
                           float* output) {
   parallel_ranges(count, ELEMENTS_A_TASK, [&](Index first, Index end) {
     for (Index i = first; i < end; i += LANES) {
-      Wide::Floats value = Wide::load(input + i, end - i, 0) * dropout.factors<LANES>(i);
-      if (gate) value = Wide::load(gate + i, end - i, 0) <= 0 ? Wide::Floats{} : value;
-      Wide::store(output + i, value, end - i);
+      Floats value = load(input + i, end - i, 0) * dropout.factors(i);
+      if (gate) value = load(gate + i, end - i, 0) <= 0 ? Floats{} : value;
+      store(output + i, value, end - i);
     }
   });
 }

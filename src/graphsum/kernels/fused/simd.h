@@ -4,8 +4,13 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <cstring>
+#include <numeric>
+#include <utility>
 #include <vector>
+
+#ifdef __AVX512F__
+#include <immintrin.h>
+#endif
 
 namespace graphsum {
 
@@ -21,69 +26,111 @@ constexpr int LANES = 4, REGISTERS = 16;
 
 constexpr float LOWEST = -1e30f;
 
-template <class T, int N>
-struct VectorOf {
-  typedef T type __attribute__((vector_size(sizeof(T) * N)));
+using Floats = float __attribute__((vector_size(4 * LANES)));
+using Bits = uint32_t __attribute__((vector_size(4 * LANES)));
+
+// For any address. A memcpy would do too, but GCC splits it and goes through the stack.
+struct __attribute__((packed, may_alias)) Unaligned {
+  Floats value;
 };
 
-template <int N>
-struct Simd {
-  using Floats = typename VectorOf<float, N>::type;
-  using Bits = typename VectorOf<uint32_t, N>::type;
+inline Floats splat(float value) { return value - Floats{}; }
+inline Floats load(const float* from) { return reinterpret_cast<const Unaligned*>(from)->value; }
+inline void store(float* to, Floats value) { reinterpret_cast<Unaligned*>(to)->value = value; }
 
-  static Floats all(float value) { return value - Floats{}; }
+// At most `count` lanes from memory, and `rest` in the others.
+inline Floats load(const float* from, Index count, float rest) {
+  if (count >= LANES) return load(from);
+#ifdef __AVX512F__
+  return _mm512_mask_loadu_ps(splat(rest), (1 << count) - 1, from);
+#else
+  Floats value = splat(rest);
+  for (int lane = 0; lane < count; ++lane) value[lane] = from[lane];
+  return value;
+#endif
+}
 
-  static Floats load(const float* from) {
-    Floats value;
-    std::memcpy(&value, from, sizeof value);
-    return value;
+inline void store(float* to, Floats value, Index count) {
+  if (count >= LANES) return store(to, value);
+#ifdef __AVX512F__
+  _mm512_mask_storeu_ps(to, (1 << count) - 1, value);
+#else
+  for (int lane = 0; lane < count; ++lane) to[lane] = value[lane];
+#endif
+}
+
+template <uint32_t... Lane>
+constexpr Bits numbered(std::integer_sequence<uint32_t, Lane...>) {
+  return Bits{Lane...};
+}
+constexpr Bits LANE_NUMBERS = numbered(std::make_integer_sequence<uint32_t, LANES>());
+
+inline Floats larger(Floats a, Floats b) { return a > b ? a : b; }
+
+inline float lane_sum(Floats value) {
+#pragma GCC unroll 4
+  for (int half = LANES / 2; half > 0; half /= 2)
+    value += __builtin_shuffle(value, LANE_NUMBERS ^ half);
+  return value[0];
+}
+
+inline float lane_max(Floats value) {
+#pragma GCC unroll 4
+  for (int half = LANES / 2; half > 0; half /= 2)
+    value = larger(value, __builtin_shuffle(value, LANE_NUMBERS ^ half));
+  return value[0];
+}
+
+// For x <= 0, to about one part in 1e7. Below -60 it is 0, which keeps denormals out.
+inline Floats exp(Floats x) {
+  const float rounder = 12582912.f;  // adding 1.5 * 2^23 leaves an integer in the low bits
+  Floats shifted = x * 1.44269504f + rounder, twos = shifted - rounder;
+  Floats rest = x - twos * 0.693359375f + twos * 2.12194440e-4f, series = splat(1.f / 5040);
+  for (float term : {1.f / 720, 1.f / 120, 1.f / 24, 1.f / 6, 0.5f, 1.f, 1.f})
+    series = series * rest + term;
+  return x < -60.f ? Floats{} : series * (Floats)(((Bits)shifted + 127) << 23);
+}
+
+inline float highest_of(const float* values, Index count) {
+  Floats highest = splat(LOWEST);
+  for (Index i = 0; i < count; i += LANES)
+    highest = larger(highest, load(values + i, count - i, LOWEST));
+  return lane_max(highest);
+}
+
+inline float dot(const float* a, const float* b, Index count) {
+  Floats sum{};
+  for (Index i = 0; i < count; i += LANES)
+    sum += load(a + i, count - i, 0) * load(b + i, count - i, 0);
+  return lane_sum(sum);
+}
+
+// In place, to a sum of `weight`.
+inline void softmax(float* values, Index count, float weight = 1) {
+  const float highest = highest_of(values, count);
+  Floats total{};
+  for (Index i = 0; i < count; i += LANES) {
+    const Floats value = exp(load(values + i, count - i, LOWEST) - highest);
+    store(values + i, value, count - i);
+    total += value;
   }
+  const float scale = weight / lane_sum(total);
+  for (Index i = 0; i < count; i += LANES)
+    store(values + i, load(values + i, count - i, 0) * scale, count - i);
+}
 
-  static void store(float* to, Floats value) { std::memcpy(to, &value, sizeof value); }
-
-  // The first `count` lanes from memory, and `rest` in the others.
-  static Floats load(const float* from, Index count, float rest) {
-    if (count >= N) return load(from);
-    Floats value = all(rest);
-    std::memcpy(&value, from, count * sizeof(float));
-    return value;
-  }
-
-  static void store(float* to, Floats value, Index count) {
-    if (count >= N) return store(to, value);
-    std::memcpy(to, &value, count * sizeof(float));
-  }
-
-  static Floats max(Floats a, Floats b) { return a > b ? a : b; }
-
-  static Bits lane_numbers() {
-    Bits numbers{};
-    for (int lane = 0; lane < N; ++lane) numbers[lane] = lane;
-    return numbers;
-  }
-
-  static float sum(Floats value) {
-    if constexpr (N == 2) {
-      return value[0] + value[1];
-    } else {
-      typename Simd<N / 2>::Floats halves[2];
-      std::memcpy(halves, &value, sizeof value);
-      return Simd<N / 2>::sum(halves[0] + halves[1]);
+// output = the sum of weights[r] * row(r). Two sums take turns, so that neither waits for itself.
+template <class Row>
+void weighted_sum(Index rows, Index width, const float* weights, const Row& row, float* output) {
+  for (Index i = 0; i < width; i += LANES) {
+    Floats sum{}, other{};
+    for (Index r = 0; r < rows; ++r) {
+      sum += weights[r] * load(row(r) + i, width - i, 0);
+      std::swap(sum, other);
     }
+    store(output + i, sum + other, width - i);
   }
-
-  // For x <= 0, to about one part in 1e7. Below -60 it is 0, which keeps denormals out.
-  static Floats exp(Floats x) {
-    const float rounder = 12582912.f;  // adding 1.5 * 2^23 leaves an integer in the low bits
-    Floats shifted = x * 1.44269504f + rounder, twos = shifted - rounder;
-    Floats rest = x - twos * 0.693359375f + twos * 2.12194440e-4f, series = all(1.f / 5040);
-    for (float term : {1.f / 720, 1.f / 120, 1.f / 24, 1.f / 6, 0.5f, 1.f, 1.f})
-      series = series * rest + term;
-    return x < -60.f ? Floats{} : series * (Floats)(((Bits)shifted + 127) << 23);
-  }
-};
-
-using Wide = Simd<LANES>;
+}
 
 // A mask that is a hash of each element's number, so the backward pass can make it again.
 struct Dropout {
@@ -95,13 +142,12 @@ struct Dropout {
 
   explicit operator bool() const { return threshold != 0; }
 
-  // 0 or `scale`, for N elements from number `first` on.
-  template <int N>
-  typename Simd<N>::Floats factors(uint32_t first) const {
-    auto hash = ((Simd<N>::lane_numbers() + first) * 0x9E3779B1u) ^ seed;
+  // 0 or `scale`, for the elements from number `first` on.
+  Floats factors(uint32_t first) const {
+    auto hash = ((LANE_NUMBERS + first) * 0x9E3779B1u) ^ seed;
     hash = (hash ^ (hash >> 16)) * 0x7FEB352Du;
     hash = (hash ^ (hash >> 15)) * 0x846CA68Bu;
-    return hash >= threshold ? Simd<N>::all(scale) : typename Simd<N>::Floats{};
+    return hash >= threshold ? splat(scale) : Floats{};
   }
 };
 

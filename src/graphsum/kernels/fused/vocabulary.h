@@ -11,14 +11,12 @@ struct LogSumExp {
   double total = 0;
 
   void add(const float* values, Index count) {
-    Wide::Floats top = Wide::all(highest), sum{};
-    for (Index i = 0; i < count; i += LANES)
-      top = Wide::max(top, Wide::load(values + i, count - i, LOWEST));
     const float before = highest;
-    for (int lane = 0; lane < LANES; ++lane) highest = std::max(highest, top[lane]);
+    highest = std::max(highest, highest_of(values, count));
+    Floats sum{};
     for (Index i = 0; i < count; i += LANES)
-      sum += Wide::exp(Wide::load(values + i, count - i, LOWEST) - highest);
-    total = total * std::exp(before - highest) + Wide::sum(sum);
+      sum += exp(load(values + i, count - i, LOWEST) - highest);
+    total = total * std::exp(before - highest) + lane_sum(sum);
   }
 
   float value() const { return highest + std::log(total); }
@@ -48,7 +46,9 @@ struct Projection {
 
   template <class Body>
   void for_each_row(const Body& body) const {
-    parallel_ranges(rows, ROWS_A_TASK, [&](Index row, Index end) { for (; row < end; ++row) body(row); });
+    parallel_ranges(rows, ROWS_A_TASK, [&](Index row, Index end) {
+      for (; row < end; ++row) body(row);
+    });
   }
 
   void forward(float* results) const {
@@ -58,10 +58,11 @@ struct Projection {
       for_each_row([&](Index row) {
         const float* values = logits.row(row);
         normalisers[row].add(values, count);
-        Wide::Floats sum{};
-        for (Index i = 0; i < count; i += LANES) sum += Wide::load(values + i, count - i, 0);
-        sums[row] += Wide::sum(sum);
-        if (first <= labels[row] && labels[row] < first + count) at_label[row] = values[labels[row] - first];
+        Floats sum{};
+        for (Index i = 0; i < count; i += LANES) sum += load(values + i, count - i, 0);
+        sums[row] += lane_sum(sum);
+        if (first <= labels[row] && labels[row] < first + count)
+          at_label[row] = values[labels[row] - first];
       });
     });
     for (Index row = 0; row < rows; ++row) {
@@ -78,14 +79,16 @@ struct Projection {
         const float *d = d_results + row * RESULTS, normaliser = results[row * RESULTS + 2];
         float* values = logits.row(row);
         for (Index i = 0; i < count; i += LANES) {
-          const Wide::Floats p = Wide::exp(Wide::load(values + i, count - i, LOWEST) - normaliser);
-          Wide::store(values + i, d[1] / size - p * (d[0] + d[1]));
+          const Floats p = exp(load(values + i, count - i, LOWEST) - normaliser);
+          store(values + i, d[1] / size - p * (d[0] + d[1]));
         }
-        if (first <= labels[row] && labels[row] < first + count) values[labels[row] - first] += d[0];
+        if (first <= labels[row] && labels[row] < first + count)
+          values[labels[row] - first] += d[0];
       });
       const Matrix d_logits = logits.read(), slice{table + first * width, width};
       product(rows, width, count, d_logits, {slice}, {d_states, width}, {nullptr, first > 0});
-      product(count, width, rows, d_logits.transposed(), {{states, width}}, {d_table + first * width, width});
+      product(count, width, rows, d_logits.transposed(), {{states, width}},
+              {d_table + first * width, width});
       column_sums(rows, count, d_logits, d_bias + first);
     });
   }

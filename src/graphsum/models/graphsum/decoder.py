@@ -1,52 +1,50 @@
 """Section 3.2: decoder layers that attend to paragraphs, and through them to tokens."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import paddle
-import paddle.nn.functional as F
 from paddle import Tensor, nn
 
 from graphsum import kernels
 from graphsum.data.batching import Source
-from graphsum.kernels.layout import join_heads, size, split_heads
+from graphsum.kernels.graph_attention import Guide
 from graphsum.models.graphsum.encoder import Encoded
-from graphsum.models.graphsum.equations import central_position, gaussian_bias, relations_at
-from graphsum.models.layers import Block, CausalSelfAttention, FeedForward, Linear, Norm, sinusoids
+from graphsum.models.layers import (
+    Affine,
+    Block,
+    CausalSelfAttention,
+    FeedForward,
+    Linear,
+    Norm,
+    sinusoids,
+)
 from graphsum.settings.model import ModelSettings
 
 
-@dataclass
-class Memory:
+class Memory(NamedTuple):
     """The source as one decoder layer reads it, shared by every step and every beam."""
 
-    paragraph_key: Tensor  # [clusters, heads, paragraphs, head width]
-    paragraph_value: Tensor
-    padding: Tensor  # [clusters, 1, 1, paragraphs]
-    graph: Tensor
+    paragraphs: kernels.ParagraphMemory
     tokens: kernels.TokenMemory
 
     def keep(self, clusters: Tensor) -> None:
-        for name in ("paragraph_key", "paragraph_value", "padding", "graph"):
-            setattr(self, name, paddle.gather(getattr(self, name), clusters))
+        self.paragraphs.keep(clusters)
         self.tokens.keep(clusters)
 
 
 class GraphGuide(nn.Layer):
-    """Predicts each query's central paragraph, and favours the paragraphs related to it."""
+    """The weights that predict each query's central paragraph (equation 4)."""
 
     def __init__(self, settings: ModelSettings) -> None:
         super().__init__()
         head_width = settings.hidden_size // settings.num_attention_heads
-        self.hidden = Linear(head_width, head_width)
-        self.score = Linear(head_width, 1, bias=False)
-        self.max_paragraphs = settings.max_para_num
-        self.sigma = settings.pos_win / 2
+        self.hidden = Affine(head_width, head_width)
+        self.score = Affine(head_width, 1, bias=False)
+        self.max_paragraphs, self.sigma = settings.max_para_num, settings.pos_win / 2
 
-    def forward(self, query: Tensor, graph: Tensor) -> Tensor:
-        """[clusters, heads, queries, head width] -> a bias of [clusters, heads, queries, paragraphs]"""
-        score = self.score(paddle.tanh(self.hidden(query.flatten(1, 2))))
-        relations = relations_at(central_position(score, self.max_paragraphs), graph)
-        return gaussian_bias(relations, self.sigma).reshape([0, query.shape[1], -1, size(graph, 2)])
+    def forward(self) -> Guide:
+        weights = self.hidden.weight, self.hidden.bias, self.score.weight
+        return Guide(*weights, self.max_paragraphs, self.sigma)
 
 
 class HierarchicalAttention(Block):
@@ -57,42 +55,40 @@ class HierarchicalAttention(Block):
         self.paragraph_query = Linear(width, width)
         self.paragraph_key = Linear(width, width)
         self.paragraph_value = Linear(width, width)
-        self.paragraph_output = Linear(width, width)
+        self.paragraph_output: nn.Layer = Linear(width, width)
         self.guide = GraphGuide(settings) if settings.graph_decoder else None
         self.token_query = Linear(width, width)
         self.token_key = Linear(width, width)
         self.token_value = Linear(width, width)
-        self.token_output = Linear(width, width)
+        self.token_output: nn.Layer = Linear(width, width)
         self.merge = Linear(2 * width, width)
-        self.scale = (width // self.heads) ** -0.5
 
     def remember(self, encoded: Encoded, source: Source[Tensor]) -> Memory:
-        key, value = self.token_key(encoded.tokens), self.token_value(encoded.tokens)
+        tokens, paragraphs = encoded
+        keyed_paragraphs = self.paragraph_key(paragraphs), self.paragraph_value(paragraphs)
+        keyed_tokens = self.token_key(tokens), self.token_value(tokens)
         return Memory(
-            split_heads(self.paragraph_key(encoded.paragraphs), self.heads),
-            split_heads(self.paragraph_value(encoded.paragraphs), self.heads),
-            encoded.padding.unsqueeze(1),
-            source.graph,
-            kernels.TokenMemory(key, value, self.heads, source),
+            kernels.ParagraphMemory(*keyed_paragraphs, self.heads, source),
+            kernels.TokenMemory(*keyed_tokens, self.heads, source),
         )
-
-    def paragraph_weights(self, normed: Tensor, memory: Memory) -> Tensor:
-        """Equation 5: beta, as [clusters, heads, queries, paragraphs]."""
-        query = split_heads(self.paragraph_query(normed) * self.scale, self.heads)
-        scores = paddle.matmul(query, memory.paragraph_key, transpose_y=True) + memory.padding
-        if self.guide is not None:
-            scores = scores + self.guide(query, memory.graph)
-        return F.softmax(scores)
 
     def forward(self, states: Tensor, memory: Memory) -> tuple[Tensor, Tensor]:
         normed, rate = self.norm(states), self.attention_rate()
-        beta = kernels.dropout(self.paragraph_weights(normed, memory), rate)
-        global_context = self.paragraph_output(join_heads(beta @ memory.paragraph_value))
-        local_context = self.token_output(
-            memory.tokens.attend(self.token_query(normed), beta, rate)
-        )
-        merged = self.merge(paddle.concat([global_context, local_context], -1))  # equation 7
-        return states + self.drop(merged), beta
+        guide = self.guide() if self.guide else None
+        global_context, beta = memory.paragraphs.attend(self.paragraph_query(normed), guide, rate)
+        local_context = memory.tokens.attend(self.token_query(normed), beta, rate)
+        contexts = [self.paragraph_output(global_context), self.token_output(local_context)]
+        return states + self.drop(self.merge(paddle.concat(contexts, -1))), beta  # equation 7
+
+    def freeze(self) -> None:
+        """Nothing but linear maps lies between the two contexts and the result: make them one."""
+        outputs = self.paragraph_output, self.token_output
+        biases = paddle.concat([output.bias for output in outputs])
+        halves = zip(outputs, self.merge.weight.split(2), strict=True)
+        weight = paddle.concat([output.weight @ half for output, half in halves])
+        self.merge.bias.set_value(self.merge(biases))
+        self.merge.weight.set_value(weight)
+        self.paragraph_output = self.token_output = nn.Identity()
 
 
 class DecoderLayer(nn.Layer):

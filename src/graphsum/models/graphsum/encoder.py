@@ -8,15 +8,15 @@ from paddle import Tensor, nn
 
 from graphsum import kernels
 from graphsum.data.batching import Source
-from graphsum.kernels.layout import MASKED, padding_bias, size, unpack
-from graphsum.models.graphsum.equations import gaussian_bias
+from graphsum.kernels.graph_attention import absent_paragraphs, gaussian_bias
+from graphsum.kernels.layout import padding_bias, size, unpack
 from graphsum.models.layers import (
+    BiasedSelfAttention,
     Block,
     EncoderLayer,
     Linear,
     Norm,
     ParagraphSelfAttention,
-    SelfAttention,
     sinusoids,
     small_normal,
 )
@@ -26,7 +26,6 @@ from graphsum.settings.model import ModelSettings
 class Encoded(NamedTuple):
     tokens: Tensor  # [tokens, width], packed
     paragraphs: Tensor  # [clusters, paragraphs, width]
-    padding: Tensor  # [clusters, 1, paragraphs], a bias that hides the absent ones
 
 
 class Pooling(Block):
@@ -42,7 +41,7 @@ class Pooling(Block):
 
     def forward(self, tokens: Tensor, source: Source[Tensor]) -> Tensor:
         normed = self.norm(tokens)
-        # [clusters, paragraphs, heads, tokens]
+        # Scores are [clusters, paragraphs, heads, tokens].
         scores = unpack(self.key(normed), source.grid).transpose([0, 1, 3, 2])
         scores = scores + padding_bias(source.lengths, size(source.grid, 2)).unsqueeze(2)
         weights = kernels.dropout(F.softmax(scores), self.attention_rate())
@@ -65,7 +64,7 @@ class Encoder(Block):
         self.token_norm = Norm(width)
         self.pooling = Pooling(settings)
         self.graph_layers = nn.LayerList(
-            EncoderLayer(SelfAttention(settings), settings)
+            EncoderLayer(BiasedSelfAttention(settings), settings)
             for _ in range(settings.enc_graph_layers)
         )
         self.paragraph_norm = Norm(width)
@@ -80,11 +79,10 @@ class Encoder(Block):
         for layer in self.token_layers:
             tokens = layer(tokens, source)
 
-        padding = (source.lengths == 0).astype("float32").unsqueeze(1) * MASKED
-        bias = padding
+        bias = absent_paragraphs(source)
         if self.sigma is not None:
-            bias = padding + gaussian_bias(source.graph, self.sigma)  # equation 1
+            bias = bias + gaussian_bias(source.graph, self.sigma)  # equation 1
         paragraphs = self.pooling(tokens, source)
         for layer in self.graph_layers:
             paragraphs = layer(paragraphs, bias)
-        return Encoded(self.token_norm(tokens), self.paragraph_norm(paragraphs), padding)
+        return Encoded(self.token_norm(tokens), self.paragraph_norm(paragraphs))

@@ -1,0 +1,148 @@
+"""Time paper-size GraphSum beside CTranslate2 and PyTorch, in turns, each in a new process.
+
+The input is the ten test examples of the release's shards, and the weights are random. Like the
+peers' figures, "decoding" and "training" leave out start-up and the first, graph-building update.
+"""
+
+import argparse
+import json
+import statistics
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from measure import SHARED, graphsum, run, spread
+
+SHARD = SHARED / "data/release-shards/test/MultiNews.30.test.0.json"
+MODEL = {"config": "multinews", "vocab_path": SHARED / "data/spm9998_3.model"}
+EXACTLY_300 = {"min_out_len": 300, "max_out_len": 300}
+TYPICAL = 2  # the example of median size: 30 paragraphs, 1,134 tokens
+RATIOS = {
+    "decoding, s a summary": "CTranslate2, s a summary",
+    "one summary from process start, s": "CTranslate2, s a summary",
+    "training, s an example": "PyTorch, s an example",
+}
+
+Figures = Iterator[tuple[str, float]]
+
+
+def time_decoding(flags: dict[str, object]) -> float:
+    """Seconds a summary, with the model loaded."""
+    from graphsum.checkpoints.loading import load_model
+    from graphsum.inference import InferenceJob
+    from graphsum.runtime import start_paddle
+
+    start_paddle()
+    from graphsum.inference.decoder import Decoder
+
+    job = InferenceJob.from_flags(flags)
+    model = load_model(job.checkpoint, job.settings, job.tokenizer)
+    decoder = Decoder(model, job.tokenizer, job.settings)
+    examples, size = list(job.dataset), job.settings.decode_batch_size
+    start = time.perf_counter()
+    for first in range(0, len(examples), size):
+        assert all(len(best.ids) == 300 for best in decoder(examples[first : first + size]))
+    return (time.perf_counter() - start) / len(examples)
+
+
+def time_graphs() -> float:
+    """Milliseconds of CPU a cluster. The libraries are loaded; no stem of these texts is cached."""
+    from graphsum import build_graph
+
+    build_graph(["loading the stemmer", "loading the stop words"])
+    files = sorted(SHARD.parents[1].glob("*/*.json"))
+    clusters = [example["src_str"] for file in files for example in json.loads(file.read_bytes())]
+    start = time.process_time()
+    for paragraphs in clusters:
+        build_graph(paragraphs)
+    return 1000 * (time.process_time() - start) / len(clusters)
+
+
+def decoding(checkpoint: Path, data: Path, label: str = "", **flags: object) -> Figures:
+    flags |= EXACTLY_300 | {"init_checkpoint": checkpoint, "test_set": data}
+    result = run(sys.executable, __file__, "--decode", json.dumps(flags, default=str))
+    yield f"decoding{label}, s a summary", float(result.output)
+    yield f"decoding{label}, peak GB", result.gigabytes
+
+
+def training(
+    data: Path, label: str = "", batch: int = 5, updates: int = 2, **flags: object
+) -> Figures:
+    with tempfile.TemporaryDirectory() as folder:
+        flags |= {"batch_size": batch, "in_tokens": False, "shuffle": False, "skip_steps": 1}
+        result = graphsum(
+            "train", **MODEL, **flags, train_set=data, checkpoints=folder, max_steps=updates + 1
+        )
+        lines = Path(folder, "metrics.jsonl").read_text().splitlines()
+    seconds = [json.loads(line)["seconds"] for line in lines]
+    yield f"training{label}, s an example", (seconds[-1] - seconds[0]) / (batch * updates)
+    yield f"training{label}, peak GB", result.gigabytes
+
+
+def one_round(checkpoint: Path, typical: Path, peer_python: str) -> Figures:
+    peer = run(peer_python, SHARED / "peers/ctranslate2_decode.py")
+    yield "CTranslate2, s a summary", float(peer.output)
+    yield from decoding(checkpoint, SHARD)
+    paths = {"init_checkpoint": checkpoint, "test_set": typical, "decode_path": typical.parent}
+    yield "one summary from process start, s", graphsum("infer", **paths, **EXACTLY_300).seconds
+    peer = run(peer_python, SHARED / "peers/pytorch_train.py")
+    yield "PyTorch, s an example", float(peer.output)
+    yield "PyTorch, peak GB", peer.gigabytes
+    yield from training(SHARD)
+    yield "similarity graph, ms a cluster", float(run(sys.executable, __file__, "--graphs").output)
+
+
+def scaling(checkpoint: Path, typical: Path) -> Figures:
+    examples = json.loads(SHARD.read_bytes())
+    graph = np.tile(examples[TYPICAL]["sim_graph"], (10, 10)).tolist()
+    longer = examples[TYPICAL] | {key: examples[TYPICAL][key] * 10 for key in ("src", "src_str")}
+    longer = write_shard([longer | {"sim_graph": graph}], typical.with_name("longer.json"))
+    for label, data, count in ((" 30 paragraphs", typical, 30), (" 300 paragraphs", longer, 300)):
+        yield from decoding(checkpoint, data, label, max_para_num=count)
+        yield from training(data, label, batch=1, max_para_num=count)
+    more = write_shard(examples * 10, typical.with_name("more.json"))
+    yield from decoding(checkpoint, more, " 100 clusters")
+    yield from training(more, " 100 clusters", updates=20)
+
+
+def write_shard(examples: list[dict[str, object]], path: Path) -> Path:
+    path.write_text(json.dumps(examples))
+    return path
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--peer_python", default=sys.executable, help="has torch and ctranslate2")
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--scaling", action="store_true", help="also ten times the input, once")
+    parser.add_argument("--decode", type=json.loads, help=argparse.SUPPRESS)
+    parser.add_argument("--graphs", action="store_true", help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    if options.decode or options.graphs:
+        print(time_decoding(options.decode) if options.decode else time_graphs())
+        return
+
+    figures = defaultdict(list)
+    with tempfile.TemporaryDirectory() as folder:
+        checkpoint, examples = Path(folder, "run"), json.loads(SHARD.read_bytes())
+        typical = write_shard([examples[TYPICAL]], Path(folder, "typical.json"))
+        graphsum("train", **MODEL, train_set=typical, checkpoints=checkpoint, max_steps=1)
+        rounds = [
+            one_round(checkpoint, typical, options.peer_python) for _ in range(options.rounds)
+        ]
+        for measured in [*rounds, *([scaling(checkpoint, typical)] if options.scaling else [])]:
+            for name, value in measured:
+                print(f"{name}: {value:.2f}", file=sys.stderr)
+                figures[name].append(value)
+    medians = {name: statistics.median(values) for name, values in figures.items()}
+    for name, values in figures.items():
+        ratio = f"{medians[name] / medians[RATIOS[name]]:.2f} x the peer" if name in RATIOS else ""
+        print(f"{name:<44}{spread(values):<26}{ratio}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,18 @@
+#!/bin/sh
+# Run the parity tests on paddlepaddle-gpu 2.6.2, the last GPU build that plain pip offers.
+# Without a card it computes on the CPU. It is a 0.8 GB download, so CI leaves it out.
+#
+#   sh scripts/check_gpu_build.sh [VENV FOLDER]    needs Python 3.10 to 3.12
+set -eu
+
+root=$(CDPATH='' cd -P "$(dirname "$0")/.." && pwd)
+venv=${1:-$root/build/paddle-2.6.2}
+
+[ -x "$venv/bin/python" ] || "${GRAPHSUM_PYTHON:-python3}" -m venv "$venv"
+venv=$(CDPATH='' cd -P "$venv" && pwd)
+grep -v '^paddlepaddle==' "$root/requirements.txt" >"$venv/requirements.txt"
+"$venv/bin/python" -m pip install -q -r "$venv/requirements.txt" paddlepaddle-gpu==2.6.2 'protobuf<7'
+
+# The fused kernels need Paddle 3, so this build always runs the portable ones.
+cd "$root"
+GRAPHSUM_REQUIRE_SHARED=1 PYTHONPATH=$root/src exec "$venv/bin/python" -m pytest tests/parity -k portable
