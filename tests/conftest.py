@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from graphsum.runtime import prepare_for_paddle
+from graphsum.runtime import prepare_for_paddle, start_paddle
 
 ROOT = Path(__file__).parents[1]
 prepare_for_paddle()
@@ -180,3 +180,12 @@ def under_launcher(tmp_path):
         assert result.returncode == 0, [path.read_text() for path in logs.glob("workerlog.*")]
 
     return run
+
+
+@pytest.fixture(params=["fused", "portable"])
+def each_kernel_form(request, monkeypatch):
+    monkeypatch.setenv("GRAPHSUM_KERNELS", request.param)
+    start_paddle(use_cuda=False, threads=1)
+    from graphsum import kernels
+
+    assert request.param in kernels.linear.__module__

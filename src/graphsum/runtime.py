@@ -1,7 +1,9 @@
 """Starting Paddle: its environment, the device and the threads."""
 
+import gc
 import logging
 import os
+import sys
 import warnings
 from pathlib import Path
 
@@ -27,10 +29,17 @@ def _is_news(record: logging.LogRecord) -> bool:
 
 def import_paddle() -> None:
     prepare_for_paddle()
-    root = logging.getLogger()
+    if "paddle" in sys.modules:
+        return
+    root, collecting = logging.getLogger(), gc.isenabled()
     level = root.level
-    import paddle  # noqa: F401
-
+    gc.disable()  # it makes a great many objects that stay, and looking through them is slow
+    try:
+        import paddle  # noqa: F401
+    finally:
+        gc.freeze()
+        if collecting:
+            gc.enable()
     root.setLevel(level)  # Paddle sets it to INFO
 
 

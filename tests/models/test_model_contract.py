@@ -19,6 +19,8 @@ from graphsum.settings.presets import resolve
 from graphsum.text import load_tokenizer
 from graphsum.training.updater import static_loss
 
+pytestmark = pytest.mark.usefixtures("each_kernel_form")
+
 TINY = {
     "hidden_size": 16,
     "num_attention_heads": 2,

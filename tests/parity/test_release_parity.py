@@ -13,16 +13,11 @@ from graphsum.checkpoints.release_names import release_name
 from graphsum.data import open_dataset
 from graphsum.data.batching import batch_sources, batch_targets
 from graphsum.models import build_model, weight_shapes
-from graphsum.runtime import start_paddle
 from graphsum.settings.combined import Settings
 from graphsum.settings.presets import resolve
 from graphsum.text import load_tokenizer
 
-
-@pytest.fixture(autouse=True, params=["fused", "portable"])
-def _kernels(request, monkeypatch):
-    monkeypatch.setenv("GRAPHSUM_KERNELS", request.param)
-    start_paddle(use_cuda=False, threads=1)
+pytestmark = pytest.mark.usefixtures("each_kernel_form")
 
 
 @pytest.fixture(scope="module")

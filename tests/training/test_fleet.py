@@ -48,6 +48,11 @@ def test_accumulation_equals_a_larger_batch(cli, flags, assert_same_run, tmp_pat
     assert_same_run(tmp_path)
 
 
+def test_a_batch_split_into_passes_gives_the_same_updates(cli, flags, assert_same_run, tmp_path):
+    assert cli("train", *flags(tmp_path, batch_size=4, max_pass_tokens=1)).returncode == 0
+    assert_same_run(tmp_path)
+
+
 def test_two_accumulating_workers_equal_one_process(command, flags, assert_same_run, tmp_path):
     words = command("train", *flags(tmp_path, workers=2, batch_size=1, accumulate_steps=2))
     result = subprocess.run(words, capture_output=True, text=True, timeout=300)

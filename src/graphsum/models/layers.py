@@ -1,5 +1,7 @@
 """Transformer blocks that the systems share. Each normalises its input and adds to it."""
 
+from typing import Any
+
 import numpy as np
 import paddle
 import paddle.nn.functional as F
@@ -33,7 +35,7 @@ class Affine(nn.Layer):
         super().__init__()
         initializer = initializer or nn.initializer.XavierUniform()
         self.weight = self.create_parameter([inputs, outputs], default_initializer=initializer)
-        self.bias = self.create_parameter([outputs], is_bias=True) if bias else None
+        self.bias: Any = self.create_parameter([outputs], is_bias=True) if bias else None
         self.outputs = outputs
 
 

@@ -59,6 +59,9 @@ class BatchSettings(Group):
     """Whether batch_size counts target tokens."""
     accumulate_steps: PositiveInt = 1
     """Batches that each worker adds up for one update."""
+    max_pass_tokens: PositiveInt | None = None
+    """Split a batch into passes of this many source and target tokens, to bound memory.
+    Default: no limit on a GPU; on the CPU, what takes under 1 GB (3,000 at the paper's size)."""
     shuffle: bool = True
     """Shuffle, and batch examples of like length. False keeps the order of the data."""
     random_seed: Annotated[int, Field(ge=0, lt=2**31)] = 1

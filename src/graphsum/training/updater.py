@@ -1,6 +1,7 @@
 """One optimizer update: a static graph run over this worker's share of the batches."""
 
 import math
+from collections.abc import Iterator
 from contextlib import nullcontext
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from graphsum.models import SummaryModel
 from graphsum.settings.combined import Recipe
 from graphsum.training.job import Split
 from graphsum.training.optimizer import Optimizer
-from graphsum.training.plan import Update
+from graphsum.training.plan import Update, cut_passes
 from graphsum.training.precision import LossScale
 from graphsum.training.team import Team
 
@@ -51,12 +52,12 @@ def static_loss(model: SummaryModel, source: Source[Tensor], target: Target[Tens
     return paddle.jit.to_static(_Objective(model), shapes, backend=None, full_graph=True)
 
 
-def load_batch(
-    split: Split, batch: Array, settings: Recipe
-) -> tuple[Source[Tensor], Target[Tensor]]:
-    examples = [split.dataset[index] for index in batch.tolist()]
-    source, target = batch_sources(examples, settings), batch_targets(examples, settings)
-    return source.map(paddle.to_tensor), target.map(paddle.to_tensor)
+def load_passes(
+    split: Split, batch: Array, settings: Recipe, on_gpu: bool
+) -> Iterator[tuple[Source[Tensor], Target[Tensor]]]:
+    for examples in cut_passes([split.dataset[i] for i in batch.tolist()], settings, on_gpu):
+        source, target = batch_sources(examples, settings), batch_targets(examples, settings)
+        yield source.map(paddle.to_tensor), target.map(paddle.to_tensor)
 
 
 class Updater:
@@ -65,7 +66,7 @@ class Updater:
         self.optimizer = Optimizer(model, settings)
         self.mixed = settings.use_fp16 and team.on_gpu
         self.loss_scale = LossScale(settings.init_loss_scaling if self.mixed else 1.0)
-        sample = load_batch(split, split.indices[:1], settings)
+        (sample,) = load_passes(split, split.indices[:1], settings, team.on_gpu)
         self._network = team.distribute(static_loss(model, *sample))
 
     def __call__(self, update: Update, step: int, rate: float, stop: bool = False) -> Outcome:
@@ -75,14 +76,15 @@ class Updater:
         tokens = sum(int((self.split.target_lengths[batch] - 1).sum()) for batch in update)
         loss = self._accumulate(update, tokens)
         norm = self.optimizer.gradient_norm()
-        total, total_norm, stops = self.team.sum([loss, norm, float(stop)])
-
-        overflowed = not math.isfinite(total_norm)
-        if overflowed:
+        # Only mixed precision, where an overflow skips the update, must wait for the device here.
+        if self.mixed and not math.isfinite(float(norm)):
             self.optimizer.clear()
         else:
             self.optimizer.step({"main": rate}, norm, self.loss_scale.value)
-        if self.mixed:  # there, an overflow only skips the update
+
+        total, total_norm, stops = self.team.sum([loss, norm, float(stop)])
+        overflowed = not math.isfinite(total_norm)
+        if self.mixed:
             self.loss_scale.record(overflowed, self.settings)
         finite = math.isfinite(total) and (self.mixed or not overflowed)
         return Outcome(total, tokens, finite, stops > 0)
@@ -95,9 +97,13 @@ class Updater:
         batches, share = (own, 1.0) if own else ([update[0][:1]], 0.0)
         weight = share * self.loss_scale.value * self.team.size / tokens  # fleet averages
         total = paddle.zeros([])
-        for count, batch in enumerate(batches, 1):
-            source, target = load_batch(self.split, batch, self.settings)
-            hold_back = self.team.size > 1 and count < len(batches)
+        passes = [
+            tensors
+            for batch in batches
+            for tensors in load_passes(self.split, batch, self.settings, self.team.on_gpu)
+        ]
+        for count, (source, target) in enumerate(passes, 1):
+            hold_back = self.team.size > 1 and count < len(passes)
             with self._network.no_sync() if hold_back else nullcontext():
                 with paddle.amp.auto_cast(enable=self.mixed):
                     loss = self._network(source.values(), target.values())

@@ -7,7 +7,7 @@ from graphsum.settings.combined import Recipe
 from graphsum.training.job import Split
 from graphsum.training.plan import cut_batches
 from graphsum.training.team import Team
-from graphsum.training.updater import load_batch
+from graphsum.training.updater import load_passes
 
 
 def mean_loss(model: SummaryModel, split: Split, settings: Recipe, team: Team) -> float:
@@ -17,5 +17,9 @@ def mean_loss(model: SummaryModel, split: Split, settings: Recipe, team: Team) -
     by_length = split.indices[lengths[split.indices].argsort(kind="stable")]
     batches = list(cut_batches(by_length, lengths, settings))[team.rank :: team.size]
     with paddle.no_grad():
-        total = sum(float(model.loss(*load_batch(split, batch, settings))) for batch in batches)
+        total = sum(
+            float(model.loss(*tensors))
+            for batch in batches
+            for tensors in load_passes(split, batch, settings, team.on_gpu)
+        )
     return team.sum([total])[0] / int((lengths[split.indices] - 1).sum())

@@ -2,6 +2,7 @@
 
 from enum import IntEnum
 from functools import cache
+from typing import Literal
 
 import numpy as np
 import paddle
@@ -164,11 +165,11 @@ def _decoding() -> bool:
     return paddle.in_dynamic_mode() and not paddle.is_grad_enabled()
 
 
-def _placeholder(dtype: str) -> Tensor:
+def _placeholder(dtype: Literal["float32", "int64"]) -> Tensor:
     """For an input that the operator will not read."""
     return _kept_zero(dtype) if _decoding() else paddle.zeros([1], dtype)
 
 
 @cache
-def _kept_zero(dtype: str) -> Tensor:
+def _kept_zero(dtype: Literal["float32", "int64"]) -> Tensor:
     return paddle.zeros([1], dtype)
