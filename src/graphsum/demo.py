@@ -21,7 +21,7 @@ from graphsum.training.job import last_checkpoint, run_folder
 
 FOLDER = "synthetic-newsroom"
 SPLITS = {"train": (6000, 1), "dev": (100, 2), "test": (100, 3)}  # stories, seed
-VOCABULARY_SIZE = 600
+VOCABULARY_SIZE = 270
 SHOWN = 3
 
 
