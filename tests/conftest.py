@@ -23,13 +23,45 @@ def private_cache(tmp_path_factory, pytestconfig):
         (folder / "kernels").symlink_to(pytestconfig.cache.mkdir("kernels"))
 
 
+def missing(reason):
+    (pytest.fail if os.environ.get("GRAPHSUM_REQUIRE_SHARED") else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="session")
+def perl():
+    probe = ["perl", "-MXML::Parser", "-MDB_File", "-e", "1"]
+    if not shutil.which("perl") or subprocess.run(probe, capture_output=True).returncode:
+        missing("ROUGE-1.5.5 needs Perl with XML::Parser (libxml-parser-perl)")
+
+
+@pytest.fixture(scope="session")
+def browser():
+    """Headless Chromium."""
+    from selenium.webdriver import Chrome, ChromeOptions, ChromeService
+
+    if not (shutil.which("chromium") and shutil.which("chromedriver")):
+        missing("pages are tested with chromium and chromedriver")
+    options = ChromeOptions()
+    options.binary_location = shutil.which("chromium")
+    off = ["gpu", "quic", "background-networking", "component-update", "sync", "dev-shm-usage"]
+    switches = ["headless", "no-first-run", "window-size=1300,800", *(f"disable-{x}" for x in off)]
+    for switch in switches + ["no-sandbox"] * (os.geteuid() == 0):
+        options.add_argument(f"--{switch}")
+    with Chrome(options, ChromeService(shutil.which("chromedriver"))) as driver:
+        yield driver
+
+
+@pytest.fixture(scope="session")
+def examples_folder():
+    return ROOT / "examples"
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of real data and of the release's recorded outputs, which cannot be committed."""
     folder = Path(os.environ.get("GRAPHSUM_SHARED", ROOT.parent / "shared")).resolve()
     if not (folder / "parity").is_dir():
-        reason = f"{folder} has no recorded outputs; set GRAPHSUM_SHARED"
-        (pytest.fail if os.environ.get("GRAPHSUM_REQUIRE_SHARED") else pytest.skip)(reason)
+        missing(f"{folder} has no recorded outputs; set GRAPHSUM_SHARED")
     return folder
 
 

@@ -6,13 +6,28 @@ from typing import TYPE_CHECKING, Any
 from graphsum.errors import GraphSumError, UserError
 
 if TYPE_CHECKING:
+    from graphsum.corpus import Cluster, read_corpus, read_documents
     from graphsum.graphs import build_graph
+    from graphsum.summarizer import Summarizer, Summary
 
 __version__ = "0.1.0"
-__all__ = ["GraphSumError", "UserError", "build_graph"]
+__all__ = [
+    "Cluster",
+    "GraphSumError",
+    "Summarizer",
+    "Summary",
+    "UserError",
+    "build_graph",
+    "read_corpus",
+    "read_documents",
+]
 
 # Imported at first use, so that `graphsum --help` starts at once.
-_HOMES = {"build_graph": "graphsum.graphs"}
+_HOMES = {
+    **dict.fromkeys(["Cluster", "read_corpus", "read_documents"], "graphsum.corpus"),
+    **dict.fromkeys(["Summarizer", "Summary"], "graphsum.summarizer"),
+    "build_graph": "graphsum.graphs",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -15,6 +15,8 @@ from rich.progress import (
     TimeRemainingColumn,
 )
 
+from graphsum.escaping import for_terminal
+
 log = logging.getLogger("graphsum")
 
 
@@ -25,7 +27,7 @@ def _console() -> Console:
 
 class _AboveProgressBars(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        _console().print(self.format(record))
+        _console().print(for_terminal(self.format(record)))
 
 
 def show_notes(verbose: bool = False, log_file: Path | None = None) -> None:

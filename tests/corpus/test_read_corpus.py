@@ -60,7 +60,7 @@ def test_half_a_surrogate_pair_is_replaced(tmp_path):
 )
 def test_every_spelling_of_multi_news_reads_alike(tmp_path, source, target, line):
     paths = [write(tmp_path / source, line + "\n\n"), write(tmp_path / target, "– All - of it.")]
-    expected = [Cluster("0", ("a\nb", "c"), ("All - of it.",))]
+    expected = [Cluster("0", ("a\n\nb", "c"), ("All - of it.",))]
     assert list(read_corpus(paths[:1])) == list(read_corpus(paths)) == expected
 
 
@@ -86,7 +86,7 @@ def test_line_files_of_different_lengths_are_refused_before_any_row(tmp_path, su
     [
         ('{"documents": ["a"', "not valid JSON"),
         ('["a"]', "not a JSON object"),
-        ('{"text": "a"}', 'no "documents"'),
+        ('{"words": "a"}', "no documents column among 'words'"),
         ('{"documents": [1]}', '"documents" must be'),
         ('{"documents": [], "summary": {}}', '"summary" must be'),
     ],

@@ -46,7 +46,7 @@ def test_every_row_comes_back_in_order(made):
     dataset.check_vocabulary(load_tokenizer(dataset.vocab_path))
     for found, cluster in zip(dataset, read_corpus([made / "corpus.jsonl"]), strict=True):
         expected = make_example(cluster, tokenizer, SETTINGS, ["similarity"])
-        np.testing.assert_equal(vars(found), vars(expected))
+        np.testing.assert_equal(vars(found), vars(expected) | {"lines": ()})
     assert dataset.target_lengths.tolist() == [len(example.target) for example in dataset]
     assert dataset.paragraph_counts[:3].tolist() == [3, 0, 4]
     assert dataset[1].references == [" Kept  AS it is. "]

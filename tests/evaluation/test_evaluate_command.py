@@ -1,8 +1,10 @@
+import csv
 import gzip
 import json
 import subprocess
 
 import pytest
+import sacrebleu
 
 ROWS = '{"id": 1, "summary": "red fox"}\n{"id": 2, "summary": "blue whale"}\n'
 
@@ -28,8 +30,11 @@ def rouge1(result):
 def test_the_table_and_the_json_hold_the_same_fields(evaluate):
     values = json.loads(evaluate("red fox\nblue bird\n", ROWS).stdout)
     table = evaluate("red fox\nblue bird\n", ROWS, flags=()).stdout
-    assert list(values) == ["rouge1", "rouge2", "rougeL", "rougeLsum", "count", "signature"]
-    assert dict(map(str.split, table.splitlines())) == {
+    assert list(values)[:6] == ["rouge1", "rouge2", "rougeL", "rougeLsum", "count", "signature"]
+    assert values["intervals"]["rouge2"] == [0, 100]
+    assert dict(line.split()[:2] for line in table.splitlines()) == {
+        "words": "2.0",
+        "repeated": "0.0%",
         "rouge1": "75.00",
         "rouge2": "50.00",
         "rougeL": "75.00",
@@ -72,8 +77,40 @@ def test_the_way_a_file_was_saved_does_not_matter(evaluate, saved):
     assert rouge1(evaluate(saved, ROWS)) == 100
 
 
+def test_a_corpus_gives_references_and_sources(cli, tmp_path):
+    (tmp_path / "corpus.csv").write_text("id,text,summary\n=1,a b c d,a b\n2,e f,e f\n3,g,g\n")
+    (tmp_path / "ours.txt").write_text("a b x a b\ne f\n")
+    files = ["--candidates", tmp_path / "ours.txt", "--references", tmp_path / "corpus.csv"]
+    result = cli("evaluate", *files, "--limit", 2, "--json", "--per_example", tmp_path / "each.csv")
+    values = json.loads(result.stdout)
+    assert (values["count"], values["words"]) == (2, 3.5)
+    assert (values["novel1"], values["novel2"]) == (20 / 2, 50 / 2)
+    assert (values["repeated1"], values["repeated2"]) == pytest.approx((40 / 2, 25 / 2))
+    first, second = csv.DictReader((tmp_path / "each.csv").open(encoding="utf-8-sig"))
+    assert (first["id"], float(second["rouge2"])) == ("'=1", 100)
+
+
+def test_scores_never_replace_an_input(refused, tmp_path):
+    path = tmp_path / "a.jsonl"
+    path.write_text(ROWS)
+    words = ["--candidates", path, "--references", path, "--per_example", path]
+    assert "also an input" in refused("evaluate", *words)
+
+
+def test_bleu_is_that_of_sacrebleu(evaluate):
+    ours, theirs = "the red fox ran far away today", "the red fox ran far off today"
+    result = evaluate(ours.title() + " <q>", theirs, flags=("--json", "--evaluate_blue", "true"))
+    assert json.loads(result.stdout)["bleu"] == sacrebleu.corpus_bleu([ours], [[theirs]]).score
+
+
+def test_chinese_is_scored_by_character(evaluate):
+    result = evaluate("今天下雨。", "今天下雪。")
+    assert (rouge1(result), result.stderr) == (75, "")
+    assert "tokens:a-z0-9,han" in result.stdout
+
+
 def test_text_that_rouge_cannot_read_is_pointed_out(evaluate):
-    assert "other than a-z" in evaluate("今天下雨\n", "今天下雨\n").stderr
+    assert "other than a-z" in evaluate("идёт дождь\n", "идёт дождь\n").stderr
     assert evaluate("café au lait\n", "café noir\n").stderr == ""
 
 
@@ -83,14 +120,12 @@ def test_text_that_rouge_cannot_read_is_pointed_out(evaluate):
         ("red fox\n", "has 1 summaries but"),
         ("red fox\nblue whale\n\n", "an empty line counts"),
         ("", "is empty"),
-        (ROWS.replace("2", "1"), "line 2: the id '1' is also on line 1"),
+        (ROWS.replace("2", "1"), "line 2: the id '1' is also at"),
         (ROWS.replace("2", "3"), "line 2: the id '3' is not in"),
         (ROWS.replace('"id": 2, ', ""), "line 2: no id"),
         (ROWS[:-5], "line 2: not valid JSON"),
-        (ROWS.replace("summary", "text"), 'line 1: no text under "summary"'),
-        (ROWS.replace('"red fox"', "null"), 'line 1: no text under "summary"'),
+        (ROWS.replace("summary", "text"), "line 1: no summary column among 'id', 'text'"),
         (ROWS.replace('"red fox"', '["red", "fox"]'), "line 1: a candidate must be one string"),
-        ('[{"summary": "red fox"}, {"summary": "owl"}]', "line 1: not a JSON object"),
     ],
 )
 def test_a_mistake_gives_one_message_naming_the_file(evaluate, candidates, message):

@@ -35,6 +35,12 @@ def test_values_on_real_summaries_are_those_of_rouge_score(shared):
         assert_equals_rouge_score(row["candidate"], [row["reference"]])
 
 
+def test_several_processes_give_the_same_scores():
+    candidates = [f"storm {n} hit town {n % 7}" for n in range(300)]
+    references = [[f"a storm hit {n % 3} towns"] for n in range(300)]
+    assert score(candidates, references, processes=2) == score(candidates, references)
+
+
 def test_an_accent_scores_the_same_however_it_is_stored():
     assert score(["Zu\u0308rich"], [["Z\u00fcrich"]]).f1("rouge1") == [100]
 

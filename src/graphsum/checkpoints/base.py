@@ -55,12 +55,15 @@ class Checkpoint(ABC):
     @abstractmethod
     def check_vocabulary(self, tokenizer: Tokenizer) -> None: ...
 
+    def architecture(self) -> dict[str, Any]:
+        return {k: v for k, v in self.settings.items() if k in Architecture.model_fields}
+
     def check_architecture(self, wanted: Architecture) -> None:
-        for name in Architecture.model_fields:
-            if self.settings.get(name, getattr(wanted, name)) != getattr(wanted, name):
+        for name, value in self.architecture().items():
+            if value != getattr(wanted, name):
                 raise UserError(
                     f"{name} is set to {getattr(wanted, name)}, but {self.folder} has "
-                    f"{self.settings[name]}; set it to that, or leave it out"
+                    f"{value}; set it to that, or leave it out"
                 )
 
 

@@ -12,13 +12,21 @@ from importlib import import_module
 from graphsum.cli.flags import parse_flags
 from graphsum.console import show_notes
 from graphsum.errors import GraphSumError, UserError
+from graphsum.escaping import for_terminal
 
 COMMANDS = {
+    "summarize": "Summarize your own documents, or each cluster of a corpus.",
+    "inspect": "Describe a corpus or shards: sizes, what is cut, faults.",
     "vocab": "Train a SentencePiece vocabulary on a corpus.",
     "preprocess": "Turn a corpus into shards of ids and graphs.",
     "train": "Train a model, or resume its run. With no arguments, the synthetic demo.",
     "infer": "Decode a test set with a checkpoint, and score it.",
     "evaluate": "Score summaries against references.",
+    "compare": "Put several systems in one table, with intervals and significance.",
+    "download": "Fetch the 2020 release's published files.",
+    "reproduce": "Decode with a published checkpoint, and compare with the published results.",
+    "sheets": "Write blinded ranking sheets for a human evaluation.",
+    "ratings": "Turn filled ranking sheets into ratings and t-tests.",
 }
 
 
@@ -28,14 +36,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         _dispatch(*(sys.argv[1:] if arguments is None else arguments))
     except GraphSumError as error:
-        print(f"graphsum: {error}", file=sys.stderr)
+        print(for_terminal(f"graphsum: {error}"), file=sys.stderr)
         return error.exit_code
     except BrokenPipeError:  # `graphsum … | head`: keep the flush at exit quiet too
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
-        print(f"graphsum: {place}{error.strerror or error}", file=sys.stderr)
+        print(for_terminal(f"graphsum: {place}{error.strerror or error}"), file=sys.stderr)
         return UserError.exit_code if error.filename else GraphSumError.exit_code
     except KeyboardInterrupt:
         print("graphsum: interrupted", file=sys.stderr)
@@ -48,7 +56,7 @@ def _dispatch(name: str = "--help", *arguments: str) -> None:
         print("usage: graphsum COMMAND [--help] ...\n")
         print(*(f"  {command:<12}{purpose}" for command, purpose in COMMANDS.items()), sep="\n")
     elif name in COMMANDS:
-        command = import_module(f"graphsum.cli.{name.replace('-', '_')}")
+        command = import_module(f"graphsum.cli.{name}")
         command.run(parse_flags(name, COMMANDS[name], command.Options, arguments))
     else:
         raise UserError(f"unknown command {name!r}; choose from {', '.join(COMMANDS)}")

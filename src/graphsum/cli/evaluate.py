@@ -1,34 +1,45 @@
-"""`graphsum evaluate`: ROUGE of a file of summaries."""
+"""`graphsum evaluate`"""
 
-import json
-import warnings
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from graphsum.settings.base import Flag, Group, validated
+from graphsum.atomic import write_text
+from graphsum.escaping import json_line
+from graphsum.settings.base import OptionalPath, validated
+from graphsum.settings.output import JsonSwitch, check_output_file
+from graphsum.settings.scoring import ReferenceSettings
+from graphsum.tables import write_csv
 
-# A field's name is its flag, and --json hides only a method that pydantic has deprecated.
-warnings.filterwarnings("ignore", 'Field name "json" in "Options" shadows')
 
-
-class Options(Group):
-    """Scoring."""
+class Options(ReferenceSettings, JsonSwitch):
+    """The summaries."""
 
     candidates: Path
-    """The summaries to score: one a line, or JSON Lines with `summary`."""
-    references: list[Path]
-    """Their references, in either form. Several files give each example several references."""
-    encoding: str | None = None
-    """The files' encoding. Default: detected."""
-    json: Annotated[bool, Flag.SWITCH] = False  # type: ignore[assignment]
-    """Print one JSON object instead of the table."""
+    """One summary a line, a table or JSON Lines with `summary`, or the folder that infer wrote."""
+    per_example: OptionalPath = None
+    """Write each example's scores to this file: CSV if it ends in .csv, else JSON Lines."""
 
 
-def run(flags: Mapping[str, Any]) -> None:
+def run(flags: dict[str, Any]) -> None:
     options = validated(Options, flags)
+    check_output_file(
+        options.per_example, [options.candidates, options.sources, *options.references]
+    )
+    from graphsum.evaluation.report import Report
+    from graphsum.evaluation.summary_files import read_outputs
 
-    from graphsum.evaluation import read_pairs, score
+    outputs = read_outputs(
+        [options.candidates], options.references, options.sources, options, options.limit
+    )
+    report = Report.of(outputs.summaries[0], outputs.clusters, options)
+    if options.per_example:
+        _write_examples(options.per_example, list(report.examples()))
+    print(json_line(report.as_dict()) if options.json else report)
 
-    scores = score(*read_pairs(options.candidates, options.references, options.encoding))
-    print(json.dumps(scores.as_dict()) if options.json else scores)
+
+def _write_examples(path: Path, examples: list[dict[str, Any]]) -> None:
+    if path.suffix.lower() == ".csv":
+        names = list(dict.fromkeys(name for example in examples for name in example))
+        write_csv(path, [names, *([example.get(name) for name in names] for example in examples)])
+    else:
+        write_text(path, "".join(json_line(example) + "\n" for example in examples))

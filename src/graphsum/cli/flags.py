@@ -78,6 +78,8 @@ def _argparse_keywords(field: FieldInfo) -> dict[str, Any]:
 def _value_name(annotation: Any) -> str:
     if get_origin(annotation) is Literal:
         return "|".join(map(str, get_args(annotation)))
+    if literals := [part for part in get_args(annotation) if get_origin(part) is Literal]:
+        return _value_name(literals[0])
     for kind, name in {"bool": "true|false", "Path": "PATH", "int": "N", "float": "X"}.items():
         if kind in repr(annotation):
             return name

@@ -4,9 +4,11 @@ from typing import Any
 
 from graphsum import demo
 from graphsum.console import log, show_notes
-from graphsum.evaluation import score
+from graphsum.corpus import Cluster
+from graphsum.evaluation.report import Report
 from graphsum.inference import InferenceJob, held_out_loss, infer
 from graphsum.settings.combined import Settings
+from graphsum.settings.scoring import ScoringSettings
 
 Options = Settings
 
@@ -28,4 +30,6 @@ def run(flags: dict[str, Any]) -> None:
     if len(scored) < len(predictions):
         log.info(f"{len(predictions) - len(scored):,} clusters have no reference to score against")
     if job.settings.report_rouge and scored:
-        print(score([p.summary for p in scored], [p.references for p in scored]))
+        clusters = [Cluster(p.id, (), tuple(p.references)) for p in scored]
+        scoring = ScoringSettings(evaluate_blue=job.settings.evaluate_blue)
+        print(Report.of([p.summary for p in scored], clusters, scoring))

@@ -3,12 +3,13 @@
 from pathlib import Path
 from typing import Any
 
-from graphsum.settings.data import CorpusSettings, ShardSettings
+from graphsum.settings.data import ShardSettings
 from graphsum.settings.presets import resolve
+from graphsum.settings.reading import CorpusSettings, OwnGraphSettings
 from graphsum.settings.run import ConfigSettings
 
 
-class Options(CorpusSettings, ConfigSettings, ShardSettings):
+class Options(CorpusSettings, OwnGraphSettings, ConfigSettings, ShardSettings):
     """Output."""
 
     output: Path
@@ -22,7 +23,7 @@ def run(flags: dict[str, Any]) -> None:
     from graphsum.data.preprocess import preprocess
 
     manifest = preprocess(
-        options.inputs, options.output, options.vocab_path, options, options.encoding
+        options.inputs, options.output, options.vocab_path, options, options, options.graph_function
     )
     counts = (f"{rows.count} {name.replace('_', ' ')}" for name, rows in manifest.outcomes.items())
     print(f"{options.output}: {manifest.clusters} clusters ({', '.join(counts)})")

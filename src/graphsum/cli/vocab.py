@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import PositiveInt
 
 from graphsum.settings.base import validated
-from graphsum.settings.data import CorpusSettings
+from graphsum.settings.reading import CorpusSettings
 
 
 class Options(CorpusSettings):
@@ -20,10 +20,10 @@ class Options(CorpusSettings):
 
 def run(flags: dict[str, Any]) -> None:
     options = validated(Options, flags)
-    from graphsum.corpus import read_corpus
+    from graphsum.corpus.formats import numbered_clusters
     from graphsum.text import load_tokenizer, train_vocabulary
 
-    clusters = read_corpus(options.inputs, options.encoding)
+    clusters = numbered_clusters(options.inputs, options)
     texts = (text for cluster in clusters for text in (*cluster.documents, *cluster.references))
     train_vocabulary(texts, options.output, options.size)
     print(f"{options.output}: {load_tokenizer(options.output).size} pieces")

@@ -1,6 +1,7 @@
 """Files to clusters. One reader a format."""
 
 from graphsum.corpus.cluster import Cluster
-from graphsum.corpus.formats import corpus_files, read_corpus
+from graphsum.corpus.folders import read_documents
+from graphsum.corpus.formats import corpus_files, is_corpus, read_corpus, read_input
 
-__all__ = ["Cluster", "corpus_files", "read_corpus"]
+__all__ = ["Cluster", "corpus_files", "is_corpus", "read_corpus", "read_documents", "read_input"]

@@ -1,6 +1,15 @@
 """The unit of multi-document summarization."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from numpy.typing import ArrayLike
+
+from graphsum.errors import UserError
+
+# A matrix over all of a cluster's paragraphs, or a function from a list of paragraphs to one.
+OwnGraph = ArrayLike | Callable[[list[str]], ArrayLike]
 
 
 @dataclass(frozen=True)
@@ -14,3 +23,16 @@ class Cluster:
     id: str
     documents: tuple[str, ...]
     references: tuple[str, ...] = ()
+    title: str = ""
+    graph: OwnGraph | None = None
+    names: tuple[str, ...] = ()  # of the documents, where they are files
+    place: str = field(default="", compare=False)  # its file and line, for messages
+
+
+@contextmanager
+def errors_of(cluster: Cluster) -> Iterator[None]:
+    """Put the cluster's place before the message of a mistake in it."""
+    try:
+        yield
+    except UserError as error:
+        raise UserError(f"{cluster.place}: {error}" if cluster.place else str(error)) from None

@@ -3,63 +3,123 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
-from graphsum.corpus import json_lines, multinews
+from graphsum.corpus import folders, multinews
 from graphsum.corpus.cluster import Cluster
-from graphsum.corpus.files import require_file
+from graphsum.corpus.columns import Role
+from graphsum.corpus.files import Paths, as_paths, ending, require_file, visible_entries
+from graphsum.corpus.hiersumm import read_hiersumm
+from graphsum.corpus.json_files import read_json
+from graphsum.corpus.parquet import read_parquet
+from graphsum.corpus.rows import Row, clusters_from_rows
+from graphsum.corpus.tables import read_table
 from graphsum.errors import UserError
+from graphsum.settings.base import validated
+from graphsum.settings.reading import ReadingSettings
+
+ROW_READERS: dict[str, Callable[[Path, ReadingSettings, Role], Iterator[Row]]] = {
+    **dict.fromkeys([".jsonl", ".ndjson", ".json"], read_json),
+    **dict.fromkeys([".csv", ".tsv"], read_table),
+    ".parquet": read_parquet,
+}
 
 
 @dataclass(frozen=True)
 class Format:
-    name: str
     recognises: Callable[[Path], bool]
-    read: Callable[[Path, str | None], Iterator[Cluster]]  # a missing id is left empty
-    companions: Callable[[Path], list[Path]] = lambda path: []  # other files that it reads
+    read: Callable[[Path, ReadingSettings], Iterator[Cluster]]  # a missing id is left empty
+    files: Callable[[Path], list[Path]] = lambda path: [path]  # all that it reads
+
+
+def _read_rows(path: Path, reading: ReadingSettings) -> Iterator[Cluster]:
+    rows = ROW_READERS[ending(path)](path, reading, "documents")
+    return clusters_from_rows(rows, reading, "documents")
 
 
 FORMATS = (
-    Format("JSON Lines (X.jsonl)", json_lines.is_json_lines, json_lines.read_json_lines),
+    Format(folders.is_opinosis, folders.read_opinosis, folders.files_under),
+    Format(folders.is_folder_of_clusters, folders.read_folder_of_clusters, folders.files_under),
+    Format(lambda path: ending(path) in ROW_READERS, _read_rows),
+    Format(lambda path: ending(path) == ".pt", read_hiersumm),
     Format(
-        "Multi-News lines (X.src, with X.tgt beside it)",
         multinews.is_source,
         multinews.read_line_files,
-        multinews.target_files,
+        lambda path: [path, *multinews.target_files(path)],
     ),
 )
 
 
-def read_corpus(paths: Sequence[Path], encoding: str | None = None) -> Iterator[Cluster]:
-    """Stream the clusters of `paths` in order. One without an id takes its position, from 0."""
-    position = 0
+def read_corpus(paths: Paths, **reading: Any) -> Iterator[Cluster]:
+    """Stream the clusters of `paths` in order. One without an id takes its position, from 0.
+
+    `reading` takes the flags for reading, such as `encoding` and `documents_column`.
+    """
+    return numbered_clusters(as_paths(paths), validated(ReadingSettings, reading))
+
+
+def numbered_clusters(paths: Sequence[Path], reading: ReadingSettings) -> Iterator[Cluster]:
+    for position, cluster in enumerate(stored_clusters(paths, reading)):
+        yield cluster if cluster.id else replace(cluster, id=str(position))
+
+
+def stored_clusters(paths: Sequence[Path], reading: ReadingSettings) -> Iterator[Cluster]:
+    """With only the ids that the files give."""
     for path, format_ in _with_formats(paths):
-        start = position
-        for cluster in format_.read(path, encoding):
-            yield cluster if cluster.id else replace(cluster, id=str(position))
-            position += 1
-        if position == start:
+        cluster = None
+        for cluster in format_.read(path, reading):
+            yield cluster
+        if cluster is None:
             raise UserError(f"{path} holds no clusters; leave it out")
 
 
 def corpus_files(paths: Sequence[Path]) -> list[Path]:
     """Every file that `read_corpus(paths)` reads."""
-    return [
-        file for path, format_ in _with_formats(paths) for file in (path, *format_.companions(path))
-    ]
+    return [file for path, format_ in _with_formats(paths) for file in format_.files(path)]
+
+
+def read_input(paths: Sequence[Path], reading: ReadingSettings) -> tuple[Iterator[Cluster], bool]:
+    """The clusters of a corpus, or the one that documents make; and whether it was a corpus."""
+    if any(map(is_corpus, paths)):
+        return numbered_clusters(paths, reading), True
+    return iter([folders.read_documents(paths, reading.encoding)]), False
+
+
+def is_corpus(path: Path) -> bool:
+    return bool(_recognised(path))
+
+
+def _recognised(path: Path) -> list[tuple[Path, Format]]:
+    """A folder that holds corpus files and no documents stands for those files."""
+    if path.is_dir() and not folders.is_opinosis(path):
+        files = folders.files_under(path)
+        known = [pair for file in files for pair in _recognised(file)]
+        if known and _covered(known) >= {file.resolve() for file in files}:
+            return known
+    formats = FORMATS[:2] if path.is_dir() else FORMATS[2:]
+    return [(path, format_) for format_ in formats if format_.recognises(path)][:1]
+
+
+def _covered(known: Sequence[tuple[Path, Format]]) -> set[Path]:
+    return {file.resolve() for path, format_ in known for file in format_.files(path)}
 
 
 def _with_formats(paths: Sequence[Path]) -> list[tuple[Path, Format]]:
-    known = []
-    paths = [Path(path) for path in paths]
     for path in paths:
-        require_file(path)
-        known += [(path, format_) for format_ in FORMATS if format_.recognises(path)][:1]
-    # `train.*` names the summaries as well as their sources.
-    covered = {
-        file.resolve() for path, format_ in known for file in (path, *format_.companions(path))
-    }
+        if not path.is_dir():
+            require_file(path)
+    recognised = {path: _recognised(path) for path in paths}
+    known = [pair for path in paths for pair in recognised[path]]
     for path in paths:
-        if path.resolve() not in covered:
-            names = " or ".join(format_.name for format_ in FORMATS)
-            raise UserError(f"{path}: cannot tell the format from the name; give {names}")
+        if path.is_dir() and not recognised[path]:
+            held = "documents" if visible_entries(path) else "nothing"
+            raise UserError(
+                f"{path} holds {held}, so it is no corpus; give each cluster a folder inside it"
+            )
+        # `train.*` names the summaries as well as their sources.
+        if not recognised[path] and path.resolve() not in _covered(known):
+            raise UserError(
+                f"{path}: cannot tell the format from the name; a corpus is "
+                f"{', '.join(ROW_READERS)}, .src with its .tgt, .pt, or a folder of clusters"
+            )
     return known

@@ -8,6 +8,7 @@ from pathlib import Path
 from graphsum.corpus.cluster import Cluster
 from graphsum.corpus.files import read_lines
 from graphsum.errors import UserError
+from graphsum.settings.reading import ReadingSettings
 
 _DOCUMENT_BREAK = re.compile(r"\|{5}|story_separator_special_tag", re.IGNORECASE)
 _PARAGRAPH_BREAK = re.compile(r"newline_char| {5}", re.IGNORECASE)
@@ -15,7 +16,7 @@ _LEADING_DASH = re.compile(r"^\s*[–—-]\s+")
 
 
 def split_documents(source: str) -> tuple[str, ...]:
-    """The documents of a cluster in any of the corpus's spellings, a paragraph a line."""
+    """The documents of a cluster in any of the corpus's spellings."""
     documents = _DOCUMENT_BREAK.split(source)
     if not documents[-1].strip():  # the separator also closes the last document
         documents.pop()
@@ -23,7 +24,9 @@ def split_documents(source: str) -> tuple[str, ...]:
 
 
 def _paragraph_a_line(document: str) -> str:
-    return "\n".join(filter(None, map(str.strip, _PARAGRAPH_BREAK.split(document))))
+    if "\n" in document.strip():  # it has line breaks of its own, so spaces are only spaces
+        return document.strip()
+    return "\n\n".join(filter(None, map(str.strip, _PARAGRAPH_BREAK.split(document))))
 
 
 def without_leading_dash(summary: str) -> str:
@@ -42,7 +45,8 @@ def target_files(source: Path) -> list[Path]:
     return [beside[name] for name in names if name in beside][:1]
 
 
-def read_line_files(source: Path, encoding: str | None) -> Iterator[Cluster]:
+def read_line_files(source: Path, reading: ReadingSettings) -> Iterator[Cluster]:
+    encoding = reading.encoding
     lines, filled = _count_lines(source, encoding)
     summaries: Iterator[str] = repeat("")
     targets = target_files(source)
@@ -55,11 +59,12 @@ def read_line_files(source: Path, encoding: str | None) -> Iterator[Cluster]:
             )
         filled = max(filled, target_filled)
         summaries = chain(read_lines(target, encoding), summaries)
-    for line, summary in zip(islice(read_lines(source, encoding), filled), summaries, strict=False):
+    rows = zip(islice(read_lines(source, encoding), filled), summaries, strict=False)
+    for number, (line, summary) in enumerate(rows, 1):
         references = (without_leading_dash(summary).strip(),) if summary.strip() else ()
         # A blank source is an empty cluster, unless its blank summary shows it to be no row.
         if line.strip() or references or not targets:
-            yield Cluster("", split_documents(line), references)
+            yield Cluster("", split_documents(line), references, place=f"{source}, line {number}")
 
 
 def _count_lines(path: Path, encoding: str | None) -> tuple[int, int]:

@@ -119,6 +119,18 @@ def open_dataset(path: Path, graph_type: str = "similarity") -> Dataset:
     )
 
 
+def stored_graph_type(path: Path) -> str | None:
+    """A graph that `open_dataset(path)` has, or None if `path` is no data set but a corpus."""
+    if (path / MANIFEST_FILE).is_file():
+        graphs = Manifest.read(path).graphs
+        return "similarity" if "similarity" in graphs else graphs[0]
+    for file in _release_files(path)[:1]:
+        with file.open("rb") as stream:
+            if b'"sim_graph"' in stream.read(1 << 20):
+                return "similarity"
+    return None
+
+
 def _release_files(path: Path) -> list[Path]:
     files = sorted(path.iterdir()) if path.is_dir() else [path]
     return [file for file in files if file.suffix.lower() == ".json" and file.name[0] != "."]

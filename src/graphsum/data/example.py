@@ -18,4 +18,5 @@ class Example:
     target: Ids = field(default_factory=lambda: np.zeros(0, np.int32))
     texts: Sequence[str] = ()  # each paragraph as the user wrote it
     documents: Sequence[int] = ()  # the document that each paragraph came from
+    lines: Sequence[int] = ()  # and its line there; shards do not keep this
     references: Sequence[str] = ()  # untouched

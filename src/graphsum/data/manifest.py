@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +33,10 @@ class Outcome(BaseModel):
 
     count: int
     rows: str  # positions from 0, such as "0-41,43"
+
+    def positions(self) -> Iterator[int]:
+        for first, _, last in (run.partition("-") for run in self.rows.split(",")):
+            yield from range(int(first), int(last or first) + 1)
 
 
 class ReleaseIds(BaseModel):

@@ -1,36 +1,44 @@
 """A document to the paragraphs that a model reads."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from graphsum.settings.data import ParagraphSettings
 from graphsum.text import Tokenizer
+from graphsum.text.paragraphs import split_paragraphs
 from graphsum.text.sentences import sentence_spans
 from graphsum.text.spacing import spaced_words
+from graphsum.text.words import count_words
 
 
 class Paragraph(NamedTuple):
     text: str
     ids: list[int]
+    line: int = 0  # of its document
 
 
-def split_document(
-    document: str, tokenizer: Tokenizer, settings: ParagraphSettings
+def document_lines(document: str, settings: ParagraphSettings) -> list[str]:
+    """The paragraphs as the user wrote them, however long."""
+    lines = split_paragraphs(document)
+    if settings.paragraph_rule == "release":
+        return [part.strip() for line in lines for part in line.split(" " * 5) if part.strip()]
+    return lines
+
+
+def split_lines(
+    lines: Sequence[str], tokenizer: Tokenizer, settings: ParagraphSettings
 ) -> Iterator[Paragraph]:
     """The paragraphs in order, each with at least one id. Only those taken are tokenised."""
-    as_released = settings.paragraph_rule == "release"
-    if as_released:
-        document = document.replace(" " * 5, "\n")
-    lines = list(filter(None, map(str.strip, document.splitlines())))
-    for line in lines:
-        if settings.min_src_ntokens and len(spaced_words(line)) <= settings.min_src_ntokens:
+    for number, line in enumerate(lines):
+        shortest = settings.min_src_ntokens
+        if shortest and count_words(" ".join(spaced_words(line))) <= shortest:
             continue
-        if as_released and len(lines) > 1:
+        if settings.paragraph_rule == "release" and len(lines) > 1:
             paragraphs: Iterable[Paragraph] = [_cut(line, tokenizer, settings.max_src_ntokens)]
         else:
             paragraphs = _fitted(line, tokenizer, settings.max_para_len)
-        yield from (paragraph for paragraph in paragraphs if paragraph.ids)
+        yield from (part._replace(line=number) for part in paragraphs if part.ids)
 
 
 def _cut(text: str, tokenizer: Tokenizer, max_words: int) -> Paragraph:
@@ -41,7 +49,8 @@ def _cut(text: str, tokenizer: Tokenizer, max_words: int) -> Paragraph:
 
 
 def _words(text: str) -> list[str]:
-    return re.findall(r"\S+\s*", text)
+    """In Chinese, clauses."""
+    return re.findall(r"\S+?(?:[，；：、]\s*|\s+|$)", text)
 
 
 _SPLITTERS = (sentence_spans, _words)

@@ -4,34 +4,81 @@ from collections.abc import Sequence
 from itertools import islice
 
 import numpy as np
+from numpy.typing import NDArray
 
 from graphsum.corpus import Cluster
+from graphsum.corpus.cluster import errors_of
 from graphsum.data.example import Example
-from graphsum.data.paragraphs import split_document
-from graphsum.extractive import lead
+from graphsum.data.paragraphs import Paragraph, document_lines, split_lines
+from graphsum.errors import UserError
+from graphsum.extractive import Passage, central_passages, lead, like_query
 from graphsum.graphs import build_graph
 from graphsum.settings.data import ParagraphSettings
 from graphsum.text import Tokenizer
 
+Placed = tuple[int, Paragraph]  # with its document
+
 
 def make_example(
-    cluster: Cluster, tokenizer: Tokenizer, settings: ParagraphSettings, graphs: Sequence[str]
+    cluster: Cluster,
+    tokenizer: Tokenizer,
+    settings: ParagraphSettings,
+    graphs: Sequence[str],
+    query: str = "",
 ) -> Example:
-    """Split the documents, share the paragraph budget among them, and build the `graphs`."""
-    budget = settings.max_nsents or settings.max_para_num
-    documents = [
-        list(islice(split_document(document, tokenizer, settings), budget))
-        for document in cluster.documents
-    ]
-    kept = lead(documents, budget)
-    texts = [paragraph.text for document in kept for paragraph in document]
+    """Split the documents, choose the paragraphs that fit the budget, and build the `graphs`."""
+    lines = [document_lines(document, settings) for document in cluster.documents]
+    with errors_of(cluster):
+        kept = _chosen(lines, tokenizer, settings, query or cluster.title, query)
+        matrices = {kind: _graph(kind, kept, lines, cluster, settings) for kind in graphs}
     target = tokenizer.encode_summary(cluster.references[0]) if cluster.references else []
     return Example(
         id=cluster.id,
-        paragraphs=[np.array(p.ids, np.int32) for document in kept for p in document],
-        graphs={kind: build_graph(texts, kind, num_topics=settings.num_topics) for kind in graphs},
+        paragraphs=[np.array(paragraph.ids, np.int32) for _, paragraph in kept],
+        graphs=matrices,
         target=np.array(target, np.int32),
-        texts=texts,
-        documents=[number for number, document in enumerate(kept) for _ in document],
+        texts=[paragraph.text for _, paragraph in kept],
+        documents=[document for document, _ in kept],
         references=cluster.references,
+        lines=[paragraph.line for _, paragraph in kept],
     )
+
+
+def _chosen(
+    lines: Sequence[Sequence[str]],
+    tokenizer: Tokenizer,
+    settings: ParagraphSettings,
+    title: str,
+    query: str,
+) -> list[Placed]:
+    budget, choice = settings.max_nsents or settings.max_para_num, settings.paragraph_choice
+    most = budget if choice == "lead" else None
+    documents = [list(islice(split_lines(own, tokenizer, settings), most)) for own in lines]
+    kept = lead(documents, budget) if choice == "lead" else documents
+    placed = [(number, paragraph) for number, own in enumerate(kept) for paragraph in own]
+    passages = [Passage(paragraph.text, number, paragraph.line) for number, paragraph in placed]
+    if choice == "title" and placed:
+        if not title:
+            raise UserError("paragraph_choice title needs a title column, or --query")
+        return [placed[index] for index in like_query(passages, budget, title)]
+    if len(placed) > budget:
+        return [placed[index] for index in central_passages(passages, budget, query)]
+    return placed
+
+
+def _graph(
+    kind: str,
+    kept: Sequence[Placed],
+    lines: Sequence[Sequence[str]],
+    cluster: Cluster,
+    settings: ParagraphSettings,
+) -> NDArray[np.float32]:
+    texts, documents = [paragraph.text for _, paragraph in kept], [number for number, _ in kept]
+    if kind != "custom":
+        return build_graph(texts, kind, documents=documents, num_topics=settings.num_topics)
+    if callable(cluster.graph):
+        return build_graph(texts, cluster.graph)
+    # A matrix covers the paragraphs as the user wrote them; each piece of one takes its row.
+    starts = np.cumsum([0, *map(len, lines)])
+    rows = np.array([starts[number] + paragraph.line for number, paragraph in kept], int)
+    return build_graph([line for own in lines for line in own], cluster.graph)[np.ix_(rows, rows)]

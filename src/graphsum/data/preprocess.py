@@ -7,7 +7,8 @@ from pathlib import Path
 
 from graphsum.atomic import atomic_folder
 from graphsum.console import log, progress_bar
-from graphsum.corpus import Cluster, corpus_files, read_corpus
+from graphsum.corpus import Cluster, corpus_files
+from graphsum.corpus.formats import numbered_clusters
 from graphsum.data.example import Example
 from graphsum.data.manifest import MANIFEST_FILE, Manifest, StoredFile
 from graphsum.data.outcomes import Ledger, outcomes_of
@@ -15,13 +16,15 @@ from graphsum.data.parallel import parallel_map
 from graphsum.data.prepare import make_example
 from graphsum.data.shards import write_shards
 from graphsum.errors import UserError
-from graphsum.graphs import require_graph_kind
+from graphsum.graphs.custom import with_graph_function
 from graphsum.settings.base import usable_cores
 from graphsum.settings.data import ParagraphSettings, ShardSettings
+from graphsum.settings.reading import ReadingSettings
 from graphsum.text import Tokenizer, load_tokenizer
 
 # These act when shards are read, and leave no trace in them.
 _READING_SETTINGS = {"max_tgt_len", "graph_type", "min_nsents"}
+_COLUMN_SETTINGS = {*ReadingSettings.model_fields} - {"vocab_path"}
 
 
 def preprocess(
@@ -29,16 +32,21 @@ def preprocess(
     output: Path,
     vocab_path: Path,
     settings: ShardSettings,
-    encoding: str | None = None,
+    reading: ReadingSettings | None = None,
+    graph_function: str | None = None,
 ) -> Manifest:
     """Write every cluster of `inputs`, in order, to the new folder `output`."""
     graphs = sorted(set(settings.graphs or [settings.graph_type]))
-    for kind in graphs:
-        require_graph_kind(kind)
+    if graph_function and "custom" not in graphs:
+        raise UserError("graph_function makes the custom graph; add --graphs custom")
+    reading = reading or ReadingSettings()
+    clusters = with_graph_function(numbered_clusters(inputs, reading), graph_function)
+    how = reading.model_dump(include=_COLUMN_SETTINGS, exclude_none=True)
+    how |= {"graph_function": graph_function} if graph_function else {}
     tokenizer = load_tokenizer(vocab_path)
     manifest = Manifest(
         inputs=[
-            {"name": file.name, "encoding": encoding, **StoredFile.of(file).model_dump()}
+            {"name": file.name, **how, **StoredFile.of(file).model_dump()}
             for file in corpus_files(inputs)
         ],
         settings=settings.model_dump(include={*ParagraphSettings.model_fields} - _READING_SETTINGS),
@@ -50,9 +58,7 @@ def preprocess(
         return _made_before(output, manifest)
 
     prepare = partial(_prepare, tokenizer=tokenizer, settings=settings, graphs=graphs)
-    results = parallel_map(
-        prepare, read_corpus(inputs, encoding), settings.n_cpus or usable_cores()
-    )
+    results = parallel_map(prepare, clusters, settings.n_cpus or usable_cores())
     ledger = Ledger()
     with atomic_folder(output.resolve()) as scratch, closing(results):
         manifest.files = write_shards(_noted(results, ledger), scratch, graphs, settings.shard_size)

@@ -8,6 +8,7 @@ from itertools import chain, pairwise
 from typing import NamedTuple
 
 from graphsum.evaluation.lcs import LcsMatcher
+from graphsum.text.chinese import HAN
 from graphsum.text.terms import porter_stemmer
 
 METRICS = ("rouge1", "rouge2", "rougeL", "rougeLsum")
@@ -15,6 +16,7 @@ METRICS = ("rouge1", "rouge2", "rougeL", "rougeLsum")
 Sentences = Sequence[Sequence[str]]  # the tokens of each sentence
 
 _WORD = re.compile("[a-z0-9]+")
+_WORD_OR_HAN = re.compile(f"[a-z0-9]+|[{HAN}]")
 _LONGEST_UNSTEMMED = 3
 
 
@@ -30,19 +32,20 @@ class Overlap(NamedTuple):
         return 2 * self.hits / (self.candidate + self.reference) if self.hits else 0.0
 
 
-def tokenize(text: str) -> list[str]:
-    words = _WORD.findall(unicodedata.normalize("NFC", text).lower())
-    stem = porter_stemmer()
+def plain_words(text: str, han: bool = True) -> list[str]:
+    """With `han`, each Han character is a word too."""
+    return (_WORD_OR_HAN if han else _WORD).findall(unicodedata.normalize("NFC", text).lower())
+
+
+def tokenize(text: str, han: bool = True) -> list[str]:
+    stem, words = porter_stemmer(), plain_words(text, han)
     return [stem(word) if len(word) > _LONGEST_UNSTEMMED else word for word in words]
 
 
-def best_overlaps(candidate: Sentences, references: Iterable[Sentences]) -> dict[str, Overlap]:
-    """For each metric, the overlap with whichever reference gives the highest F1."""
+def best_f1(candidate: Sentences, references: Iterable[Sentences]) -> dict[str, float]:
+    """From 0 to 100. Each metric takes the reference that suits it best."""
     overlaps = [_overlaps(candidate, reference) for reference in references]
-    return {
-        metric: max((found[metric] for found in overlaps), key=lambda overlap: overlap.f1)
-        for metric in METRICS
-    }
+    return {metric: 100 * max(found[metric].f1 for found in overlaps) for metric in METRICS}
 
 
 def _overlaps(candidate: Sentences, reference: Sentences) -> dict[str, Overlap]:

@@ -1,75 +1,94 @@
-"""The scores of a test set: each example's statistics, their means, and a signature."""
+"""The scores of a test set: each example's, their means, and a signature."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from statistics import fmean
 
 from graphsum import __version__
 from graphsum.console import log, progress_bar
+from graphsum.data.parallel import parallel_map
 from graphsum.errors import UserError
-from graphsum.evaluation.rouge import METRICS, Overlap, Sentences, best_overlaps, tokenize
-from graphsum.text import split_sentences
+from graphsum.evaluation import perl
+from graphsum.evaluation.rouge import METRICS, best_f1, tokenize
+from graphsum.evaluation.splitting import any_marked, summary_sentences, unmarked
+from graphsum.text.chinese import has_han, is_chinese
 
-_MARK = re.compile("<q>", re.IGNORECASE)
+Pair = tuple[str, Sequence[str]]  # a candidate and its references
 
 
 @dataclass(frozen=True)
 class Scores:
-    """`examples` holds each example's overlap by metric, in input order."""
+    """`examples` holds each example's F1 by metric, from 0 to 100, in input order."""
 
-    examples: Sequence[Mapping[str, Overlap]]
+    examples: Sequence[Mapping[str, float]]
     signature: str
 
     def f1(self, metric: str) -> list[float]:
-        """Each example's F1, from 0 to 100."""
-        return [100 * example[metric].f1 for example in self.examples]
+        return [example[metric] for example in self.examples]
+
+    def means(self) -> dict[str, float]:
+        return {metric: fmean(self.f1(metric)) for metric in METRICS}
 
     def as_dict(self) -> dict[str, float | int | str]:
-        means = {metric: fmean(self.f1(metric)) for metric in METRICS}
-        return {**means, "count": len(self.examples), "signature": self.signature}
+        return {**self.means(), "count": len(self.examples), "signature": self.signature}
 
     def __str__(self) -> str:
-        means = [f"{metric:<11}{fmean(self.f1(metric)):.2f}" for metric in METRICS]
+        means = [f"{metric:<11}{mean:.2f}" for metric, mean in self.means().items()]
         return "\n".join(
             [*means, f"count      {len(self.examples)}", f"signature  {self.signature}"]
         )
 
 
-def score(candidates: Sequence[str], references: Sequence[Sequence[str]]) -> Scores:
+def score(
+    candidates: Sequence[str],
+    references: Sequence[Sequence[str]],
+    *,
+    scorer: str = "python",
+    processes: int = 1,
+) -> Scores:
     """ROUGE of each candidate against its own list of one or more references."""
     _check_pairing(candidates, references)
-    _note_unscorable("candidates", candidates)
-    _note_unscorable("references", list(chain(*references)))
-    candidates_marked = any(map(_MARK.search, candidates))
-    references_marked = any(map(_MARK.search, chain(*references)))
+    if scorer not in ("python", "perl"):
+        raise UserError(f"scorer cannot be {scorer!r}; choose python or perl")
+    every_reference = list(chain(*references))
+    _note_unscorable("candidates", candidates, scorer)
+    _note_unscorable("references", every_reference, scorer)
+    marked = any_marked(candidates), any_marked(every_reference)
+    pairs = zip(candidates, references, strict=True)
 
+    found: Iterable[Mapping[str, float]]
+    if scorer == "perl":
+        found, method = perl.score_all(map(partial(_split, marked), pairs), processes), perl.METHOD
+    else:
+        found = parallel_map(partial(_score_pair, marked), pairs, processes)
+        tokens = "a-z0-9,han" if any(map(is_chinese, every_reference)) else "a-z0-9"
+        method = f"scorer:python|tokens:{tokens}|stem:porter"
     with progress_bar() as bar:
-        pairs = zip(candidates, references, strict=True)
-        examples = [
-            best_overlaps(
-                _sentences(candidate, candidates_marked),
-                [_sentences(text, references_marked) for text in texts],
-            )
-            for candidate, texts in bar.track(pairs, len(candidates), description="Scoring")
-        ]
-    return Scores(examples, _signature(references, candidates_marked, references_marked))
+        examples = list(bar.track(found, len(candidates), description="Scoring"))
+    return Scores(examples, "|".join([method, *_pairing_signature(references, marked)]))
 
 
-def _sentences(text: str, marked: bool) -> Sentences:
-    """Marks and line breaks are the writer's own splitting; only without them is it guessed."""
-    sentences = _MARK.sub("\n", text).strip().split("\n")
-    if not marked and len(sentences) == 1:
-        sentences = list(split_sentences(sentences[0]))
-    return [tokenize(sentence) for sentence in sentences]
+def _split(marked: tuple[bool, bool], pair: Pair) -> perl.SplitPair:
+    candidate, references = pair
+    wanted = [summary_sentences(text, marked[1]) for text in references]
+    return summary_sentences(candidate, marked[0]), wanted
 
 
-def _signature(references: Sequence[Sequence[str]], *marked: bool) -> str:
+def _score_pair(marked: tuple[bool, bool], pair: Pair) -> dict[str, float]:
+    candidate, references = _split(marked, pair)
+    words = partial(tokenize, han=any(map(is_chinese, pair[1])))
+    return best_f1(list(map(words, candidate)), [list(map(words, text)) for text in references])
+
+
+def _pairing_signature(
+    references: Sequence[Sequence[str]], marked: Sequence[bool]
+) -> Iterator[str]:
     fewest, most = min(map(len, references)), max(map(len, references))
-    count = str(most) if fewest == most else f"{fewest}-{most}"
-    splitting = ",".join("q" if side else "auto" for side in marked)
-    return f"scorer:python|tokens:a-z0-9|stem:porter|split:{splitting}|refs:{count}|v:{__version__}"
+    yield "split:" + ",".join("q" if side else "auto" for side in marked)
+    yield f"refs:{most}" if fewest == most else f"refs:{fewest}-{most}"
+    yield f"v:{__version__}"
 
 
 def _check_pairing(candidates: Sequence[str], references: Sequence[Sequence[str]]) -> None:
@@ -85,19 +104,20 @@ def _check_pairing(candidates: Sequence[str], references: Sequence[Sequence[str]
             raise UserError(f"example {number} needs a list of one or more references")
 
 
-def _note_unscorable(side: str, texts: Sequence[str]) -> None:
-    texts = [_MARK.sub("", text).strip() for text in texts]
+def _note_unscorable(side: str, texts: Sequence[str], scorer: str) -> None:
+    texts = list(map(unmarked, texts))
     if empty := texts.count(""):
         log.warning(f"{empty} of {len(texts)} {side} are empty; they score 0 and are counted")
-    if foreign := sum(map(_is_other_script, texts)):
+    if foreign := sum(_is_other_script(text, reads_han=scorer == "python") for text in texts):
         log.warning(
             f"{foreign} of {len(texts)} {side} are mostly in letters other than a-z, "
             "which this ROUGE ignores; their scores mean little"
         )
 
 
-def _is_other_script(text: str) -> bool:
+def _is_other_script(text: str, reads_han: bool) -> bool:
     if text.isascii():
         return False
     letters = list(filter(str.isalpha, text))
-    return 2 * sum(map(str.isascii, letters)) < len(letters)
+    read = sum(letter.isascii() or (reads_han and has_han(letter)) for letter in letters)
+    return 2 * read < len(letters)

@@ -1,114 +1,135 @@
 """Files of summaries, and the pairing of candidates with their references."""
 
-import json
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
-from typing import Any
 
-from graphsum.corpus.files import read_lines
-from graphsum.corpus.json_lines import is_json_lines
+from graphsum.corpus import Cluster, is_corpus
+from graphsum.corpus.files import ending, read_lines
+from graphsum.corpus.formats import ROW_READERS, stored_clusters
+from graphsum.corpus.rows import clusters_from_rows
 from graphsum.errors import UserError
+from graphsum.settings.reading import ReadingSettings
 
-_ID_KEYS = ("id", "idx")
+INFER_OUTPUT = "test_final_preds.jsonl"
+
 _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"[^"]*"\s*:')
 
 
 @dataclass(frozen=True)
-class Row:
-    """One example's summaries, and where they stand in their file."""
-
-    line: int
-    texts: tuple[str, ...]
-    id: str | None = None
-
-
-@dataclass(frozen=True)
 class SummaryFile:
-    path: Path
-    rows: Sequence[Row]
+    """Each row is a cluster, whose `references` are the file's summaries."""
 
-    def by_id(self) -> dict[str, Row]:
-        """The rows under their ids; empty for a file without ids."""
-        if all(row.id is None for row in self.rows):
+    path: Path
+    rows: Sequence[Cluster]
+
+    def by_id(self) -> dict[str, Cluster]:
+        """Empty for a file without ids."""
+        if not any(row.id for row in self.rows):
             return {}
-        found: dict[str, Row] = {}
+        found: dict[str, Cluster] = {}
         for row in self.rows:
-            place = f"{self.path}, line {row.line}"
-            if row.id is None:
-                raise UserError(f"{place}: no id, though other rows have one; give each an id")
+            if not row.id:
+                raise UserError(f"{row.place}: no id, though other rows have one; give each an id")
             if row.id in found:
                 raise UserError(
-                    f"{place}: the id {row.id!r} is also on line {found[row.id].line}; "
+                    f"{row.place}: the id {row.id!r} is also at {found[row.id].place}; "
                     "give each row its own"
                 )
             found[row.id] = row
         return found
 
-
-def read_pairs(
-    candidates: Path, references: Sequence[Path], encoding: str | None = None
-) -> tuple[list[str], list[list[str]]]:
-    """The arguments of `score`, in the order of the candidates' file."""
-    written = read_summaries(candidates, encoding)
-    for row in written.rows:
-        if len(row.texts) > 1:
+    def partners_in(self, other: "SummaryFile") -> Sequence[Cluster]:
+        """The row of `other` for each row here: by id where both have ids, else by position."""
+        own, theirs = self.by_id(), other.by_id()
+        if len(self.rows) != len(other.rows):
             raise UserError(
-                f"{candidates}, line {row.line}: a candidate must be one string; "
-                "join its sentences with <q>"
+                f"{self.path} has {len(self.rows)} summaries but {other.path} has "
+                f"{len(other.rows)}; give both the same examples, or score the first ones with "
+                "--limit (in a text file, an empty line counts as a summary)"
             )
-    columns = [_aligned(written, read_summaries(path, encoding)) for path in references]
-    wanted = [[text for row in rows for text in row.texts] for rows in zip(*columns, strict=True)]
-    return [row.texts[0] for row in written.rows], wanted
+        if not (own and theirs):
+            return other.rows
+        for key, row in own.items():
+            if key not in theirs:
+                raise UserError(
+                    f"{row.place}: the id {key!r} is not in {other.path}; "
+                    "give both the same examples"
+                )
+        return [theirs[key] for key in own]
 
 
-def read_summaries(path: Path, encoding: str | None = None) -> SummaryFile:
-    """JSON Lines, or one summary a line. Only in the latter is an empty line a summary."""
-    lines = list(enumerate(read_lines(path, encoding), start=1))
-    filled = [(number, line) for number, line in lines if line.strip()]
-    if is_json_lines(path) or (filled and _JSON_START.match(filled[0][1])):
-        rows = [_json_row(path, number, line) for number, line in filled]
-    else:
-        rows = [Row(number, (line.strip(),)) for number, line in lines]
+@dataclass(frozen=True)
+class Outputs:
+    """What some systems wrote for the same clusters, all in one order."""
+
+    clusters: Sequence[Cluster]  # each with an id, and a reference if references were given
+    summaries: Sequence[Sequence[str]]  # for each system
+
+    @property
+    def references(self) -> list[Sequence[str]]:
+        return [cluster.references for cluster in self.clusters]
+
+
+def read_outputs(
+    systems: Sequence[Path],
+    references: Sequence[Path],
+    sources: Path | None = None,
+    reading: ReadingSettings | None = None,
+    limit: int | None = None,
+) -> Outputs:
+    """In the first system's order. Without `sources`, the references may bring their documents."""
+    reading = reading or ReadingSettings()
+    plain = ReadingSettings(encoding=reading.encoding)  # the column flags describe the corpus
+    written = [read_summaries(path, plain, limit) for path in systems]
+    first = written[0]
+    columns = [first.partners_in(read_summaries(path, reading, limit)) for path in references]
+    read = columns[0] if columns else first.rows
+    if sources:
+        rows = list(islice(stored_clusters([sources], reading), limit))
+        read = first.partners_in(SummaryFile(sources, rows))
+    clusters = [
+        replace(
+            source,
+            id=own.id or source.id or str(position),
+            references=tuple(text for row in wanted for text in row.references) or ("",),
+        )
+        for position, (own, source, *wanted) in enumerate(
+            zip(first.rows, read, *columns, strict=True)
+        )
+    ]
+    return Outputs(clusters, [list(map(_candidate, first.partners_in(file))) for file in written])
+
+
+def read_summaries(path: Path, reading: ReadingSettings, limit: int | None = None) -> SummaryFile:
+    if (path / INFER_OUTPUT).is_file():
+        path /= INFER_OUTPUT
+    rows = list(islice(_rows(path, reading), limit))
     if not rows:
         raise UserError(f"{path} is empty; it should hold one summary a line")
     return SummaryFile(path, rows)
 
 
-def _json_row(path: Path, number: int, line: str) -> Row:
-    place = f"{path}, line {number}"
-    remedy = 'each line should be like {"id": 1, "summary": "..."}'
-    try:
-        record = json.loads(line, strict=False)
-    except (ValueError, RecursionError):
-        raise UserError(f"{place}: not valid JSON; {remedy}") from None
-    if not isinstance(record, dict):
-        raise UserError(f"{place}: not a JSON object; {remedy}")
-    fields: dict[str, Any] = {key.strip().lower(): value for key, value in record.items()}
-    summary = fields.get("summary", fields.get("summaries"))
-    texts: list[Any] = summary if isinstance(summary, list) else [summary]
-    if not texts or not all(isinstance(text, str) for text in texts):
-        raise UserError(f'{place}: no text under "summary"; {remedy}')
-    ids = [str(fields[key]) for key in _ID_KEYS if fields.get(key) is not None]
-    return Row(number, tuple(texts), ids[0] if ids else None)
-
-
-def _aligned(candidates: SummaryFile, references: SummaryFile) -> Sequence[Row]:
-    """The reference row of each candidate: by id where both files have ids, else by position."""
-    written, wanted = candidates.by_id(), references.by_id()
-    if len(candidates.rows) != len(references.rows):
-        raise UserError(
-            f"{candidates.path} has {len(candidates.rows)} summaries but {references.path} has "
-            f"{len(references.rows)}; give both the same examples (in a text file, an empty "
-            "line counts as a summary)"
-        )
-    if not (written and wanted):
-        return references.rows
-    for key, row in written.items():
-        if key not in wanted:
-            raise UserError(
-                f"{candidates.path}, line {row.line}: the id {key!r} is not in "
-                f"{references.path}; give both the same examples"
+def _rows(path: Path, reading: ReadingSettings) -> Iterator[Cluster]:
+    """Only in a text file is an empty line a summary."""
+    if ending(path) in ROW_READERS:
+        kind = ending(path)
+    elif path.exists() and is_corpus(path):
+        return stored_clusters([path], reading)
+    else:
+        lines = list(read_lines(path, reading.encoding))
+        if not _JSON_START.match(next(filter(str.strip, lines), "")):
+            return (
+                Cluster("", (), (line.strip(),), place=f"{path}, line {number}")
+                for number, line in enumerate(lines, 1)
             )
-    return [wanted[key] for key in written]
+        kind = ".jsonl"
+    return clusters_from_rows(ROW_READERS[kind](path, reading, "summary"), reading, "summary")
+
+
+def _candidate(row: Cluster) -> str:
+    if len(row.references) > 1:
+        raise UserError(f"{row.place}: a candidate must be one string; join its sentences with <q>")
+    return "".join(row.references)

@@ -1,5 +1,18 @@
 """Ranking text, for a summary or for a model's input."""
 
-from graphsum.extractive.lead import lead, share_budget
+from graphsum.extractive.graphrank import central_passages, graphrank, like_query
+from graphsum.extractive.lead import lead, lead_words, share_budget
+from graphsum.extractive.lexrank import lexrank
+from graphsum.extractive.passages import Passage, sentences_of
 
-__all__ = ["lead", "share_budget"]
+__all__ = [
+    "Passage",
+    "central_passages",
+    "graphrank",
+    "lead",
+    "lead_words",
+    "lexrank",
+    "like_query",
+    "sentences_of",
+    "share_budget",
+]

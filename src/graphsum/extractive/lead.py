@@ -1,7 +1,10 @@
 """Lead: the start of each document, with one budget shared among them."""
 
 from collections.abc import Sequence
+from itertools import groupby
 from typing import TypeVar
+
+from graphsum.extractive.passages import Passage
 
 T = TypeVar("T")
 
@@ -10,6 +13,20 @@ def lead(documents: Sequence[Sequence[T]], budget: int) -> list[Sequence[T]]:
     """The first units (paragraphs, words) of each document, at most `budget` in all."""
     shares = share_budget([len(document) for document in documents], budget)
     return [document[:share] for document, share in zip(documents, shares, strict=True)]
+
+
+def lead_words(sentences: Sequence[Passage], budget: int) -> list[Passage]:
+    """The papers' baseline. Each document's share ends at a word, not at a sentence."""
+    documents = [list(own) for _, own in groupby(sentences, lambda sentence: sentence.document)]
+    shares = share_budget([sum(sentence.words for sentence in own) for own in documents], budget)
+    chosen = []
+    for own, share in zip(documents, shares, strict=True):
+        left = share
+        for sentence in own:
+            if left > 0:
+                chosen.append(sentence.cut(left))
+                left -= sentence.words
+    return chosen
 
 
 def share_budget(lengths: Sequence[int], budget: int) -> list[int]:

@@ -27,10 +27,14 @@ class InferenceJob:
     tokenizer: Tokenizer
 
     @classmethod
-    def from_flags(cls, flags: Mapping[str, Any]) -> "InferenceJob":
+    def from_flags(
+        cls, flags: Mapping[str, Any], *, architecture_from_checkpoint: bool = False
+    ) -> "InferenceJob":
         options = run_settings(flags)
         named = options.init_checkpoint or options.init_pretraining_params
         checkpoint = open_checkpoint(named or run_folder(flags, unnamed="demo"))
+        if architecture_from_checkpoint:  # rather than checked against that of --config
+            flags = {**flags, **checkpoint.architecture()}
         settings = resolve(Settings, flags, checkpoint.settings)
         checkpoint.check_architecture(settings)
         test_set = settings.test_set or settings.dev_set

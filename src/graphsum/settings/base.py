@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import warnings
 from collections.abc import Mapping
 from enum import Enum, auto
 from pathlib import Path
@@ -10,6 +11,9 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from graphsum.errors import UserError
+
+# A field's name is its flag, and --json hides only a method that pydantic has deprecated.
+warnings.filterwarnings("ignore", 'Field name "json" in ')
 
 
 class Flag(Enum):

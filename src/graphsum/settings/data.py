@@ -1,22 +1,13 @@
 """How documents become a model's input."""
 
-from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt
 
-from graphsum.settings.base import Flag, Group, split_commas
+from graphsum.settings.base import Group, split_commas
 
-GraphKind = Literal["similarity", "topic", "discourse"]
-
-
-class CorpusSettings(Group):
-    """The corpus."""
-
-    inputs: Annotated[list[Path], Flag.POSITIONAL]
-    """JSON Lines files, or Multi-News .src files with their .tgt beside them; gzipped or not."""
-    encoding: str | None = None
-    """The files' encoding. Default: detected among UTF-8, UTF-16, cp1252 and GB18030."""
+GraphKind = Literal["similarity", "topic", "discourse", "custom"]
+ParagraphChoice = Literal["lead", "graphrank", "title"]
 
 
 class InputSettings(Group):
@@ -40,7 +31,9 @@ class ParagraphSettings(InputSettings):
     paragraph_rule: Literal["sentences", "release"] = "sentences"
     """'sentences' splits what is over max_para_len and loses no text; 'release' cuts it."""
     max_nsents: PositiveInt | None = None
-    """Paragraphs kept from a cluster, shared among its documents. Default: max_para_num."""
+    """Paragraphs kept from a cluster. Default: max_para_num."""
+    paragraph_choice: ParagraphChoice = "lead"
+    """Which are kept: each document's first, the most central, or those most like the title."""
     min_src_ntokens: NonNegativeInt = 0
     """Paragraphs of this many words or fewer are dropped."""
     max_src_ntokens: PositiveInt = 100

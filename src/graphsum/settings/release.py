@@ -16,7 +16,6 @@ class IgnoredSettings(Group):
     metrics: Ignored = None
     max_seq_len: Ignored = None
     do_lower_case: Ignored = None
-    evaluate_blue: Ignored = None
     # Workers learn of each other from the launcher.
     is_distributed: Ignored = None
     # Tensors are found by the names that the published models use.

@@ -23,7 +23,27 @@ class DataPaths(Group):
     """Data to decode. Default: the run's test_set, or else its dev_set."""
 
 
-class RunSettings(ConfigSettings):
+class Hardware(Group):
+    """Hardware."""
+
+    threads: PositiveInt | None = None
+    """CPU threads of each worker. Default: the cores, shared among the workers."""
+    use_cuda: bool | None = None
+    """Compute on the GPU. Default: when there is one."""
+
+
+class DecodingRun(Hardware):
+    """Workers and results."""
+
+    workers: PositiveInt = 1
+    """Processes on this machine, one for each GPU or share of the cores."""
+    decode_path: OptionalPath = None
+    """Folder for the summaries. Default: results."""
+    limit: PositiveInt | None = None
+    """Decode only this many clusters, from the start of the test set."""
+
+
+class RunSettings(ConfigSettings, DecodingRun):
     """This run."""
 
     config_path: OptionalPath = None
@@ -36,16 +56,6 @@ class RunSettings(ConfigSettings):
     """A checkpoint, ours or the release's, or a run's folder. Training goes on from its update."""
     init_pretraining_params: OptionalPath = None
     """Like init_checkpoint, but training takes only the weights and starts at update 0."""
-    decode_path: OptionalPath = None
-    """Folder for the summaries. Default: results."""
-    limit: PositiveInt | None = None
-    """Decode only this many clusters, from the start of test_set."""
-    workers: PositiveInt = 1
-    """Processes on this machine, one for each GPU or share of the cores."""
-    threads: PositiveInt | None = None
-    """CPU threads of each worker. Default: the cores, shared among the workers."""
-    use_cuda: bool | None = None
-    """Compute on the GPU. Default: when there is one."""
     do_train: bool = True
     """For train: false skips the training."""
     do_val: bool = True
@@ -56,6 +66,8 @@ class RunSettings(ConfigSettings):
     """False reports the loss on test_set instead of decoding it."""
     report_rouge: bool = True
     """Score the summaries."""
+    evaluate_blue: bool = False
+    """Report BLEU too."""
     log_file: OptionalPath = None
     """Append the notes to this file too."""
     verbose: bool = False

@@ -4,9 +4,17 @@ import re
 
 import sentencex
 
+from graphsum.text.chinese import is_chinese
+
 # Tokenised text sets quotation marks and apostrophes apart. The segmenter would pair them wrongly,
 # and it never splits between a pair.
 _LONE_QUOTE = re.compile(r"""(?<!\S)["'’](?!\S)""")
+_CHINESE_SENTENCE = re.compile(r""".+?(?:[。！？!?]+[”’」』）)]*\s*|$)""", re.DOTALL)
+_SENTENCE_END = re.compile(r"""[.!?…。！？][\s"'”’)\]」』）]*$""")
+
+
+def ends_sentence(text: str) -> bool:
+    return bool(_SENTENCE_END.search(text[-12:]))
 
 
 def split_sentences(text: str) -> list[str]:
@@ -17,6 +25,8 @@ def split_sentences(text: str) -> list[str]:
 
 def sentence_spans(line: str) -> list[str]:
     """The sentences of one line, each with the space after it: joined, they give the line."""
+    if is_chinese(line):
+        return _CHINESE_SENTENCE.findall(line)
     masked = _LONE_QUOTE.sub(" ", line)
     starts, end, quotes = [], 0, 0
     for sentence in filter(None, map(str.strip, sentencex.segment("en", masked))):

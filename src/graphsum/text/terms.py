@@ -1,30 +1,68 @@
 """The words that graphs compare paragraphs by."""
 
+import sys
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache, lru_cache
+from importlib.util import find_spec, module_from_spec
 
+from graphsum.text.chinese import is_chinese, segment
 from graphsum.text.spacing import is_spaced, set_apart
 
 
 def paragraph_terms(paragraphs: Sequence[str], min_count: int = 1) -> list[list[str]]:
-    """Each paragraph's stems, less stop words and words seen under `min_count` times in all."""
+    """Each paragraph's stems, less stop words and words seen under `min_count` times in all.
+
+    As in the release, English punctuation counts as words.
+    """
     split = str.split if is_spaced(" ".join(paragraphs)) else set_apart
-    stop_words, stem = _stop_words(), porter_stemmer()
-    words = [[word for word in split(text) if word not in stop_words] for text in paragraphs]
+    ignored, stem = stop_words(), porter_stemmer()
+    every_word = (_chinese_words(text) if is_chinese(text) else split(text) for text in paragraphs)
+    words = [[word for word in paragraph if word not in ignored] for paragraph in every_word]
     counts = Counter(word for paragraph in words for word in paragraph)
     return [[stem(word) for word in paragraph if counts[word] >= min_count] for paragraph in words]
 
 
-@cache
-def _stop_words() -> frozenset[str]:
-    from bm25s.stopwords import STOPWORDS_EN_PLUS  # NLTK's 179, which NLTK itself would download
+def content_terms(texts: Sequence[str]) -> list[list[str]]:
+    """Likewise, without punctuation."""
+    return [
+        [term for raw in terms if (term := raw.strip("“”.,*_-/|")) and term[0].isalnum()]
+        for terms in paragraph_terms(texts)
+    ]
 
-    return frozenset(STOPWORDS_EN_PLUS)
+
+def _chinese_words(text: str) -> list[str]:
+    return [word for word in segment(text.lower()) if word[0].isalnum()]
+
+
+@cache
+def stop_words() -> frozenset[str]:
+    # The English ones are NLTK's 179, which NLTK itself would download.
+    from bm25s.stopwords import STOPWORDS_CHINESE, STOPWORDS_EN_PLUS
+
+    return frozenset(STOPWORDS_EN_PLUS) | {word for word in STOPWORDS_CHINESE if is_chinese(word)}
 
 
 @cache
 def porter_stemmer() -> Callable[[str], str]:
-    from nltk.stem.porter import PorterStemmer
+    with _without_package_start("nltk", "nltk.stem"):
+        from nltk.stem.porter import PorterStemmer
 
     return lru_cache(maxsize=1 << 17)(PorterStemmer().stem)
+
+
+@contextmanager
+def _without_package_start(*packages: str) -> Iterator[None]:
+    """Import modules without their packages' __init__: NLTK's loads all of it, for two seconds."""
+    if packages[0] in sys.modules:
+        yield
+        return
+    try:
+        for name in packages:
+            if spec := find_spec(name):
+                sys.modules[name] = module_from_spec(spec)
+        yield
+    finally:  # so that a later import gets the whole package
+        for name in [name for name in sys.modules if name.partition(".")[0] == packages[0]]:
+            del sys.modules[name]

@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterable, Sequence
 from enum import Enum, auto
+from itertools import pairwise
 from pathlib import Path
 from string import ascii_uppercase
 from typing import Protocol
@@ -11,6 +12,7 @@ from typing import Protocol
 from sentencepiece import SentencePieceProcessor
 
 from graphsum.errors import UserError
+from graphsum.text.chinese import has_han
 from graphsum.text.sentences import split_sentences
 from graphsum.text.spacing import spaced_words
 
@@ -34,6 +36,7 @@ class Tokenizer(Protocol):
     pad_id: int
     start_id: int
     end_id: int
+    unknown_id: int
     fingerprint: str  # SHA-256 of the vocabulary
 
     def encode(self, text: str) -> list[int]:
@@ -44,6 +47,9 @@ class Tokenizer(Protocol):
 
     def decode(self, ids: Iterable[int]) -> str:
         """Text, with <q> between sentences."""
+
+    def sentences(self, ids: Sequence[int]) -> list[slice]:
+        """Where the sentences of a summary lie."""
 
     def word_roles(self) -> Sequence[WordRole]:
         """For each id, how it builds words."""
@@ -61,6 +67,7 @@ class SentencePieceTokenizer:
         self.pad_id: int = self._pieces.piece_to_id("<PAD>")
         self.start_id: int = self._pieces.piece_to_id("<S>")
         self.end_id: int = self._pieces.piece_to_id("</S>")
+        self.unknown_id: int = self._pieces.unk_id()
         self._sentence_break_id: int = self._pieces.piece_to_id("<Q>")
         self._special_ids = frozenset(map(self._pieces.piece_to_id, SPECIAL_PIECES))
         # A lower-case vocabulary may hold a few capitals, since ™ is normalised to TM.
@@ -76,7 +83,7 @@ class SentencePieceTokenizer:
         ids: list[int] = self._pieces.encode(text if self._cased else " ".join(spaced_words(text)))
         if self._special_ids.isdisjoint(ids):
             return ids
-        return [self._pieces.unk_id() if id_ in self._special_ids else id_ for id_ in ids]
+        return [self.unknown_id if id_ in self._special_ids else id_ for id_ in ids]
 
     def encode_summary(self, text: str) -> list[int]:
         ids = []
@@ -90,14 +97,21 @@ class SentencePieceTokenizer:
             text = text.replace(piece, replacement)
         return re.sub(r"\s+", " ", text)  # the release leaves a space at either end
 
+    def sentences(self, ids: Sequence[int]) -> list[slice]:
+        breaks = [index for index, id_ in enumerate(ids) if id_ == self._sentence_break_id]
+        return [slice(a + 1, b) for a, b in pairwise([-1, *breaks, len(ids)]) if b > a + 1]
+
     def word_roles(self) -> Sequence[WordRole]:
+        pieces = self._pieces.id_to_piece(list(range(self.size)))
+        # Chinese has no spaces, so its pieces count as words. The release's vocabulary has a few.
+        chinese = sum(map(has_han, pieces)) > self.size // 20
         return [
             WordRole.SEPARATES
             if piece == "-"
             else WordRole.STARTS
-            if piece[0] == "▁"
+            if piece[0] == "▁" or (chinese and has_han(piece))
             else WordRole.EXTENDS
-            for piece in self._pieces.id_to_piece(list(range(self.size)))
+            for piece in pieces
         ]
 
     def save(self, folder: Path) -> Path:

@@ -1,0 +1,58 @@
+"""`graphsum compare`"""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, PositiveInt
+
+from graphsum.cli.printing import print_table
+from graphsum.errors import UserError
+from graphsum.settings.base import Flag, Group, OptionalPath, split_commas, validated
+from graphsum.settings.output import TableSettings, check_output_file
+from graphsum.settings.scoring import ReferenceSettings
+
+
+class Systems(Group):
+    """The systems."""
+
+    systems: Annotated[list[Path], Flag.POSITIONAL]
+    """Each system's summaries, in any form that evaluate takes."""
+    names: Annotated[tuple[str, ...], BeforeValidator(split_commas)] = ()
+    """Their names, separated by commas. Default: those of the files."""
+
+    def distinct_names(self) -> list[str]:
+        from graphsum.evaluation.comparison import system_names
+
+        if self.names and not len(self.names) == len(set(self.names)) == len(self.systems):
+            raise UserError(f"names must be {len(self.systems)} different ones, one a system")
+        return list(self.names) or system_names(self.systems)
+
+
+class Options(Systems, ReferenceSettings, TableSettings):
+    """The comparison."""
+
+    published: Literal["multinews", "wikisum"] | None = None
+    """Add the published rows of this data set."""
+    html: OptionalPath = None
+    """Also write a page with a plot and the summaries side by side."""
+    shown: PositiveInt = 200
+    """Examples on that page."""
+
+
+def run(flags: dict[str, Any]) -> None:
+    options = validated(Options, flags)
+    check_output_file(options.html, [*options.systems, *options.references, options.sources])
+    from graphsum.evaluation.comparison import Comparison
+    from graphsum.evaluation.published import published_scores
+    from graphsum.evaluation.summary_files import read_outputs
+    from graphsum.pages.comparison import write_comparison_page
+
+    names = options.distinct_names()
+    outputs = read_outputs(
+        options.systems, options.references, options.sources, options, options.limit
+    )
+    published = published_scores(options.published) if options.published else {}
+    comparison = Comparison.of(names, outputs, options, published)
+    if options.html:
+        write_comparison_page(options.html, comparison, options.shown)
+    print_table(options, comparison.rows(), comparison.notes(), comparison.as_dict())

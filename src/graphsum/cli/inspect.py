@@ -1,0 +1,44 @@
+"""`graphsum inspect`"""
+
+from itertools import islice
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import PositiveInt
+
+from graphsum.cli.printing import print_table
+from graphsum.settings.base import Flag
+from graphsum.settings.data import ParagraphSettings
+from graphsum.settings.output import TableSettings
+from graphsum.settings.presets import resolve
+from graphsum.settings.reading import ReadingSettings
+from graphsum.settings.run import ConfigSettings
+
+
+class Options(ReadingSettings, TableSettings, ConfigSettings, ParagraphSettings):
+    """The data."""
+
+    inputs: Annotated[list[Path], Flag.POSITIONAL]
+    """A corpus, documents, one folder of shards, or one of the release's JSON files."""
+    limit: PositiveInt | None = None
+    """Look only at this many clusters, from the start."""
+
+
+def run(flags: dict[str, Any]) -> None:
+    options = resolve(Options, flags)
+    from graphsum.corpus import read_input
+    from graphsum.data.dataset import stored_graph_type
+    from graphsum.data.inspection import inspect_corpus, inspect_shards
+
+    [first, *others], hint = options.inputs, []
+    if not others and (kind := stored_graph_type(first)):
+        options = resolve(Options, flags, {"graph_type": kind})
+        found = inspect_shards(first, options.vocab_path, options, options.limit)
+    else:
+        clusters = islice(read_input(options.inputs, options)[0], options.limit)
+        found = inspect_corpus(clusters, options.vocab_path, options)
+        hint = (
+            [] if options.vocab_path else ["--vocab_path adds ids, their cutting and unknown ones."]
+        )
+    values = {"clusters": found.clusters, "sizes": found.sizes(), "faults": found.faults()}
+    print_table(options, found.rows(), [*found.notes(), *hint], values)

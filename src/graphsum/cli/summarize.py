@@ -1,0 +1,88 @@
+"""`graphsum summarize`"""
+
+from collections.abc import Iterator
+from itertools import islice, tee
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from pydantic import PositiveInt
+
+from graphsum.console import log, progress_bar
+from graphsum.errors import UserError
+from graphsum.escaping import json_line, one_line
+from graphsum.settings.base import Flag, OptionalPath, usable_cores, validated
+from graphsum.settings.output import JsonSwitch, check_output_file
+from graphsum.settings.reading import OwnGraphSettings, ReadingSettings
+from graphsum.settings.summarizing import ModelOptions, Request
+
+if TYPE_CHECKING:
+    from graphsum.corpus import Cluster
+    from graphsum.summarizer import Summary
+
+CLUSTERS_ON_A_PAGE = 50
+
+
+class Options(Request, JsonSwitch, ReadingSettings, OwnGraphSettings, ModelOptions):
+    """Input, model and output."""
+
+    inputs: Annotated[list[Path], Flag.POSITIONAL]
+    """Documents (text, Markdown, HTML, PDF, Word, a folder, or - for standard input), which give
+    one summary; or a corpus, which gives one for each cluster."""
+    model: str = "graphrank"
+    """graphrank, lead, lexrank, oracle, graphsum-multinews, graphsum-wikisum, or a checkpoint."""
+    evidence: Annotated[bool, Flag.SWITCH] = False
+    """Print a sentence a line, with the paragraphs that it came from."""
+    html: OptionalPath = None
+    """Also write a page with the summary, the documents and their graph."""
+    limit: PositiveInt | None = None
+    """Summarize only this many clusters, from the start of a corpus."""
+
+
+def run(flags: dict[str, Any]) -> None:
+    options = validated(Options, flags)
+    check_output_file(options.html, options.inputs)
+    from graphsum.corpus import read_input
+    from graphsum.graphs.custom import with_graph_function
+    from graphsum.summarizer import Summarizer
+    from graphsum.summarizer.coverage import Coverage
+
+    given, is_corpus = read_input(options.inputs, options)
+    clusters, again = tee(with_graph_function(islice(given, options.limit), options.graph_function))
+    chosen = {name: value for name, value in flags.items() if name in ModelOptions.model_fields}
+    summarizer = Summarizer.load(options.model, **chosen)
+    summaries = summarizer.summarize_corpus(
+        clusters, options.max_words, query=options.query, processes=usable_cores()
+    )
+    coverage, shown = Coverage(), list[tuple["Cluster", "Summary"]]()
+    with progress_bar(is_corpus) as bar:
+        for summary, cluster in zip(
+            bar.track(summaries, description="Summarizing"), again, strict=True
+        ):
+            if summary.problem and not is_corpus:
+                raise UserError(f"{cluster.place}: {summary.problem}")
+            if summary.problem:
+                log.warning(f"{cluster.place}: {summary.problem}; its summary is empty")
+            print(*_lines(summary, options), sep="\n")
+            coverage.add(summary)
+            if options.html and len(shown) < CLUSTERS_ON_A_PAGE:
+                shown.append((cluster, summary))
+    log.info(coverage)
+    if options.html:
+        from graphsum.pages.summary import write_summary_page
+
+        kinds = [summarizer.graph_type(cluster) for cluster, _ in shown]
+        write_summary_page(options.html, shown, kinds, options.model, coverage.clusters)
+
+
+def _lines(summary: "Summary", options: Options) -> Iterator[str]:
+    if options.json:
+        yield json_line(summary.as_dict())
+    elif options.evidence:
+        for sentence in summary.sentences:
+            places = (
+                f"{summary.documents[s.document].name} ¶{s.paragraph + 1}" for s in sentence.sources
+            )
+            yield one_line(f"{sentence.text} [{'; '.join(places)}]")
+        yield ""
+    else:
+        yield one_line(summary.text)

@@ -1,0 +1,109 @@
+"""Documents in files and folders: one cluster, or a folder of clusters."""
+
+import os
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from graphsum.console import log
+from graphsum.corpus import documents
+from graphsum.corpus.cluster import Cluster
+from graphsum.corpus.documents import READERS, document_text, read_document, too_large
+from graphsum.corpus.files import Paths, as_paths, ending, visible_entries
+from graphsum.errors import UserError
+from graphsum.settings.reading import ReadingSettings
+
+STANDARD_INPUT = Path("-")
+
+_ABOUT_THE_FOLDER = re.compile(r"(readme|licen[cs]e)(\.|$)", re.IGNORECASE)
+_REFERENCE = re.compile(r"(summary|reference|gold)[ _-]?\d*(\.|$)", re.IGNORECASE)
+
+
+def read_documents(paths: Paths, encoding: str | None = None) -> Cluster:
+    """One cluster, from files, folders of files, and `-` for standard input."""
+    paths = as_paths(paths)
+    files = [file for path in paths for file in _documents_in(path)]
+    name = ", ".join(map(str, paths))
+    if not files:
+        raise UserError(f"{name} holds no documents; give text, Markdown, HTML, PDF or Word files")
+    # No encoding here takes over four bytes a character, so this refuses before any reading.
+    plain = (file for file in files if file.is_file() and ending(file) == ".txt")
+    if sum(file.stat().st_size for file in plain) > 4 * documents.MAX_CHARACTERS:
+        raise too_large(name)
+    texts, characters = [], 0
+    for file in files:
+        texts.append(_read(file, encoding))
+        if (characters := characters + len(texts[-1])) > documents.MAX_CHARACTERS:
+            raise too_large(name)
+    return Cluster("0", tuple(texts), names=_short_names(files), place=name)
+
+
+def is_folder_of_clusters(path: Path) -> bool:
+    """It has folders, and no document of its own."""
+    entries = visible_entries(path) if path.is_dir() else []
+    files = [entry for entry in entries if _is_document(entry)]
+    return any(map(Path.is_dir, entries)) and all(_ABOUT_THE_FOLDER.match(f.name) for f in files)
+
+
+def read_folder_of_clusters(path: Path, reading: ReadingSettings) -> Iterator[Cluster]:
+    for folder in filter(Path.is_dir, visible_entries(path)):
+        files = _documents_in(folder)
+        sources = [file for file in files if not _REFERENCE.match(file.name)]
+        references = [file for file in files if _REFERENCE.match(file.name)]
+        yield _cluster(folder.name, sources, references, reading)
+
+
+def is_opinosis(path: Path) -> bool:
+    return (path / "topics").is_dir() and (path / "summaries-gold").is_dir()
+
+
+def read_opinosis(path: Path, reading: ReadingSettings) -> Iterator[Cluster]:
+    for topic in visible_entries(path / "topics"):
+        name = topic.name.partition(".")[0]
+        gold = path / "summaries-gold" / name
+        yield _cluster(name, [topic], visible_entries(gold) if gold.is_dir() else [], reading)
+
+
+def files_under(folder: Path) -> list[Path]:
+    """Links to folders are not followed, since they may form a loop."""
+    files = []
+    for entry in visible_entries(folder):
+        files += files_under(entry) if entry.is_dir() and not entry.is_symlink() else [entry]
+    return list(filter(Path.is_file, files))
+
+
+def _cluster(
+    name: str, sources: Sequence[Path], references: Sequence[Path], reading: ReadingSettings
+) -> Cluster:
+    cluster = read_documents(sources, reading.encoding) if sources else Cluster("", ())
+    texts = (read_document(file, reading.encoding).strip() for file in references)
+    return replace(cluster, id=name, references=tuple(filter(None, texts)), place=name)
+
+
+def _documents_in(path: Path) -> list[Path]:
+    if path == STANDARD_INPUT or not path.is_dir():
+        return [path]
+    files = files_under(path)
+    if others := [file.name for file in files if not _is_document(file)]:
+        log.info(f"{path}: passing over {len(others)} files of other kinds, such as {others[0]}")
+    return list(filter(_is_document, files))
+
+
+def _is_document(path: Path) -> bool:
+    # News archives end their names with numbers, as in APW19981016.0240.
+    return path.is_file() and (ending(path) in READERS or ending(path)[1:].isdigit())
+
+
+def _read(file: Path, encoding: str | None) -> str:
+    if file != STANDARD_INPUT:
+        return read_document(file, encoding)
+    content = sys.stdin.buffer.read(documents.MAX_FILE_BYTES + 1)
+    return document_text(content, "standard input", encoding)
+
+
+def _short_names(files: Sequence[Path]) -> tuple[str, ...]:
+    paths = [file.absolute() for file in files]
+    shared = os.path.commonpath([path.parent for path in paths])
+    return tuple(os.fsencode(path.relative_to(shared)).decode(errors="replace") for path in paths)

@@ -1,0 +1,76 @@
+"""All that is measured of one system."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphsum.corpus import Cluster
+from graphsum.data.parallel import parallel_map
+from graphsum.evaluation.bootstrap import interval, resampled_means
+from graphsum.evaluation.rouge import METRICS
+from graphsum.evaluation.scores import Scores, score
+from graphsum.evaluation.style import ORDERS, bleu, mean_style, style_of
+from graphsum.settings.base import usable_cores
+from graphsum.settings.scoring import ScoringSettings
+
+
+@dataclass(frozen=True)
+class Report:
+    ids: Sequence[str]
+    scores: Scores
+    styles: Sequence[dict[str, float]]
+    resampled: dict[str, NDArray[np.float64]]  # each metric's bootstrap means
+    bleu: tuple[float, str] | None
+
+    @classmethod
+    def of(
+        cls, summaries: Sequence[str], clusters: Sequence[Cluster], settings: ScoringSettings
+    ) -> "Report":
+        references, cores = [cluster.references for cluster in clusters], usable_cores()
+        scores = score(summaries, references, scorer=settings.scorer, processes=cores)
+        texts = zip(summaries, (cluster.documents for cluster in clusters), strict=True)
+        resampled = resampled_means([scores.f1(metric) for metric in METRICS], settings.seed)
+        return cls(
+            [cluster.id for cluster in clusters],
+            scores,
+            list(parallel_map(_style, texts, cores)),
+            dict(zip(METRICS, resampled, strict=True)),
+            bleu(summaries, references) if settings.evaluate_blue else None,
+        )
+
+    def intervals(self) -> dict[str, tuple[float, float]]:
+        return {metric: interval(means) for metric, means in self.resampled.items()}
+
+    def as_dict(self) -> dict[str, Any]:
+        values = {**self.scores.as_dict(), "intervals": self.intervals(), **mean_style(self.styles)}
+        if self.bleu:
+            values["bleu"], values["bleu_signature"] = self.bleu
+        return values
+
+    def examples(self) -> Iterator[dict[str, Any]]:
+        for id_, scores, style in zip(self.ids, self.scores.examples, self.styles, strict=True):
+            yield {"id": id_, **scores, **style}
+
+    def __str__(self) -> str:
+        values, lines = self.as_dict(), {}
+        for metric, (low, high) in self.intervals().items():
+            lines[metric] = f"{values[metric]:.2f}  (95%: {low:.2f} to {high:.2f})"
+        if self.bleu:
+            lines["bleu"] = "{:.2f}  {}".format(*self.bleu)
+        lines["words"] = f"{values['words']:.1f}"
+        for kind in ("novel", "repeated"):
+            shares = [
+                f"{values[key]:.1f}% of {n}-grams"
+                for n in ORDERS
+                if (key := f"{kind}{n}") in values
+            ]
+            lines |= {kind: ", ".join(shares)} if shares else {}
+        lines |= {name: values[name] for name in ("count", "signature")}
+        return "\n".join(f"{name:<11}{text}" for name, text in lines.items())
+
+
+def _style(texts: tuple[str, Sequence[str]]) -> dict[str, float]:
+    return style_of(*texts)

@@ -1,0 +1,49 @@
+"""What summaries are like, apart from their ROUGE: length, novelty, repetition, BLEU."""
+
+from collections.abc import Iterable, Sequence
+from statistics import fmean
+
+from graphsum.evaluation.rouge import plain_words
+from graphsum.evaluation.splitting import unmarked
+from graphsum.text.chinese import is_chinese
+from graphsum.text.words import count_words
+
+ORDERS = (1, 2, 3, 4)
+
+
+def style_of(summary: str, documents: Sequence[str] = ()) -> dict[str, float]:
+    """Percentages are left out where there is no n-gram, or no document to be novel against."""
+    text = unmarked(summary)
+    words, sources = plain_words(text), list(map(plain_words, documents))
+    style = {"words": float(count_words(text))}
+    for order in ORDERS:
+        if written := _ngrams(words, order):
+            style[f"repeated{order}"] = 100 * (1 - len(set(written)) / len(written))
+            if documents:
+                novel = set(written).difference(*(_ngrams(source, order) for source in sources))
+                style[f"novel{order}"] = 100 * fmean(ngram in novel for ngram in written)
+    return style
+
+
+def mean_style(styles: Sequence[dict[str, float]]) -> dict[str, float]:
+    names = ["words", *(f"{kind}{order}" for kind in ("novel", "repeated") for order in ORDERS)]
+    values = {name: [style[name] for style in styles if name in style] for name in names}
+    return {name: fmean(found) for name, found in values.items() if found}
+
+
+def bleu(candidates: Sequence[str], references: Sequence[Sequence[str]]) -> tuple[float, str]:
+    """Corpus BLEU in lower case, and sacreBLEU's signature."""
+    from sacrebleu import BLEU
+
+    chinese = 2 * sum(is_chinese(texts[0]) for texts in references) > len(references)
+    metric = BLEU(lowercase=True, force=True, tokenize="zh" if chinese else "13a")
+    streams: Iterable[list[str | None]] = (
+        [unmarked(texts[index]) if index < len(texts) else None for texts in references]
+        for index in range(max(map(len, references)))
+    )
+    result = metric.corpus_score(list(map(unmarked, candidates)), list(streams))  # type: ignore[arg-type]
+    return result.score, str(metric.get_signature())
+
+
+def _ngrams(words: Sequence[str], order: int) -> list[tuple[str, ...]]:
+    return list(zip(*(words[start:] for start in range(order)), strict=False))

@@ -1,0 +1,44 @@
+"""A user's own graph: a matrix, or a function that makes one."""
+
+import pkgutil
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphsum.corpus.cluster import Cluster, OwnGraph
+from graphsum.errors import UserError
+
+
+def own_graph(graph: OwnGraph | None, paragraphs: Sequence[str]) -> NDArray[np.float64]:
+    if graph is None:
+        raise UserError('the custom graph needs a "graph" column, or --graph_function')
+    values = graph(list(paragraphs)) if callable(graph) else graph
+    count = len(paragraphs)
+    remedy = f"give {count} × {count} numbers from 0 to 1, a row for each paragraph"
+    try:
+        matrix = np.array(values, np.float64)
+    except (TypeError, ValueError):
+        raise UserError(f"the graph is not a matrix of numbers; {remedy}") from None
+    if matrix.shape != (count, count):
+        raise UserError(f"the graph has the shape {list(matrix.shape)}; {remedy}")
+    if not (np.abs(matrix - 0.5) <= 0.5 + 1e-5).all():  # a cosine may be off by rounding
+        raise UserError(f"the graph has values from {matrix.min()} to {matrix.max()}; {remedy}")
+    return matrix
+
+
+def with_graph_function(clusters: Iterable[Cluster], name: str | None) -> Iterator[Cluster]:
+    """Give each cluster the function MODULE:FUNCTION, where one is named."""
+    if name is None:
+        return iter(clusters)
+    if "" not in sys.path:
+        sys.path.append("")  # the current folder, as under `python -m`
+    try:
+        function = pkgutil.resolve_name(name)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise UserError(f"graph_function {name}: {error}; give MODULE:FUNCTION") from None
+    if not callable(function):
+        raise UserError(f"graph_function {name} is no function; give MODULE:FUNCTION")
+    return (replace(cluster, graph=function) for cluster in clusters)

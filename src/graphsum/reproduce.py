@@ -1,0 +1,120 @@
+"""Decoding the published test set with the published checkpoint, beside the published results."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from graphsum.checkpoints import published
+from graphsum.corpus import Cluster
+from graphsum.corpus.files import read_lines
+from graphsum.errors import UserError
+from graphsum.evaluation.comparison import Comparison
+from graphsum.evaluation.published import PAPER, RELEASE, published_scores
+from graphsum.evaluation.summary_files import Outputs
+from graphsum.inference import InferenceJob, Prediction, infer
+from graphsum.settings.download import DownloadSettings
+from graphsum.settings.scoring import ScoringSettings
+
+OURS, THEIRS = "GraphSum, decoded here", "the release's summaries, scored here"
+REFERENCES = {
+    "release": "the release's references, decoded from ids",
+    "untouched": "the untouched references of its data",
+}
+
+
+@dataclass(frozen=True)
+class Reproduction:
+    comparison: Comparison
+    references: str
+    total: int  # clusters in the test set
+    paired: int  # of those decoded, how many have a published summary
+    identical: int
+
+    def notes(self) -> list[str]:
+        count = len(self.comparison.outputs.clusters)
+        same = f"{self.identical:,} of {self.paired:,} ({self.identical / (self.paired or 1):.1%})"
+        notes = [
+            f"Scored {count:,} of {self.total:,} clusters against {REFERENCES[self.references]}.",
+            f"Identical to the published summaries: {same}.",
+        ]
+        if self.paired < count:
+            notes.append(f"{count - self.paired:,} have no published summary to pair with.")
+        return notes + self.comparison.notes()
+
+    def as_dict(self) -> dict[str, Any]:
+        own = ("references", "total", "paired", "identical")
+        return self.comparison.as_dict() | {name: getattr(self, name) for name in own}
+
+
+def reproduce(
+    dataset: str,
+    references: str,
+    source: DownloadSettings,
+    scoring: ScoringSettings,
+    flags: Mapping[str, Any],
+) -> Reproduction | None:
+    """`flags` go to `infer`, over the published settings. Like it, this may return None."""
+    summaries = published.published_summaries(dataset, source)
+    job = InferenceJob.from_flags(
+        {
+            "config": dataset,
+            "vocab_path": published.download("vocab", source),
+            "init_checkpoint": published.published_checkpoint(dataset, source),
+            "test_set": _test_folder(published.published_test_set(dataset, source)),
+            "decode_path": Path("results", dataset),
+            **flags,
+        },
+        architecture_from_checkpoint=True,
+    )
+    predictions = infer(job)
+    if predictions is None:
+        return None
+    ours, theirs = [p.summary for p in predictions], _partners(predictions, *summaries)
+    pairs = [(a, b) for a, b in zip(ours, theirs, strict=True) if b is not None]
+    systems = {OURS: ours} | ({THEIRS: [b for _, b in pairs]} if len(pairs) == len(ours) else {})
+    wanted = [(p.gold,) if references == "release" else tuple(p.references) for p in predictions]
+    if not all(wanted):
+        raise UserError(f"{job.test_set} has no untouched references; use --references release")
+    clusters = [Cluster(p.id, (), texts) for p, texts in zip(predictions, wanted, strict=True)]
+    quoted = {name: published_scores(dataset)[name] for name in (RELEASE, PAPER)}
+    outputs = Outputs(clusters, list(systems.values()))
+    return Reproduction(
+        Comparison.of(list(systems), outputs, scoring, quoted),
+        references,
+        total=len(job.dataset),
+        paired=len(pairs),
+        identical=sum(a.split() == b.split() for a, b in pairs),
+    )
+
+
+def _test_folder(files: Sequence[Path]) -> Path:
+    """Where the files lie among those of other splits, a folder of links to them."""
+    folder = files[0].parent
+    if sorted(folder.glob("[!.]*.json")) == list(files):
+        return folder
+    (folder / ".test").mkdir(exist_ok=True)
+    for file in files:
+        if not (link := folder / ".test" / file.name).is_symlink():
+            link.symlink_to(file.absolute())
+    return folder / ".test"
+
+
+def _partners(
+    predictions: Sequence[Prediction], candidates: Path, gold: Path | None
+) -> list[str | None]:
+    """The published summary of each cluster, found by its reference: the release had no ids."""
+    written = list(read_lines(candidates))
+    if gold is None:
+        return [*written, *[None] * len(predictions)][: len(predictions)]
+    by_reference = defaultdict(list)
+    for reference, summary in zip(read_lines(gold), written, strict=False):
+        by_reference[_opening(reference)].append(summary)
+    found = (by_reference[_opening(prediction.gold)] for prediction in predictions)
+    return [summaries.pop(0) if summaries else None for summaries in found]
+
+
+def _opening(reference: str) -> str:
+    """Enough to know a reference by, even if one side has cut it."""
+    return "".join(reference.split())[:300]

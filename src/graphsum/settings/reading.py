@@ -1,0 +1,37 @@
+"""How users' files are read."""
+
+from pathlib import Path
+from typing import Annotated
+
+from graphsum.settings.base import Flag, Group, OptionalPath
+
+
+class ReadingSettings(Group):
+    """Reading files."""
+
+    encoding: str | None = None
+    """The files' encoding. Default: detected among UTF-8, UTF-16, cp1252 and GB18030."""
+    documents_column: str | None = None
+    """The column or key of the documents; in a table, also its number from 1."""
+    summary_column: str | None = None
+    """The column of the reference summaries. Separate several by commas."""
+    id_column: str | None = None
+    """The column of the ids."""
+    cluster_column: str | None = None
+    """Where each row is one document: the column that names its cluster."""
+    vocab_path: OptionalPath = None
+    """The SentencePiece model. Reading hiersumm's .pt shards needs theirs."""
+
+
+class CorpusSettings(ReadingSettings):
+    """The corpus."""
+
+    inputs: Annotated[list[Path], Flag.POSITIONAL]
+    """JSON Lines, JSON, CSV, TSV, Parquet, Multi-News or hiersumm files, or cluster folders."""
+
+
+class OwnGraphSettings(Group):
+    """A graph of your own."""
+
+    graph_function: str | None = None
+    """MODULE:FUNCTION, which maps a list of paragraphs to the matrix of the 'custom' graph."""

@@ -1,0 +1,33 @@
+"""What `summarize` can be told."""
+
+from pydantic import NonNegativeInt, PositiveInt
+
+from graphsum.settings.base import Group, OptionalPath
+from graphsum.settings.data import GraphKind, ParagraphChoice
+from graphsum.settings.download import DownloadSettings
+from graphsum.settings.model import SearchSettings
+from graphsum.settings.run import ConfigSettings, Hardware
+
+DEFAULT_WORDS = 200
+
+
+class Request(Group):
+    """The summary."""
+
+    max_words: PositiveInt | None = None
+    """Words at most. Default: 200, or the length that a checkpoint writes."""
+    query: str = ""
+    """What it should be about."""
+
+
+class ModelOptions(SearchSettings, Hardware, ConfigSettings, DownloadSettings):
+    """What the model reads. A checkpoint's own settings replace the defaults below."""
+
+    graph_type: GraphKind | None = None
+    """The graph. Default: the cluster's own, or else the checkpoint's, or else similarity."""
+    paragraph_choice: ParagraphChoice | None = None
+    """How a checkpoint's paragraphs are chosen. Default: as in its training."""
+    min_src_ntokens: NonNegativeInt | None = None
+    """A checkpoint reads only paragraphs of more words. Default: as in its training."""
+    vocab_path: OptionalPath = None
+    """The SentencePiece model, for the release's checkpoints and for hiersumm's shards."""

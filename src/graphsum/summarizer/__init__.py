@@ -1,0 +1,97 @@
+"""Documents to a summary: the Python front door."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from graphsum.corpus import Cluster, documents
+from graphsum.corpus.cluster import OwnGraph
+from graphsum.corpus.rows import encodable
+from graphsum.errors import UserError
+from graphsum.settings.base import validated
+from graphsum.settings.summarizing import ModelOptions, Request
+from graphsum.summarizer.extractive import EXTRACTIVE, Extractive
+from graphsum.summarizer.summary import Document, Sentence, Source, Summary
+from graphsum.summarizer.system import System
+
+__all__ = ["Document", "Sentence", "Source", "Summarizer", "Summary"]
+
+PUBLISHED = ("graphsum-multinews", "graphsum-wikisum")
+
+
+class Summarizer:
+    """A loaded model. Make one with `Summarizer.load`."""
+
+    def __init__(self, system: System) -> None:
+        self._system = system
+
+    @classmethod
+    def load(cls, model: str | PathLike[str] = "graphrank", **settings: Any) -> "Summarizer":
+        """`model` is a name or a checkpoint's folder; `settings` are flags, such as `beam_size`."""
+        options = validated(ModelOptions, settings)
+        if model in EXTRACTIVE:
+            if unused := sorted(settings.keys() - {"graph_type", "vocab_path"}):
+                raise UserError(f"{unused[0]} has no effect on {model}; leave it out")
+            return cls(Extractive(str(model), options.graph_type))
+        from graphsum.summarizer.neural import Neural
+
+        flags = {name: value for name, value in settings.items() if name != "base_url"}
+        if model in PUBLISHED:
+            return cls(Neural(*_published(str(model), options, flags)))
+        if not Path(model).exists():
+            names = ", ".join((*EXTRACTIVE, *PUBLISHED))
+            raise UserError(f"the model {model} is neither a checkpoint nor one of {names}")
+        return cls(Neural(Path(model), flags))
+
+    def summarize(
+        self,
+        documents: Sequence[str],
+        max_words: int | None = None,
+        *,
+        query: str | None = None,
+        graph: OwnGraph | None = None,
+    ) -> Summary:
+        """Summarize texts that are about one thing.
+
+        `graph` is a matrix over all their paragraphs, or a function from paragraphs to one.
+        """
+        texts = [documents] if isinstance(documents, str) else list(documents)
+        if not all(isinstance(text, str) for text in texts):
+            raise UserError("documents must be a list of strings; read_documents reads files")
+        cluster = Cluster("0", tuple(map(encodable, texts)), graph=graph)
+        [summary] = self.summarize_corpus([cluster], max_words, query=query)
+        if summary.problem:
+            raise UserError(summary.problem)
+        return summary
+
+    def summarize_corpus(
+        self,
+        clusters: Iterable[Cluster],
+        max_words: int | None = None,
+        *,
+        query: str | None = None,
+        processes: int = 1,
+    ) -> Iterator[Summary]:
+        """Stream one summary for each cluster. An empty one says why in its `problem`."""
+        request = validated(Request, {"max_words": max_words, "query": query or ""})
+        return self._system.summarize(map(_within_limit, clusters), request, processes)
+
+    def graph_type(self, cluster: Cluster) -> str:
+        return self._system.graph_type(cluster)
+
+
+def _published(
+    name: str, options: ModelOptions, flags: Mapping[str, Any]
+) -> tuple[Path, dict[str, Any]]:
+    from graphsum.checkpoints.published import download, published_checkpoint
+
+    dataset = name.removeprefix("graphsum-")
+    defaults = {"config": dataset, "vocab_path": download("vocab", options)}
+    return published_checkpoint(dataset, options), {**defaults, **flags}
+
+
+def _within_limit(cluster: Cluster) -> Cluster:
+    if sum(map(len, cluster.documents)) > documents.MAX_CHARACTERS:
+        raise documents.too_large(cluster.place or "the input")
+    return cluster

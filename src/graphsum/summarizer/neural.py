@@ -1,0 +1,141 @@
+"""Summaries written by a checkpoint's model."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from graphsum.checkpoints import open_checkpoint
+from graphsum.checkpoints.loading import load_model, matching_tokenizer
+from graphsum.corpus import Cluster
+from graphsum.data import Example
+from graphsum.data.batching import Array
+from graphsum.data.paragraphs import document_lines
+from graphsum.data.prepare import make_example
+from graphsum.data.shards import chunks
+from graphsum.runtime import start_paddle
+from graphsum.settings.combined import Settings
+from graphsum.settings.presets import resolve
+from graphsum.settings.summarizing import Request
+from graphsum.summarizer.summary import Sentence, Source, Summary, documents_of
+from graphsum.summarizer.system import NO_TEXT
+from graphsum.text.prose import Prose
+from graphsum.text.sentences import ends_sentence
+from graphsum.text.words import count_words, first_words
+
+if TYPE_CHECKING:
+    from graphsum.inference.decoder import Decoder
+    from graphsum.search import Hypothesis
+
+MOST_SOURCES = 3  # of one sentence, each with at least half the weight of the first
+LEAST_SPELLED = 0.5  # share of the letters that the vocabulary must know
+
+
+class Neural:
+    def __init__(self, folder: Path, flags: Mapping[str, Any]) -> None:
+        self._checkpoint = checkpoint = open_checkpoint(folder)
+        self._settings = resolve(
+            Settings, {**flags, **checkpoint.architecture()}, checkpoint.settings
+        )
+        self._tokenizer = matching_tokenizer(self._settings.vocab_path, checkpoint)
+        self._flags = flags
+
+    def graph_type(self, cluster: Cluster) -> str:
+        own = cluster.graph is not None and "graph_type" not in self._flags
+        return "custom" if own else self._settings.graph_type
+
+    def summarize(
+        self, clusters: Iterable[Cluster], request: Request, processes: int
+    ) -> Iterator[Summary]:
+        for batch in chunks(clusters, self._settings.decode_batch_size):
+            examples = [self._example(cluster, request.query) for cluster in batch]
+            blanks = list(map(self._blank, batch, examples))
+            usable = [e for e, blank in zip(examples, blanks, strict=True) if not blank.problem]
+            found = iter(self._decoder(usable) if usable else [])
+            for example, blank in zip(examples, blanks, strict=True):
+                sentences = [] if blank.problem else self._sentences(next(found), example)
+                yield replace(blank, sentences=_within(sentences, request.max_words))
+
+    @cached_property
+    def _decoder(self) -> "Decoder":
+        start_paddle(self._settings.use_cuda, self._settings.threads)
+        from graphsum.inference.decoder import Decoder
+
+        model = load_model(self._checkpoint, self._settings, self._tokenizer)
+        return Decoder(model, self._tokenizer, self._settings)
+
+    def _example(self, cluster: Cluster, query: str) -> Example:
+        settings, kind = self._settings, self.graph_type(cluster)
+        changes: dict[str, Any] = {
+            "max_nsents": min(settings.max_nsents or 1 << 30, settings.max_para_num)
+        }
+        if query and settings.paragraph_choice == "lead" and "paragraph_choice" not in self._flags:
+            changes["paragraph_choice"] = "graphrank"
+        example = make_example(
+            cluster, self._tokenizer, settings.model_copy(update=changes), [kind], query
+        )
+        return replace(example, graphs={settings.graph_type: example.graphs[kind]})
+
+    def _blank(self, cluster: Cluster, example: Example) -> Summary:
+        """All of a summary but its sentences."""
+        read = [0] * len(cluster.documents)
+        for document, text, ids in zip(
+            example.documents, example.texts, example.paragraphs, strict=True
+        ):
+            whole = self._settings.paragraph_rule == "sentences"
+            kept = min(len(ids), self._settings.max_para_len)
+            share = 1 if whole else kept / len(self._tokenizer.encode(text))
+            read[document] += round(share * count_words(text))
+        lines = [document_lines(text, self._settings) for text in cluster.documents]
+        problem = self._problem(example) if any(lines) else NO_TEXT
+        return Summary(cluster.id, (), documents_of(cluster, lines, read), problem)
+
+    def _problem(self, example: Example) -> str:
+        if not example.paragraphs:
+            return (
+                f"this model reads only paragraphs of over {self._settings.min_src_ntokens} "
+                "words, and there is none; give --min_src_ntokens 0"
+            )
+        text = " ".join(example.texts)
+        spelled = self._tokenizer.decode(self._tokenizer.encode(text))
+        if sum(map(str.isalpha, spelled)) < LEAST_SPELLED * sum(map(str.isalpha, text)):
+            return (
+                f"the vocabulary of {self._checkpoint.folder} cannot spell this text's language; "
+                "use graphrank, or a model that was trained on it"
+            )
+        return ""
+
+    def _sentences(self, best: "Hypothesis", example: Example) -> list[Sentence]:
+        prose = Prose(example.texts)
+        sentences = [
+            Sentence(text, _evidence(best.attention[span], example))
+            for span in self._tokenizer.sentences(best.ids)
+            if (text := prose.restore(self._tokenizer.decode(best.ids[span])))
+        ]
+        was_cut = len(best.ids) == self._settings.max_out_len
+        unfinished = was_cut and len(sentences) > 1 and not ends_sentence(sentences[-1].text)
+        return sentences[:-1] if unfinished else sentences
+
+
+def _evidence(attention: Array, example: Example) -> tuple[Source, ...]:
+    """From a sentence's attention, [its ids, paragraphs]. Pieces of one paragraph add up."""
+    weights: defaultdict[tuple[int, int], float] = defaultdict(float)
+    places = zip(example.documents, example.lines, strict=True)
+    for place, weight in zip(places, attention.mean(axis=0).tolist(), strict=False):
+        weights[place] += weight
+    best = sorted(weights.items(), key=lambda item: -item[1])[:MOST_SOURCES]
+    return tuple(
+        Source(*place, round(weight, 4)) for place, weight in best if 2 * weight >= best[0][1]
+    )
+
+
+def _within(sentences: Sequence[Sentence], max_words: int | None) -> tuple[Sentence, ...]:
+    """The first sentences that fit or, if none does, the start of the first."""
+    kept, words = list(sentences), sum(count_words(sentence.text) for sentence in sentences)
+    while max_words and words > max_words:
+        if len(kept) == 1:
+            return (replace(kept[0], text=first_words(kept[0].text, max_words)),)
+        words -= count_words(kept.pop().text)
+    return tuple(kept)

@@ -1,0 +1,71 @@
+"""A summary, its evidence, and what was read for it."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from itertools import pairwise
+from typing import Any
+
+from graphsum.corpus import Cluster
+from graphsum.text.chinese import gap
+from graphsum.text.words import count_words
+
+
+@dataclass(frozen=True)
+class Source:
+    """`summary.documents[document].paragraphs[paragraph]`, and its share of the evidence."""
+
+    document: int
+    paragraph: int
+    weight: float = 1.0
+
+
+@dataclass(frozen=True)
+class Sentence:
+    text: str
+    sources: tuple[Source, ...]  # the strongest first
+
+
+@dataclass(frozen=True)
+class Document:
+    name: str
+    paragraphs: tuple[str, ...]
+    words: int
+    words_read: int
+
+
+@dataclass(frozen=True)
+class Summary:
+    id: str
+    sentences: tuple[Sentence, ...]
+    documents: tuple[Document, ...]
+    problem: str = ""  # why there are no sentences, for a cluster of a corpus
+
+    @property
+    def text(self) -> str:
+        texts = [sentence.text for sentence in self.sentences]
+        return "".join(texts[:1] + [gap(before, text) + text for before, text in pairwise(texts)])
+
+    def __str__(self) -> str:
+        return self.text
+
+    def as_dict(self) -> dict[str, Any]:
+        """What `summarize --json` prints."""
+        return {
+            "id": self.id,
+            "summary": self.text,
+            "sentences": list(map(asdict, self.sentences)),
+            "read": [
+                {"name": d.name, "words": d.words, "words_read": d.words_read}
+                for d in self.documents
+            ],
+        } | ({"problem": self.problem} if self.problem else {})
+
+
+def documents_of(
+    cluster: Cluster, paragraphs: Sequence[Sequence[str]], words_read: Sequence[int] | None = None
+) -> tuple[Document, ...]:
+    """Without `words_read`, all were."""
+    names = cluster.names or [f"document {number + 1}" for number in range(len(paragraphs))]
+    words = [sum(map(count_words, own)) for own in paragraphs]
+    read = words if words_read is None else map(min, words, words_read)
+    return tuple(map(Document, names, map(tuple, paragraphs), words, read))
