@@ -104,21 +104,23 @@ def test_paragraph_attention(lengths, heads, head_width):
     )
 
 
-def hierarchical(lengths, queries, heads, head_width, rate=0.0):
+def hierarchical(lengths, queries, heads, head_width, rate=0.0, kernel="attend"):
     source, width = source_of(lengths), heads * head_width
     present = (source.lengths > 0).astype("float32").unsqueeze([1, 2])
 
     def attend(form, query, key, value, weights):
-        return form.TokenMemory(key, value, heads, source).attend(query, weights * present, rate)
+        memory = form.TokenMemory(key, value, heads, source)
+        return getattr(memory, kernel)(query, weights * present, rate)
 
     packed, weights = (len(source.tokens), width), (len(lengths), heads, queries, present.shape[-1])
     return attend, normal((len(lengths), queries, width), packed, packed, weights)
 
 
+@pytest.mark.parametrize("kernel", ["attend", "attend_shifted"])
 @quick
 @given(clusters, sizes, head_counts, head_widths)
-def test_token_memory_in_training_and_in_decoding(lengths, queries, heads, head_width):
-    attend, arrays = hierarchical(lengths, queries, heads, head_width)
+def test_token_memory_in_training_and_in_decoding(kernel, lengths, queries, heads, head_width):
+    attend, arrays = hierarchical(lengths, queries, heads, head_width, kernel=kernel)
     assert_forms_agree(attend, arrays)
     with paddle.no_grad():
         got, want = (attend(form, *map(paddle.to_tensor, arrays)) for form in (fused, portable))
@@ -202,9 +204,10 @@ def test_dropout_is_fair_seeded_and_shares_its_mask_with_the_gradient(kernel):
     np.testing.assert_array_equal(kernel(ones, 0.25).numpy(), first.numpy())
 
 
-def test_attention_dropout_keeps_the_mean_and_has_the_right_gradient():
+@pytest.mark.parametrize("kernel", ["attend", "attend_shifted"])
+def test_attention_dropout_keeps_the_mean_and_has_the_right_gradient(kernel):
     shape = [[70, 3], [9]], 70, 2, 5
-    attend, arrays = hierarchical(*shape, rate=0.3)
+    attend, arrays = hierarchical(*shape, rate=0.3, kernel=kernel)
     output, *gradients = with_gradients(attend, fused, arrays)
     (probe,) = normal(output.shape)
     for index, gradient in enumerate(gradients):
@@ -217,7 +220,7 @@ def test_attention_dropout_keeps_the_mean_and_has_the_right_gradient():
 
     tensors = [paddle.to_tensor(array) for array in arrays]
     mean = np.mean([attend(fused, *tensors).numpy() for _ in range(300)], axis=0)
-    plain = hierarchical(*shape)[0](fused, *tensors).numpy()
+    plain = hierarchical(*shape, kernel=kernel)[0](fused, *tensors).numpy()
     assert np.abs(mean - plain).mean() < 0.1 * np.abs(output - plain).mean()
 
 

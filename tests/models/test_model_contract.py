@@ -11,7 +11,7 @@ from graphsum.checkpoints import open_checkpoint
 from graphsum.checkpoints.base import Progress
 from graphsum.checkpoints.loading import load_model
 from graphsum.checkpoints.native import write_checkpoint
-from graphsum.data.batching import batch_sources, batch_targets
+from graphsum.data.batching import batch_targets
 from graphsum.data.example import Example
 from graphsum.models import MODELS, build_model, get_weights
 from graphsum.settings.combined import Settings
@@ -33,6 +33,20 @@ TINY = {
     "hidden_dropout_prob": 0,
     "attention_probs_dropout_prob": 0,
 }
+BERT = {
+    "model_type": "roberta",
+    "vocab_size": 200,
+    "hidden_size": 12,
+    "num_attention_heads": 3,
+    "intermediate_size": 20,
+    "num_hidden_layers": 2,
+}
+BART = {
+    "model_name": "graphsum-bart",
+    "encoder_config": BERT
+    | {"model_type": "bart", "decoder_layers": 2, "max_position_embeddings": 16},
+    **dict.fromkeys(["max_para_len", "max_tgt_len", "max_out_len"], 14),
+}
 VARIANTS = {
     "plain": {},
     "copying": {"copy_mechanism": True},
@@ -40,8 +54,11 @@ VARIANTS = {
     "no_graph_decoder": {"graph_decoder": False},
     "no_graph": {"graph_encoder": False, "graph_decoder": False},
     "own_output_weights": {"weight_sharing": False},
+    "pretrained_encoder": {"encoder": "tiny", "encoder_config": BERT, "frozen_layers": 1},
+    "bart": BART,
+    "bart_with_closed_gates": BART | {"close_gates": True},
 }
-WITHOUT_GRAPH = {"no_graph"}
+WITHOUT_GRAPH = {"no_graph", "bart_with_closed_gates"}
 CLOSE = {"atol": 2e-5, "rtol": 1e-5}
 
 
@@ -50,8 +67,15 @@ class System:
         self.name, self.tokenizer = name, tokenizer
         self.settings = Settings(**TINY | VARIANTS[name])
         paddle.seed(0)
-        self.model = build_model(self.settings, tokenizer)
+        self.model = self.build()
         self.model.eval()
+
+    def build(self):
+        model = build_model(self.settings, self.tokenizer)
+        for name, parameter in model.named_parameters():
+            if name.endswith("gate"):
+                parameter.set_value(paddle.rand(parameter.shape) + 1)
+        return model
 
     def example(self, lengths, target_length=6, seed=0):
         """Few distinct ids, so that the summary often continues a phrase of the source."""
@@ -63,7 +87,7 @@ class System:
         return Example("", paragraphs, {"similarity": graph}, target)
 
     def tensors(self, examples):
-        parts = batch_sources(examples, self.settings), batch_targets(examples, self.settings)
+        parts = self.model.read(examples), batch_targets(examples, self.settings)
         return [part.map(paddle.to_tensor) for part in parts]
 
     def forced(self, *examples):
@@ -127,7 +151,7 @@ def test_padding_and_batch_mates_change_nothing(system):
 
 
 def test_the_static_graph_gives_the_eager_loss_and_gradients_for_any_shape(system):
-    model = build_model(system.settings, system.tokenizer)
+    model = system.build()
     batches = [
         system.tensors([system.example(lengths, target_length) for lengths in clusters])
         for clusters, target_length in (
@@ -142,7 +166,7 @@ def test_the_static_graph_gives_the_eager_loss_and_gradients_for_any_shape(syste
     def with_gradients(loss):
         model.clear_gradients()
         loss.backward()
-        return [loss.numpy(), *(parameter.grad.numpy() for parameter in model.parameters())]
+        return [loss.numpy(), *(p.grad.numpy() for p in model.parameters() if not p.stop_gradient)]
 
     for source, target in batches:
         got = with_gradients(static(source.values(), target.values()))

@@ -10,7 +10,7 @@ from graphsum import Cluster, Summarizer, UserError, read_corpus, read_documents
 from graphsum.data import Example
 from graphsum.search import Hypothesis
 from graphsum.summarizer import Source
-from graphsum.summarizer.neural import _evidence
+from graphsum.summarizer.written import evidence
 from graphsum.text.words import count_words
 
 MARKUP = "The <script>alert(1)</script> storm <Q> hit </S> the \x1b[31mtown\x9b on Monday."
@@ -142,7 +142,7 @@ def test_a_models_output_is_prose_that_ends_at_a_sentence(neural, writing, monke
 def test_evidence_adds_up_the_pieces_of_a_paragraph():
     example = Example("", [], {}, documents=[0, 0, 1, 1], lines=[2, 2, 0, 1])
     attention = np.array([[0.5, 0.0, 0.4, 0.1, 0.0], [0.0, 0.5, 0.4, 0.1, 0.0]])
-    assert _evidence(attention, example) == (Source(0, 2, 0.5), Source(1, 0, 0.4))
+    assert evidence(attention, example) == (Source(0, 2, 0.5), Source(1, 0, 0.4))
 
 
 def test_what_was_not_read_is_said(cli, trained, tmp_path):

@@ -16,11 +16,11 @@ from graphsum.checkpoints.run_folder import write_failure
 from graphsum.data.batching import Array
 from graphsum.errors import UserError
 from graphsum.text import Tokenizer
+from graphsum.text.loading import stored_vocabulary
 
 FORMAT_VERSION = 1
 WEIGHTS = "model.safetensors"
 SETTINGS = "settings.json"
-VOCABULARY = "vocab.model"
 OPTIMIZER = "optimizer.safetensors"
 PROGRESS = "progress.json"
 RESTORE = "restore it, or use an earlier checkpoint"
@@ -61,7 +61,7 @@ class NativeCheckpoint(Checkpoint):
         if version != FORMAT_VERSION or not whole:
             raise self._damaged(SETTINGS)
         self.settings = header["settings"]
-        self.vocab_path = folder / VOCABULARY
+        self.vocab_path = stored_vocabulary(folder)
         self._vocabulary = header["vocabulary"]
 
     def weights(self, shapes: Shapes) -> dict[str, Array]:

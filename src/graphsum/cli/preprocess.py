@@ -3,27 +3,34 @@
 from pathlib import Path
 from typing import Any
 
+from graphsum.errors import UserError
+from graphsum.settings.base import OptionalPath
 from graphsum.settings.data import ShardSettings
 from graphsum.settings.presets import resolve
+from graphsum.settings.pretrained import EncoderChoice
 from graphsum.settings.reading import CorpusSettings, OwnGraphSettings
 from graphsum.settings.run import ConfigSettings
 
 
-class Options(CorpusSettings, OwnGraphSettings, ConfigSettings, ShardSettings):
+class Options(CorpusSettings, OwnGraphSettings, ConfigSettings, EncoderChoice, ShardSettings):
     """Output."""
 
     output: Path
     """The folder to write: a new one, or an empty one."""
-    vocab_path: Path
+    vocab_path: OptionalPath = None
     """The SentencePiece model: the release's, or one from `graphsum vocab`."""
 
 
 def run(flags: dict[str, Any]) -> None:
     options = resolve(Options, flags)
     from graphsum.data.preprocess import preprocess
+    from graphsum.text.loading import chosen_vocabulary
 
+    vocab_path = chosen_vocabulary(options.vocab_path, options.encoder)
+    if vocab_path is None:
+        raise UserError("--vocab_path is required, unless --encoder brings a tokenizer")
     manifest = preprocess(
-        options.inputs, options.output, options.vocab_path, options, options, options.graph_function
+        options.inputs, options.output, vocab_path, options, options, options.graph_function
     )
     counts = (f"{rows.count} {name.replace('_', ' ')}" for name, rows in manifest.outcomes.items())
     print(f"{options.output}: {manifest.clusters} clusters ({', '.join(counts)})")

@@ -29,7 +29,8 @@ class Options(Request, JsonSwitch, ReadingSettings, OwnGraphSettings, ModelOptio
     """Documents (text, Markdown, HTML, PDF, Word, a folder, or - for standard input), which give
     one summary; or a corpus, which gives one for each cluster."""
     model: str = "graphrank"
-    """graphrank, lead, lexrank, oracle, graphsum-multinews, graphsum-wikisum, or a checkpoint."""
+    """graphrank, bart, lead, lexrank, oracle, graphsum-multinews, graphsum-wikisum, or a
+    checkpoint."""
     evidence: Annotated[bool, Flag.SWITCH] = False
     """Print a sentence a line, with the paragraphs that it came from."""
     html: OptionalPath = None

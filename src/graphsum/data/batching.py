@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,14 +23,19 @@ class Source(Generic[A]):
     slots: A  # [tokens], where each token lies in the flattened grid
     grid: A  # [clusters, paragraphs, longest paragraph], indices of tokens; 0 as padding
     lengths: A  # [clusters, paragraphs]; 0 as padding
+    cluster_slots: A  # [tokens], where each token lies in the flattened cluster grid
     cluster_grid: A  # [clusters, longest cluster], indices of tokens; 0 as padding
     graph: A  # [clusters, paragraphs, paragraphs]; 0 as padding
+    windows: "Source[A] | None" = None  # the same tokens, with each window taken for a cluster
 
     def values(self) -> list[A]:
-        return [getattr(self, field.name) for field in fields(self)]
+        found: list[A] = []
+        self.map(found.append)
+        return found
 
     def map(self, convert: Callable[[A], B]) -> "Source[B]":
-        return Source(*map(convert, self.values()))
+        arrays = {field.name: convert(getattr(self, field.name)) for field in fields(self)[:-1]}
+        return Source(**arrays, windows=self.windows.map(convert) if self.windows else None)
 
 
 @dataclass(frozen=True)
@@ -46,31 +51,50 @@ class Target(Generic[A]):
         return Target(*map(convert, self.values()))
 
 
-def batch_sources(examples: Sequence[Example], settings: InputSettings) -> Source[Array]:
-    """Every example needs at least one paragraph."""
-    clusters = [
-        [ids[: settings.max_para_len] for ids in example.paragraphs[: settings.max_para_num]]
+class Readable(NamedTuple):
+    """What a model reads of one cluster."""
+
+    paragraphs: Sequence[Array]
+    graph: Array
+
+
+def readable(examples: Sequence[Example], settings: InputSettings) -> list[Readable]:
+    count, length = settings.max_para_num, settings.max_para_len
+    return [
+        Readable(
+            [ids[:length] for ids in example.paragraphs[:count]],
+            example.graphs[settings.graph_type][:count, :count],
+        )
         for example in examples
     ]
-    width = max(map(len, clusters))
+
+
+def packed(clusters: Sequence[Readable]) -> Source[Array]:
+    """Every cluster needs at least one paragraph."""
+    width = max(len(cluster.paragraphs) for cluster in clusters)
     lengths = np.zeros((len(clusters), width), np.int64)
     graph = np.zeros((len(clusters), width, width), np.float32)
-    for row, (example, cluster) in enumerate(zip(examples, clusters, strict=True)):
-        count = len(cluster)
-        lengths[row, :count] = [len(ids) for ids in cluster]
-        graph[row, :count, :count] = example.graphs[settings.graph_type][:count, :count]
-    filled = _filled(lengths)
+    for row, cluster in enumerate(clusters):
+        count = len(cluster.paragraphs)
+        lengths[row, :count] = [len(ids) for ids in cluster.paragraphs]
+        graph[row, :count, :count] = cluster.graph
+    filled, cluster_filled = _filled(lengths), _filled(lengths.sum(axis=1))
     _, paragraphs, positions = np.nonzero(filled)
     return Source(
-        tokens=np.concatenate([ids for cluster in clusters for ids in cluster], dtype=np.int64),
+        tokens=np.concatenate([ids for own in clusters for ids in own.paragraphs], dtype=np.int64),
         positions=np.ascontiguousarray(positions),
         paragraphs=np.ascontiguousarray(paragraphs),
         slots=np.flatnonzero(filled),
         grid=_numbered(filled),
         lengths=lengths,
-        cluster_grid=_numbered(_filled(lengths.sum(axis=1))),
+        cluster_slots=np.flatnonzero(cluster_filled),
+        cluster_grid=_numbered(cluster_filled),
         graph=graph,
     )
+
+
+def batch_sources(examples: Sequence[Example], settings: InputSettings) -> Source[Array]:
+    return packed(readable(examples, settings))
 
 
 def batch_targets(examples: Sequence[Example], settings: InputSettings) -> Target[Array]:

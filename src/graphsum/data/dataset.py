@@ -16,7 +16,7 @@ from graphsum.data.shards import LENGTHS_FILE, read_example, shard_name
 from graphsum.errors import UserError
 from graphsum.settings.data import InputSettings, ParagraphSettings
 from graphsum.text import Tokenizer
-from graphsum.text.tokenizer import VOCABULARY_FILE
+from graphsum.text.loading import stored_vocabulary
 
 
 class Dataset:
@@ -26,15 +26,17 @@ class Dataset:
         self.path = origin  # as the user gave it; the release's files have their shards elsewhere
         self._folder = folder.absolute()
         self._manifest = manifest = Manifest.read(folder)
+        vocabulary = stored_vocabulary(folder)
         for name in {LENGTHS_FILE, *manifest.files}:
-            manifest.check(folder / name, content=name in (LENGTHS_FILE, VOCABULARY_FILE))
+            manifest.check(folder / name, content=name in (LENGTHS_FILE, vocabulary.name))
         self._checked_shards: set[int] = set()
 
         lengths = np.load(folder / LENGTHS_FILE)
         self.target_lengths: NDArray[np.int32] = lengths[:, 0]
         self.paragraph_counts: NDArray[np.int32] = lengths[:, 1]
         self.from_release = manifest.release_ids is not None
-        self.vocab_path = None if self.from_release else folder / VOCABULARY_FILE
+        self.vocabulary = manifest.vocabulary  # its fingerprint
+        self.vocab_path = None if self.from_release else vocabulary
         self.settings: dict[str, Any] = {
             name: value
             for name, value in manifest.settings.items()
@@ -65,7 +67,7 @@ class Dataset:
         """Raise a `UserError` unless these ids belong to `tokenizer`."""
         ids = self._manifest.release_ids
         if ids is None:
-            if tokenizer.fingerprint != self._manifest.vocabulary:
+            if tokenizer.fingerprint != self.vocabulary:
                 raise UserError(
                     f"{self.path} was made with another vocabulary; use {self.vocab_path}, "
                     "or preprocess again with this one"

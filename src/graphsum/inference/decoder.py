@@ -5,20 +5,19 @@ from collections.abc import Sequence
 import numpy as np
 import paddle
 
-from graphsum.data.batching import batch_sources
 from graphsum.data.example import Example
 from graphsum.models import SummaryModel
 from graphsum.search import BeamSearch, Hypothesis
-from graphsum.settings.combined import Recipe
+from graphsum.settings.model import SearchSettings
 from graphsum.text import Tokenizer
 
 
 class Decoder:
-    def __init__(self, model: SummaryModel, tokenizer: Tokenizer, settings: Recipe) -> None:
+    def __init__(self, model: SummaryModel, tokenizer: Tokenizer, settings: SearchSettings) -> None:
         """Takes the model over: it is frozen for decoding."""
         model.freeze()
-        self._model, self._settings = model, settings
-        self._search = BeamSearch(settings, tokenizer)
+        self._model = model
+        self.search = BeamSearch(settings, tokenizer)
 
     def __call__(self, examples: Sequence[Example]) -> list[Hypothesis]:
         """One hypothesis for each example; that of an empty cluster is empty."""
@@ -28,6 +27,6 @@ class Decoder:
         return [next(found) if len(example.paragraphs) else empty for example in examples]
 
     def _decode(self, examples: Sequence[Example]) -> list[Hypothesis]:
-        source = batch_sources(examples, self._settings).map(paddle.to_tensor)
+        source = self._model.read(examples).map(paddle.to_tensor)
         with paddle.no_grad():
-            return self._search(self._model.encode(source), len(examples))
+            return self.search(self._model.encode(source), len(examples))

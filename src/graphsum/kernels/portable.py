@@ -74,6 +74,13 @@ class TokenMemory:
         weights = F.softmax(scores + self.bias) * paragraph_weights.unsqueeze(-1)
         return join_heads(dropout(weights.flatten(3, 4), rate) @ self.value)
 
+    def attend_shifted(self, query: Tensor, shift: Tensor | None, rate: float) -> Tensor:
+        """One softmax over all the tokens, whose scores move by their paragraph's `shift`."""
+        scores = _scores(query, self.key).reshape([0, 0, 0, size(self.bias, 3), -1]) + self.bias
+        if shift is not None:
+            scores = scores + shift.unsqueeze(-1)
+        return join_heads(dropout(F.softmax(scores.flatten(3, 4)), rate) @ self.value)
+
     def keep(self, clusters: Tensor) -> None:
         self.key, self.value, self.bias = (
             paddle.gather(tensor, clusters) for tensor in (self.key, self.value, self.bias)

@@ -1,21 +1,22 @@
 """The neural systems. A new one is a `SummaryModel` and a line in `MODELS`."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 from paddle import nn
 
 from graphsum.data.batching import Array
+from graphsum.models.bart import GraphSumBart
 from graphsum.models.contract import SummaryModel
 from graphsum.models.graphsum import GraphSum
 from graphsum.settings.model import ModelSettings
 from graphsum.text import Tokenizer
 
-MODELS: dict[str, Callable[[ModelSettings, int, int], SummaryModel]] = {"graphsum": GraphSum}
+MODELS: dict[str, type[SummaryModel]] = {"graphsum": GraphSum, "graphsum-bart": GraphSumBart}
 
 
 def build_model(settings: ModelSettings, tokenizer: Tokenizer) -> SummaryModel:
-    return MODELS[settings.model_name](settings, tokenizer.size, tokenizer.pad_id)
+    return MODELS[settings.model_name](settings, tokenizer)
 
 
 def blank_model(settings: ModelSettings, tokenizer: Tokenizer) -> SummaryModel:

@@ -1,11 +1,16 @@
 """What the one trainer and the one search ask of a system."""
 
+from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 import paddle
 from paddle import Tensor, nn
 
-from graphsum.data.batching import Source, Target
+from graphsum.data.batching import Array, Source, Target, batch_sources
+from graphsum.data.example import Example
+from graphsum.settings.model import ModelSettings
+from graphsum.settings.pretrained import THROUGH_PADDLENLP
+from graphsum.text import Tokenizer
 
 
 class Step(NamedTuple):
@@ -27,7 +32,16 @@ class Decoding(Protocol):
 
 
 class SummaryModel(nn.Layer):
-    label_smoothing: float
+    def __init__(self, settings: ModelSettings, tokenizer: Tokenizer) -> None:
+        super().__init__()
+        self.settings, self.tokenizer = settings, tokenizer
+        self.label_smoothing = settings.label_smooth_eps
+        borrowed = settings.encoder and settings.pretrained().model_type in THROUGH_PADDLENLP
+        self.traceable = not (settings.recompute or borrowed)  # into one static graph
+
+    def read(self, examples: Sequence[Example]) -> Source[Array]:
+        """The examples' sources, as one batch. Each needs a paragraph."""
+        return batch_sources(examples, self.settings)
 
     def log_probs(self, source: Source[Tensor], target: Target[Tensor]) -> tuple[Tensor, Tensor]:
         """log p(label) and the vocabulary's mean log p, each shaped like the labels."""
@@ -52,9 +66,17 @@ class SummaryModel(nn.Layer):
                     layer.freeze()
 
     def parameter_groups(self) -> dict[str, dict[str, Tensor]]:
-        """Named parameters, by the schedule that they follow."""
-        return {"main": dict(self.named_parameters())}
+        """The named parameters that train, by the schedule that they follow."""
+        groups: dict[str, dict[str, Tensor]] = {}
+        for name, parameter in self.named_parameters():
+            if not parameter.stop_gradient:
+                group = "pretrained" if self.is_pretrained(name) else "main"
+                groups.setdefault(group, {})[name] = parameter
+        return groups
+
+    def is_pretrained(self, name: str) -> bool:
+        return ".pretrained." in name
 
     def decays(self, name: str) -> bool:
-        """Whether weight decay applies: not to norms and the biases of linear layers."""
-        return not name.endswith((".bias", "norm.weight"))
+        """Whether weight decay applies: not to norms, gates and the biases of linear layers."""
+        return not name.endswith((".bias", "norm.weight", "gate"))

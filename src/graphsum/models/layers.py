@@ -1,29 +1,16 @@
-"""Transformer blocks that the systems share. Each normalises its input and adds to it."""
+"""Transformer blocks that the systems share. Each adds to its input."""
 
 from typing import Any
 
-import numpy as np
 import paddle
 import paddle.nn.functional as F
 from paddle import Tensor, nn
 
 from graphsum import kernels
 from graphsum.data.batching import Source
-from graphsum.kernels.layout import size
-from graphsum.settings.model import ModelSettings
+from graphsum.models.shape import Shape
 
 Initializer = nn.initializer.Initializer
-
-
-def small_normal(settings: ModelSettings) -> Initializer:
-    return nn.initializer.TruncatedNormal(std=settings.initializer_range)
-
-
-def sinusoids(rows: int, width: int) -> Tensor:
-    """Sine at even and cosine at odd columns."""
-    angles = np.arange(rows)[:, None] * 10_000.0 ** (-np.arange(0, width, 2) / width)
-    table = np.stack([np.sin(angles), np.cos(angles)], axis=-1).reshape(rows, width)
-    return paddle.to_tensor(table.astype(np.float32))
 
 
 class Affine(nn.Layer):
@@ -65,11 +52,11 @@ class Norm(nn.Layer):
 class Block(nn.Layer):
     """A layer that knows the number of heads, and the dropout rates while it trains."""
 
-    def __init__(self, settings: ModelSettings) -> None:
+    def __init__(self, shape: Shape) -> None:
         super().__init__()
-        self.heads = settings.num_attention_heads
-        self._hidden_rate = settings.hidden_dropout_prob
-        self._attention_rate = settings.attention_probs_dropout_prob
+        self.heads = shape.heads
+        self._hidden_rate = shape.hidden_rate
+        self._attention_rate = shape.attention_rate
 
     def drop(self, states: Tensor) -> Tensor:
         return kernels.dropout(states, self.hidden_rate())
@@ -81,56 +68,69 @@ class Block(nn.Layer):
         return self._attention_rate if self.training else 0.0
 
 
-class FeedForward(Block):
-    def __init__(self, settings: ModelSettings) -> None:
-        super().__init__(settings)
-        width = settings.hidden_size
-        self.norm = Norm(width)
-        self.expand = Linear(width, 4 * width, small_normal(settings))
-        self.contract = Linear(4 * width, width, small_normal(settings))
-        self.gelu = settings.hidden_act == "gelu"
+class SubLayer(Block):
+    """A residual connection, with its norm before or after."""
+
+    def __init__(self, shape: Shape) -> None:
+        super().__init__(shape)
+        self.norm = Norm(shape.width, shape.epsilon)
+        self.norm_last = shape.norm_last
+
+    def enter(self, states: Tensor) -> Tensor:
+        return states if self.norm_last else self.norm(states)
+
+    def leave(self, states: Tensor, change: Tensor) -> Tensor:
+        states = states + self.drop(change)
+        return self.norm(states) if self.norm_last else states
+
+
+class FeedForward(SubLayer):
+    def __init__(self, shape: Shape) -> None:
+        super().__init__(shape)
+        self.expand = Linear(shape.width, shape.inner, shape.small_normal())
+        self.contract = Linear(shape.inner, shape.width, shape.small_normal())
+        self.gelu = shape.gelu
 
     def forward(self, states: Tensor) -> Tensor:
-        inner, rate = self.expand(self.norm(states)), self.hidden_rate()
+        inner, rate = self.expand(self.enter(states)), self.hidden_rate()
         inner = self.drop(F.gelu(inner)) if self.gelu else kernels.relu_dropout(inner, rate)
-        return states + self.drop(self.contract(inner))
+        return self.leave(states, self.contract(inner))
 
 
-class SelfAttention(Block):
-    """The weights of a self-attention. Subclasses say what may attend to what."""
+class Attention(SubLayer):
+    """The weights of an attention. Subclasses say what may attend to what."""
 
-    def __init__(self, settings: ModelSettings, initializer: Initializer | None = None) -> None:
-        super().__init__(settings)
-        width = settings.hidden_size
-        self.norm = Norm(width)
+    def __init__(self, shape: Shape, initializer: Initializer | None = None) -> None:
+        super().__init__(shape)
+        width = shape.width
         self.query = Linear(width, width, initializer)
         self.key = Linear(width, width, initializer)
         self.value = Linear(width, width, initializer)
         self.output = Linear(width, width)
 
     def project(self, states: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        normed = self.norm(states)
-        return self.query(normed), self.key(normed), self.value(normed)
+        entered = self.enter(states)
+        return self.query(entered), self.key(entered), self.value(entered)
 
 
-class BiasedSelfAttention(SelfAttention):
+class BiasedSelfAttention(Attention):
     """Over [batch, length, width], with a bias on the scores."""
 
     def forward(self, states: Tensor, bias: Tensor) -> Tensor:
         context = kernels.attention(*self.project(states), self.heads, bias, self.attention_rate())
-        return states + self.drop(self.output(context))
+        return self.leave(states, self.output(context))
 
 
-class ParagraphSelfAttention(SelfAttention):
+class ParagraphSelfAttention(Attention):
     """Over packed tokens, inside each paragraph."""
 
     def forward(self, states: Tensor, source: Source[Tensor]) -> Tensor:
         rate = self.attention_rate()
         context = kernels.paragraph_attention(*self.project(states), self.heads, source, rate)
-        return states + self.drop(self.output(context))
+        return self.leave(states, self.output(context))
 
 
-class CausalSelfAttention(SelfAttention):
+class CausalSelfAttention(Attention):
     """Over a whole target or, with a cache, over one more step of each hypothesis."""
 
     def forward(self, states: Tensor, cache: kernels.BeamCache | None) -> Tensor:
@@ -139,53 +139,14 @@ class CausalSelfAttention(SelfAttention):
             context = kernels.attention(query, key, value, self.heads, None, self.attention_rate())
         else:
             context = cache.attend(id(self), query, key, value, self.heads)
-        return states + self.drop(self.output(context))
+        return self.leave(states, self.output(context))
 
 
 class EncoderLayer(nn.Layer):
-    def __init__(self, attention: SelfAttention, settings: ModelSettings) -> None:
+    def __init__(self, attention: Attention, shape: Shape) -> None:
         super().__init__()
         self.attention = attention
-        self.feed_forward = FeedForward(settings)
+        self.feed_forward = FeedForward(shape)
 
-    def forward(self, states: Tensor, structure: Tensor | Source[Tensor]) -> Tensor:
-        return self.feed_forward(self.attention(states, structure))
-
-
-class WordEmbedding(nn.Layer):
-    """Ids to vectors, and states back to logits."""
-
-    def __init__(self, settings: ModelSettings, vocabulary_size: int, pad_id: int) -> None:
-        super().__init__()
-        width, normal = settings.hidden_size, small_normal(settings)
-        self.weight = self.create_parameter([vocabulary_size, width], default_initializer=normal)
-        self.output_weight = None
-        if not settings.weight_sharing:
-            shape = [width, vocabulary_size]
-            self.output_weight = self.create_parameter(shape, default_initializer=normal)
-        self.output_bias = self.create_parameter([vocabulary_size], is_bias=True)
-        self.pad_id = pad_id
-        self.scale = width**0.5
-        self._frozen: Tensor | None = None
-
-    def forward(self, ids: Tensor) -> Tensor:
-        return F.embedding(ids, self.weight, padding_idx=self.pad_id) * self.scale
-
-    def logits(self, states: Tensor) -> Tensor:
-        if self._frozen is None:
-            return paddle.matmul(states, self._table(), transpose_y=True) + self.output_bias
-        return kernels.linear(states, self._frozen, self.output_bias)
-
-    def log_probs(self, states: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
-        """log p(label) and the vocabulary's mean log p, without keeping the logits."""
-        rows, shape = states.flatten(0, 1), [-1, size(labels, 1)]
-        at_label, mean = kernels.label_log_probs(
-            rows, self._table(), self.output_bias, labels.flatten()
-        )
-        return at_label.reshape(shape), mean.reshape(shape)
-
-    def freeze(self) -> None:
-        self._frozen = kernels.frozen(self._table(), transposed=True)
-
-    def _table(self) -> Tensor:
-        return self.weight if self.output_weight is None else self.output_weight.t()
+    def forward(self, states: Tensor, *structure: Any) -> Tensor:
+        return self.feed_forward(self.attention(states, *structure))

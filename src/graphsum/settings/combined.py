@@ -6,6 +6,7 @@ from pydantic import model_validator
 
 from graphsum.settings.data import ShardSettings
 from graphsum.settings.model import ModelSettings, SearchSettings
+from graphsum.settings.pretrained import DEFAULT_BART
 from graphsum.settings.release import IgnoredSettings
 from graphsum.settings.run import DataPaths, RunSettings
 from graphsum.settings.training import TrainingSettings
@@ -16,6 +17,29 @@ class Recipe(DataPaths, TrainingSettings, SearchSettings, ModelSettings, ShardSe
 
 
 class Settings(RunSettings, Recipe, IgnoredSettings):
+    @model_validator(mode="before")
+    @classmethod
+    def _default_encoder(cls, values: dict[str, Any]) -> dict[str, Any]:
+        needed = values.get("model_name") == "graphsum-bart" and not values.get("encoder")
+        return {**values, "encoder": DEFAULT_BART} if needed else values
+
+    @model_validator(mode="after")
+    def _check_pretrained(self) -> "Settings":
+        if self.encoder_config is None:
+            return self
+        config, is_bart = self.pretrained(), self.model_name == "graphsum-bart"
+        if is_bart != (config.model_type == "bart"):
+            remedy = "choose a BART" if is_bart else "give --model_name graphsum-bart"
+            raise ValueError(f"{self.model_name} cannot use {self.encoder}; {remedy}")
+        limits = {"max_para_len": config.positions - 2}
+        limits["frozen_layers"] = config.layers + config.decoder_layers
+        if is_bart:
+            limits |= dict.fromkeys(["max_tgt_len", "max_out_len"], config.positions - 1)
+        for name, limit in limits.items():
+            if getattr(self, name) > limit:
+                raise ValueError(f"{name} can be at most {limit} with {self.encoder}; lower it")
+        return self
+
     @model_validator(mode="after")
     def _check_combinations(self) -> "Settings":
         if self.hidden_size % self.num_attention_heads or self.hidden_size % 4:

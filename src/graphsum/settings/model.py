@@ -1,19 +1,20 @@
 """The shape of a network, and the search that decodes with it."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from graphsum.settings.base import Flag, Group
 from graphsum.settings.data import InputSettings
+from graphsum.settings.pretrained import EncoderChoice, PretrainedConfig
 
 Fraction = Annotated[float, Field(ge=0, lt=1)]
 
 
-class Architecture(Group):
+class Architecture(EncoderChoice):
     """Size of the network (fixed once it has weights)."""
 
-    model_name: Literal["graphsum"] = "graphsum"
+    model_name: Literal["graphsum", "graphsum-bart"] = "graphsum"
     """The system."""
     hidden_size: PositiveInt = 256
     """Width of every layer; feed-forward layers are four times as wide inside."""
@@ -33,6 +34,10 @@ class Architecture(Group):
     """False is the ablation without the decoder's graph bias and position predictor."""
     copy_mechanism: bool = False
     """Let the decoder copy source tokens."""
+    encoder_config: Annotated[dict[str, Any] | None, Flag.HIDDEN] = None  # its config.json
+
+    def pretrained(self) -> PretrainedConfig:
+        return PretrainedConfig.of(self.encoder_config or {}, self.encoder)
 
 
 class ModelSettings(Architecture, InputSettings):
@@ -52,6 +57,12 @@ class ModelSettings(Architecture, InputSettings):
     """Deviation of the weights that start from a truncated normal."""
     label_smooth_eps: Fraction = 0.1
     """Label smoothing."""
+    frozen_layers: NonNegativeInt = 0
+    """Pretrained layers that do not train, from the encoder's first; nor then do embeddings."""
+    recompute: bool = False
+    """Compute the pretrained layers again in the backward pass: less memory, more time."""
+    close_gates: bool = False
+    """Run graphsum-bart without its graph mechanisms."""
 
     # The release's model file spells these out; every published model has these values.
     preprocess_command: Annotated[Literal["n"], Flag.HIDDEN] = "n"

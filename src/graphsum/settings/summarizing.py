@@ -6,6 +6,7 @@ from graphsum.settings.base import Group, OptionalPath
 from graphsum.settings.data import GraphKind, ParagraphChoice
 from graphsum.settings.download import DownloadSettings
 from graphsum.settings.model import SearchSettings
+from graphsum.settings.pretrained import EncoderChoice
 from graphsum.settings.run import ConfigSettings, Hardware
 
 DEFAULT_WORDS = 200
@@ -20,7 +21,7 @@ class Request(Group):
     """What it should be about."""
 
 
-class ModelOptions(SearchSettings, Hardware, ConfigSettings, DownloadSettings):
+class ModelOptions(SearchSettings, Hardware, ConfigSettings, EncoderChoice, DownloadSettings):
     """What the model reads. A checkpoint's own settings replace the defaults below."""
 
     graph_type: GraphKind | None = None

@@ -13,10 +13,14 @@ class OptimizerSettings(Group):
 
     learning_rate: PositiveFloat = 2.0
     """Scale of the schedule."""
-    lr_scheduler: Literal["noam_decay", "linear_warmup_decay"] = "noam_decay"
+    lr_scheduler: Literal["noam_decay", "inverse_sqrt", "linear_warmup_decay"] = "noam_decay"
     """The schedule."""
     warmup_steps: NonNegativeInt = 8000
-    """Updates of warm-up under noam_decay; 0 gives a constant rate."""
+    """Updates of warm-up under noam_decay and inverse_sqrt; 0 gives a constant rate."""
+    pretrained_learning_rate: PositiveFloat = 0.002
+    """Scale of the schedule for pretrained weights."""
+    pretrained_warmup_steps: NonNegativeInt = 20_000
+    """Their warmup_steps."""
     warmup_proportion: Fraction = 0.1
     """Share of the run that warms up under linear_warmup_decay; 0 gives a constant rate."""
     beta1: Fraction = 0.9

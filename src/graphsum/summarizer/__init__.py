@@ -34,13 +34,16 @@ class Summarizer:
             if unused := sorted(settings.keys() - {"graph_type", "vocab_path"}):
                 raise UserError(f"{unused[0]} has no effect on {model}; leave it out")
             return cls(Extractive(str(model), options.graph_type))
+        from graphsum.summarizer.bart import Bart
         from graphsum.summarizer.neural import Neural
 
         flags = {name: value for name, value in settings.items() if name != "base_url"}
+        if model == "bart":
+            return cls(Bart(flags))
         if model in PUBLISHED:
             return cls(Neural(*_published(str(model), options, flags)))
         if not Path(model).exists():
-            names = ", ".join((*EXTRACTIVE, *PUBLISHED))
+            names = ", ".join((*EXTRACTIVE, "bart", *PUBLISHED))
             raise UserError(f"the model {model} is neither a checkpoint nor one of {names}")
         return cls(Neural(Path(model), flags))
 

@@ -43,11 +43,11 @@ class Extractive:
         if not any(paragraphs):
             return Summary(cluster.id, (), documents, NO_TEXT)
         with errors_of(cluster):
-            chosen = self._pick(paragraphs, cluster, request)
+            chosen = self.pick(paragraphs, cluster, request)
         sentences = (Sentence(s.text, (Source(s.document, s.paragraph),)) for s in chosen)
         return Summary(cluster.id, tuple(sentences), documents)
 
-    def _pick(
+    def pick(
         self, paragraphs: Sequence[Sequence[str]], cluster: Cluster, request: Request
     ) -> list[Passage]:
         sentences, budget = sentences_of(paragraphs), request.max_words or DEFAULT_WORDS

@@ -1,7 +1,6 @@
 """Summaries written by a checkpoint's model."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +10,6 @@ from graphsum.checkpoints import open_checkpoint
 from graphsum.checkpoints.loading import load_model, matching_tokenizer
 from graphsum.corpus import Cluster
 from graphsum.data import Example
-from graphsum.data.batching import Array
 from graphsum.data.paragraphs import document_lines
 from graphsum.data.prepare import make_example
 from graphsum.data.shards import chunks
@@ -19,17 +17,14 @@ from graphsum.runtime import start_paddle
 from graphsum.settings.combined import Settings
 from graphsum.settings.presets import resolve
 from graphsum.settings.summarizing import Request
-from graphsum.summarizer.summary import Sentence, Source, Summary, documents_of
+from graphsum.summarizer.summary import Summary, documents_of
 from graphsum.summarizer.system import NO_TEXT
-from graphsum.text.prose import Prose
-from graphsum.text.sentences import ends_sentence
-from graphsum.text.words import count_words, first_words
+from graphsum.summarizer.written import within, written_sentences
+from graphsum.text.words import count_words
 
 if TYPE_CHECKING:
     from graphsum.inference.decoder import Decoder
-    from graphsum.search import Hypothesis
 
-MOST_SOURCES = 3  # of one sentence, each with at least half the weight of the first
 LEAST_SPELLED = 0.5  # share of the letters that the vocabulary must know
 
 
@@ -55,8 +50,11 @@ class Neural:
             usable = [e for e, blank in zip(examples, blanks, strict=True) if not blank.problem]
             found = iter(self._decoder(usable) if usable else [])
             for example, blank in zip(examples, blanks, strict=True):
-                sentences = [] if blank.problem else self._sentences(next(found), example)
-                yield replace(blank, sentences=_within(sentences, request.max_words))
+                if blank.problem:
+                    yield blank
+                    continue
+                written = written_sentences(next(found), example, self._tokenizer, self._settings)
+                yield replace(blank, sentences=within(written, request.max_words))
 
     @cached_property
     def _decoder(self) -> "Decoder":
@@ -106,36 +104,3 @@ class Neural:
                 "use graphrank, or a model that was trained on it"
             )
         return ""
-
-    def _sentences(self, best: "Hypothesis", example: Example) -> list[Sentence]:
-        prose = Prose(example.texts)
-        sentences = [
-            Sentence(text, _evidence(best.attention[span], example))
-            for span in self._tokenizer.sentences(best.ids)
-            if (text := prose.restore(self._tokenizer.decode(best.ids[span])))
-        ]
-        was_cut = len(best.ids) == self._settings.max_out_len
-        unfinished = was_cut and len(sentences) > 1 and not ends_sentence(sentences[-1].text)
-        return sentences[:-1] if unfinished else sentences
-
-
-def _evidence(attention: Array, example: Example) -> tuple[Source, ...]:
-    """From a sentence's attention, [its ids, paragraphs]. Pieces of one paragraph add up."""
-    weights: defaultdict[tuple[int, int], float] = defaultdict(float)
-    places = zip(example.documents, example.lines, strict=True)
-    for place, weight in zip(places, attention.mean(axis=0).tolist(), strict=False):
-        weights[place] += weight
-    best = sorted(weights.items(), key=lambda item: -item[1])[:MOST_SOURCES]
-    return tuple(
-        Source(*place, round(weight, 4)) for place, weight in best if 2 * weight >= best[0][1]
-    )
-
-
-def _within(sentences: Sequence[Sentence], max_words: int | None) -> tuple[Sentence, ...]:
-    """The first sentences that fit or, if none does, the start of the first."""
-    kept, words = list(sentences), sum(count_words(sentence.text) for sentence in sentences)
-    while max_words and words > max_words:
-        if len(kept) == 1:
-            return (replace(kept[0], text=first_words(kept[0].text, max_words)),)
-        words -= count_words(kept.pop().text)
-    return tuple(kept)

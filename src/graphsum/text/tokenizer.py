@@ -17,6 +17,7 @@ from graphsum.text.sentences import split_sentences
 from graphsum.text.spacing import spaced_words
 
 VOCABULARY_FILE = "vocab.model"
+PRETRAINED_FILE = "tokenizer.json"
 SPECIAL_PIECES = ("<T>", "<S>", "</S>", "<PAD>", "<P>", "<Q>")  # in the release's order
 
 _MAX_MODEL_BYTES = 1 << 28
@@ -38,6 +39,7 @@ class Tokenizer(Protocol):
     end_id: int
     unknown_id: int
     fingerprint: str  # SHA-256 of the vocabulary
+    verbatim: bool  # decoding gives back the case and spacing that were encoded
 
     def encode(self, text: str) -> list[int]:
         """Ids of the text, normalised to suit the vocabulary. Never a special id."""
@@ -59,6 +61,8 @@ class Tokenizer(Protocol):
 
 
 class SentencePieceTokenizer:
+    verbatim = False
+
     def __init__(self, model: bytes) -> None:
         self._model = model
         self._pieces = SentencePieceProcessor(model_proto=model)
@@ -121,9 +125,8 @@ class SentencePieceTokenizer:
         return path
 
 
-def load_tokenizer(path: Path) -> Tokenizer:
+def load_sentencepiece(path: Path) -> Tokenizer:
     """Load a SentencePiece model that has the release's special pieces."""
-    path = Path(path)
     remedy = "give --vocab_path a .model file, such as `graphsum vocab` writes"
     if not path.is_file():
         raise UserError(f"there is no vocabulary file {path}; {remedy}")

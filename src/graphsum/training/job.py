@@ -11,6 +11,7 @@ import numpy as np
 from graphsum.checkpoints import Checkpoint, open_checkpoint
 from graphsum.checkpoints.loading import matching_tokenizer
 from graphsum.checkpoints.native import NativeCheckpoint
+from graphsum.checkpoints.pretrained import weights_file, with_encoder_config
 from graphsum.checkpoints.run_folder import saved_steps, sole_owner, step_folder
 from graphsum.data import Dataset, open_dataset
 from graphsum.data.batching import Array
@@ -19,7 +20,8 @@ from graphsum.settings.combined import Settings
 from graphsum.settings.data import InputSettings
 from graphsum.settings.presets import RUN_LENGTH, resolve, run_settings
 from graphsum.settings.run import DataPaths
-from graphsum.text import Tokenizer
+from graphsum.text import Tokenizer, load_tokenizer
+from graphsum.text.loading import chosen_vocabulary
 
 RUNS = Path("runs")
 
@@ -83,7 +85,12 @@ class TrainingJob:
         if settings.dev_set and settings.do_val:
             dev = Split.open(settings.dev_set, settings, limit=settings.max_dev_examples)
         datasets = [split.dataset for split in (train, dev) if split]
-        tokenizer = matching_tokenizer(settings.vocab_path, origin, datasets)
+        if settings.encoder and not origin:
+            settings = with_encoder_config(settings)
+            tokenizer = _encoder_tokenizer(settings, datasets)
+            weights_file(settings)  # download it now, rather than in every worker
+        else:
+            tokenizer = matching_tokenizer(settings.vocab_path, origin, datasets)
         return cls(settings, folder, tokenizer, train, dev, resumed, origin)
 
     def own_folder(self) -> AbstractContextManager[None]:
@@ -95,6 +102,17 @@ class TrainingJob:
         made_with = self.train.dataset.settings
         own = {key: made_with[key] for key in made_with if key not in InputSettings.model_fields}
         return self.settings.recipe() | own
+
+
+def _encoder_tokenizer(settings: Settings, datasets: list[Dataset]) -> Tokenizer:
+    tokenizer = load_tokenizer(chosen_vocabulary(settings.vocab_path, settings.encoder) or Path())
+    for dataset in datasets:
+        if dataset.vocabulary != tokenizer.fingerprint:
+            raise UserError(
+                f"{dataset.path} was made with another tokenizer than that of {settings.encoder}; "
+                f"preprocess again with --encoder {settings.encoder}"
+            )
+    return tokenizer
 
 
 def run_folder(flags: Mapping[str, Any], unnamed: str = "graphsum") -> Path:

@@ -13,6 +13,7 @@ import paddle
 from graphsum.checkpoints.base import Progress
 from graphsum.checkpoints.loading import load_model
 from graphsum.checkpoints.native import write_checkpoint
+from graphsum.checkpoints.pretrained import load_pretrained
 from graphsum.checkpoints.run_folder import prune, step_folder
 from graphsum.console import log, progress_bar
 from graphsum.errors import GraphSumError, UserError
@@ -23,7 +24,7 @@ from graphsum.training.launcher import Supervisor
 from graphsum.training.metrics import Metrics
 from graphsum.training.plan import Update, plan_epoch
 from graphsum.training.precision import LossScale
-from graphsum.training.schedules import learning_rate
+from graphsum.training.schedules import learning_rates
 from graphsum.training.signals import StopRequest
 from graphsum.training.team import Team
 from graphsum.training.updater import Updater
@@ -53,6 +54,8 @@ class Trainer:
             self.model = load_model(job.origin, self.settings, job.tokenizer)
         else:
             self.model = build_model(self.settings, job.tokenizer)
+            if self.settings.encoder:
+                load_pretrained(self.model, self.settings)
         self.updater = Updater(self.model, job.train, self.settings, team)
 
         continued = job.resumed or (job.origin if self.settings.init_checkpoint else None)
@@ -82,14 +85,14 @@ class Trainer:
         with progress_bar(self.team.leads) as bar:
             task = bar.add_task("training", total=self.last_step, completed=progress.step)
             for update in self._updates():
-                rate = learning_rate(self.settings, progress.step, self.last_step)
+                rates = learning_rates(self.settings, progress.step, self.last_step)
                 asked = stop.requested or bool(supervisor and supervisor.wants_stop())
-                outcome = self.updater(update, progress.step, rate, asked)
+                outcome = self.updater(update, progress.step, rates, asked)
                 self._require_finite(outcome.finite)
                 progress.unlogged_loss += outcome.loss
                 progress.unlogged_tokens += outcome.tokens
                 progress.seconds = time.perf_counter() - began
-                self._after_update(rate, outcome.stop)
+                self._after_update(rates["main"], outcome.stop)
                 bar.update(task, advance=1, description=f"loss {outcome.loss / outcome.tokens:.3f}")
                 if outcome.stop and progress.step < self.last_step:
                     self.team.sum([0])  # nobody leaves before the save is whole
@@ -185,6 +188,8 @@ class Trainer:
             f"{self.settings.model_name}, {size:,} parameters, {len(train.indices):,} examples, "
             f"{self.team.size} x {paddle.get_device().partition(':')[0]}"
         )
+        if frozen := sum(math.prod(p.shape) for p in self.model.parameters() if p.stop_gradient):
+            log.info(f"{frozen:,} of the parameters are frozen")
         if skipped := len(train.dataset) - len(train.indices):
             log.info(f"skipping {skipped:,} clusters with no reference or too few paragraphs")
         if self.settings.use_fp16 and not self.updater.mixed:

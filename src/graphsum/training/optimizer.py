@@ -15,7 +15,8 @@ from graphsum.settings.training import OptimizerSettings
 class Optimizer:
     def __init__(self, model: SummaryModel, settings: OptimizerSettings) -> None:
         self._settings = settings
-        self._parameters = dict(model.named_parameters())
+        groups = model.parameter_groups()
+        self._parameters = {name: own[name] for own in groups.values() for name in own}
         decaying = {tensor.name for name, tensor in self._parameters.items() if model.decays(name)}
         self._groups = {
             group: paddle.optimizer.AdamW(
@@ -27,7 +28,7 @@ class Optimizer:
                 parameters=list(parameters.values()),
                 apply_decay_param_fun=decaying.__contains__,
             )
-            for group, parameters in model.parameter_groups().items()
+            for group, parameters in groups.items()
         }
         self._slots = self._create_slots()
         self.reset()

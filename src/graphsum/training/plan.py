@@ -34,7 +34,11 @@ def plan_epoch(
 def cut_passes(examples: Sequence[Example], settings: Recipe, on_gpu: bool) -> list[list[Example]]:
     """A batch as passes of bounded size. Like lengths go together, which saves padding too."""
     layers = settings.enc_word_layers + settings.enc_graph_layers + settings.dec_graph_layers
-    default = math.inf if on_gpu else CPU_PASS / (settings.hidden_size * layers)
+    cost = settings.hidden_size * layers
+    if settings.encoder:
+        config = settings.pretrained()
+        cost += config.width * (config.layers + config.decoder_layers)
+    default = math.inf if on_gpu else CPU_PASS / cost
     limit = settings.max_pass_tokens or default
     passes: list[list[Example]] = []
     room = 0.0

@@ -3,6 +3,19 @@
 from graphsum.settings.combined import Recipe
 
 
+def learning_rates(settings: Recipe, step: int, last_step: int) -> dict[str, float]:
+    """By the model's groups of parameters."""
+    pretrained = {
+        "learning_rate": settings.pretrained_learning_rate,
+        "warmup_steps": settings.pretrained_warmup_steps,
+        "lr_scheduler": settings.lr_scheduler.replace("noam_decay", "inverse_sqrt"),
+    }
+    return {
+        "main": learning_rate(settings, step, last_step),
+        "pretrained": learning_rate(settings.model_copy(update=pretrained), step, last_step),
+    }
+
+
 def learning_rate(settings: Recipe, step: int, last_step: int) -> float:
     if settings.lr_scheduler == "linear_warmup_decay":
         if settings.warmup_proportion == 0:
@@ -14,9 +27,8 @@ def learning_rate(settings: Recipe, step: int, last_step: int) -> float:
     # A timed run may be shorter than its warm-up: it then runs through the same curve faster.
     allowed = max(1.0, settings.warmup_proportion * last_step)
     pace = max(1.0, settings.warmup_steps / allowed) if settings.max_minutes else 1.0
-    return settings.learning_rate * noam_decay(
-        step * pace, settings.warmup_steps, settings.hidden_size
-    )
+    width = settings.hidden_size if settings.lr_scheduler == "noam_decay" else 1
+    return settings.learning_rate * noam_decay(step * pace, settings.warmup_steps, width)
 
 
 def noam_decay(step: float, warmup: int, width: int) -> float:

@@ -1,7 +1,7 @@
 """One optimizer update: a static graph run over this worker's share of the batches."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import nullcontext
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ import paddle
 from paddle import Tensor, nn
 from paddle.static import InputSpec
 
-from graphsum.data.batching import Array, Source, Target, batch_sources, batch_targets
+from graphsum.data.batching import Array, Source, Target, batch_targets
 from graphsum.models import SummaryModel
 from graphsum.settings.combined import Recipe
 from graphsum.training.job import Split
@@ -30,9 +30,9 @@ class Outcome(NamedTuple):
 class _Objective(nn.Layer):
     """The loss as a function of plain lists, which is what `to_static` can describe."""
 
-    def __init__(self, model: SummaryModel) -> None:
+    def __init__(self, model: SummaryModel, sample: Source[Tensor]) -> None:
         super().__init__()
-        self.model = model
+        self.model, self.sample = model, sample
 
     def forward(self, source: list[Tensor], target: list[Tensor]) -> Tensor:
         return self._loss(source, target)
@@ -40,23 +40,27 @@ class _Objective(nn.Layer):
     # Models never branch on a tensor, so tracing is enough: Paddle need not rewrite their source.
     @paddle.jit.not_to_static
     def _loss(self, source: list[Tensor], target: list[Tensor]) -> Tensor:
-        return self.model.loss(Source(*source), Target(*target))
+        values = iter(source)
+        return self.model.loss(self.sample.map(lambda _: next(values)), Target(*target))
 
 
 def static_loss(model: SummaryModel, source: Source[Tensor], target: Target[Tensor]) -> nn.Layer:
     """One program for batches of any size. It takes the `values()` of a source and a target."""
+    objective = _Objective(model, source)
+    if not model.traceable:
+        return objective
     shapes = [
         [InputSpec([None] * tensor.ndim, tensor.dtype) for tensor in part.values()]
         for part in (source, target)
     ]
-    return paddle.jit.to_static(_Objective(model), shapes, backend=None, full_graph=True)
+    return paddle.jit.to_static(objective, shapes, backend=None, full_graph=True)
 
 
 def load_passes(
-    split: Split, batch: Array, settings: Recipe, on_gpu: bool
+    model: SummaryModel, split: Split, batch: Array, settings: Recipe, on_gpu: bool
 ) -> Iterator[tuple[Source[Tensor], Target[Tensor]]]:
     for examples in cut_passes([split.dataset[i] for i in batch.tolist()], settings, on_gpu):
-        source, target = batch_sources(examples, settings), batch_targets(examples, settings)
+        source, target = model.read(examples), batch_targets(examples, settings)
         yield source.map(paddle.to_tensor), target.map(paddle.to_tensor)
 
 
@@ -66,10 +70,12 @@ class Updater:
         self.optimizer = Optimizer(model, settings)
         self.mixed = settings.use_fp16 and team.on_gpu
         self.loss_scale = LossScale(settings.init_loss_scaling if self.mixed else 1.0)
-        (sample,) = load_passes(split, split.indices[:1], settings, team.on_gpu)
+        (sample,) = load_passes(model, split, split.indices[:1], settings, team.on_gpu)
         self._network = team.distribute(static_loss(model, *sample))
 
-    def __call__(self, update: Update, step: int, rate: float, stop: bool = False) -> Outcome:
+    def __call__(
+        self, update: Update, step: int, rates: Mapping[str, float], stop: bool = False
+    ) -> Outcome:
         # Dropout depends on the update alone, so a resumed run needs no generator state.
         seeds = np.random.SeedSequence([self.settings.random_seed, step, self.team.rank])
         paddle.seed(int(seeds.generate_state(1)[0] >> 1))
@@ -80,7 +86,7 @@ class Updater:
         if self.mixed and not math.isfinite(float(norm)):
             self.optimizer.clear()
         else:
-            self.optimizer.step({"main": rate}, norm, self.loss_scale.value)
+            self.optimizer.step(rates, norm, self.loss_scale.value)
 
         total, total_norm, stops = self.team.sum([loss, norm, float(stop)])
         overflowed = not math.isfinite(total_norm)
@@ -100,7 +106,9 @@ class Updater:
         passes = [
             tensors
             for batch in batches
-            for tensors in load_passes(self.split, batch, self.settings, self.team.on_gpu)
+            for tensors in load_passes(
+                self.model, self.split, batch, self.settings, self.team.on_gpu
+            )
         ]
         for count, (source, target) in enumerate(passes, 1):
             hold_back = self.team.size > 1 and count < len(passes)

@@ -20,6 +20,6 @@ def mean_loss(model: SummaryModel, split: Split, settings: Recipe, team: Team) -
         total = sum(
             float(model.loss(*tensors))
             for batch in batches
-            for tensors in load_passes(split, batch, settings, team.on_gpu)
+            for tensors in load_passes(model, split, batch, settings, team.on_gpu)
         )
     return team.sum([total])[0] / int((lengths[split.indices] - 1).sum())

@@ -16,7 +16,7 @@ from graphsum.kernels.layout import size
 
 
 class _Kind(IntEnum):
-    PLAIN, CAUSAL, BIASED, WEIGHTED = range(4)
+    PLAIN, CAUSAL, BIASED, WEIGHTED, SHIFTED = range(5)
 
 
 def linear(states: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
@@ -70,18 +70,27 @@ class TokenMemory:
         self.key, self.value = key, value
 
     def attend(self, query: Tensor, paragraph_weights: Tensor, rate: float) -> Tensor:
-        inputs = query, self.key, self.value
-        if self.arranged:
-            assert not rate, "dropout without gradients"
-            return run(
-                "graphsum_attend_source", *inputs, paragraph_weights, self.lengths, self.starts
-            )[0]
-        counts = paddle.full_like(self.starts, size(query, 1)), self.lengths, self.starts
-        return _attend(*inputs, counts, self.heads, rate, _Kind.WEIGHTED, paragraph_weights)
+        return self._attend(query, _Kind.WEIGHTED, paragraph_weights, rate)
+
+    def attend_shifted(self, query: Tensor, shift: Tensor | None, rate: float) -> Tensor:
+        if shift is None:
+            shift = paddle.zeros(
+                [size(query, 0), self.heads, size(query, 1), size(self.lengths, 1)]
+            )
+        return self._attend(query, _Kind.SHIFTED, shift, rate)
 
     def keep(self, clusters: Tensor) -> None:
         self.lengths = paddle.gather(self.lengths, clusters)
         self.starts = paddle.gather(self.starts, clusters)
+
+    def _attend(self, query: Tensor, kind: _Kind, extra: Tensor, rate: float) -> Tensor:
+        inputs, shifted = (query, self.key, self.value), kind is _Kind.SHIFTED
+        if self.arranged:
+            assert not rate, "dropout without gradients"
+            layout = self.lengths, self.starts
+            return run("graphsum_attend_source", *inputs, extra, *layout, shifted)[0]
+        counts = paddle.full_like(self.starts, size(query, 1)), self.lengths, self.starts
+        return _attend(*inputs, counts, self.heads, rate, kind, extra)
 
 
 class ParagraphMemory(graph_attention.ParagraphMemory):
@@ -129,7 +138,8 @@ class BeamCache:
 def label_log_probs(
     states: Tensor, table: Tensor, bias: Tensor, labels: Tensor
 ) -> tuple[Tensor, Tensor]:
-    at_label, mean, _ = run("graphsum_log_probs", states, table, bias, labels)[0].split(3, -1)
+    inputs = states, table, bias, labels, not table.stop_gradient
+    at_label, mean, _ = run("graphsum_log_probs", *inputs)[0].split(3, -1)
     return at_label.squeeze(-1), mean.squeeze(-1)
 
 

@@ -2,8 +2,9 @@
 //
 // A group of queries attends to its segments of keys. Each segment has its own softmax, which an
 // optional weight then scales. With one segment a group, that is plain attention; with one a
-// paragraph, it is GraphSum's equation 6. Scores are kept as [key, query], so that the vectors run
-// along the queries and a softmax needs no sum across lanes.
+// paragraph, it is GraphSum's equation 6. With shifts, the segments share one softmax instead, and
+// each one's scores move together. Scores are kept as [key, query], so that the vectors run along
+// the queries and a softmax needs no sum across lanes.
 #pragma once
 
 #include "matmul.h"
@@ -17,6 +18,7 @@ struct Attention {
   const Index* key_counts;               // [groups, segments]
   const Index* key_starts;               // [groups]
   const float* weights;                  // [groups, heads, queries, segments], or null
+  const float* shifts;                   // the same shape, or null
   const float* bias;                     // [groups, queries, keys], or null
   bool causal;
   Dropout dropout;
@@ -27,7 +29,7 @@ struct Attention {
 
 struct AttentionGradients {
   const float* output;
-  float *query, *key, *value, *weights;
+  float *query, *key, *value, *weights;  // the last of the shifts, where there are any
 };
 
 // One head of one group, for up to PANEL of its queries at a time.
@@ -43,7 +45,7 @@ class AttentionHead {
         query_offset_(first_query * all.width + head * depth_),
         key_offset_(all.key_starts[group] * all.width + head * depth_) {
     keys_ = std::accumulate(counts_, counts_ + all.segments, Index(0));
-    longest_ = *std::max_element(counts_, counts_ + all.segments);
+    longest_ = all.shifts ? keys_ : *std::max_element(counts_, counts_ + all.segments);
   }
 
   void forward(float* output) {
@@ -84,6 +86,7 @@ class AttentionHead {
         multiply(count, lanes_, depth_, keys(all_.value, first), d_out_t.read(), d_scores, false);
         for (Index lane = 0; lane < lanes_; lane += LANES)
           softmax_backward(segment, first, count, lane, scores, d_scores, gradients.weights);
+        if (all_.shifts) shift_backward(d_scores, gradients.weights);
         multiply(count, padded, block_, scores.read(), d_out.read(), d_value.from(first), true);
         multiply(count, padded, block_, d_scores.read(), query.read(), d_key.from(first), true);
         multiply(depth_, lanes_, count, keys(all_.key, first).transposed(), d_scores.read(),
@@ -116,6 +119,11 @@ class AttentionHead {
   void for_each_segment(const Body& body) {
     thread_local Scratch scratch;
     const Output scores{scratch.get(longest_ * lanes_), lanes_};
+    if (all_.shifts) {
+      multiply(keys_, lanes_, depth_, keys(all_.key, 0), query_t_.read(), scores, false);
+      shift(scores);
+      return body(0, 0, keys_, scores);
+    }
     for (Index segment = 0, first = 0; segment < all_.segments; first += counts_[segment++]) {
       const Index count =
           all_.causal ? std::min(counts_[segment], start_ + block_) : counts_[segment];
@@ -129,6 +137,30 @@ class AttentionHead {
             scores.row(k)[q] += all_.bias[(group_ * queries_ + start_ + q) * keys_ + first + k];
       body(segment, first, count, scores);
     }
+  }
+
+  // body(segment, lane, its first key, the end of its keys)
+  template <class Body>
+  void for_each_strip(const Body& body) const {
+    for (Index segment = 0, first = 0; segment < all_.segments; first += counts_[segment++])
+      for (Index lane = 0; lane < lanes_; lane += LANES)
+        body(segment, lane, first, first + counts_[segment]);
+  }
+
+  void shift(Output scores) const {
+    for_each_strip([&](Index segment, Index lane, Index first, Index end) {
+      const Floats amount = gather(all_.shifts, segment, lane);
+      for (Index k = first; k < end; ++k)
+        store(scores.row(k) + lane, load(scores.row(k) + lane) + amount);
+    });
+  }
+
+  void shift_backward(Output d_scores, float* d_shifts) const {
+    for_each_strip([&](Index segment, Index lane, Index first, Index end) {
+      Floats sum{};
+      for (Index k = first; k < end; ++k) sum += load(d_scores.row(k) + lane);
+      scatter(sum / all_.scale(), d_shifts, segment, lane);
+    });
   }
 
   // Replace scores by exp(score - highest), and return their sum.
@@ -160,17 +192,24 @@ class AttentionHead {
       store(d_score, weighted * (load(d_score) - d_weight) * all_.scale());
       store(score, weighted * mask(first + k, lane));
     }
-    if (all_.weights)
-      for (Index q = 0; q < std::min<Index>(LANES, block_ - lane); ++q)
-        d_weights[weight_index(segment, lane + q)] = d_weight[q];
+    if (all_.weights) scatter(d_weight, d_weights, segment, lane);
   }
 
   Floats segment_weight(Index segment, Index lane) const {
-    Floats weight = splat(1);
-    if (all_.weights)
-      for (Index q = 0; q < std::min<Index>(LANES, block_ - lane); ++q)
-        weight[q] = all_.weights[weight_index(segment, lane + q)];
-    return weight;
+    return all_.weights ? gather(all_.weights, segment, lane) : splat(1);
+  }
+
+  // One segment's values for the queries from `lane` on, in an array shaped like the weights.
+  Floats gather(const float* from, Index segment, Index lane) const {
+    Floats values{};
+    for (Index q = 0; q < std::min<Index>(LANES, block_ - lane); ++q)
+      values[q] = from[weight_index(segment, lane + q)];
+    return values;
+  }
+
+  void scatter(Floats values, float* to, Index segment, Index lane) const {
+    for (Index q = 0; q < std::min<Index>(LANES, block_ - lane); ++q)
+      to[weight_index(segment, lane + q)] = values[q];
   }
 
   Index weight_index(Index segment, Index query) const {

@@ -114,7 +114,7 @@ Tensors relu_drop_backward(In dy, In y, In seed, float rate) {
 
 // ---- attention: see attention.h. `kind` says what `extra` holds.
 
-enum Kind { PLAIN, CAUSAL, BIASED, WEIGHTED };
+enum Kind { PLAIN, CAUSAL, BIASED, WEIGHTED, SHIFTED };
 
 Attention describe(In query, In key, In value, In extra, In query_counts, In key_counts,
                    In key_starts, In seed, int heads, int kind, float rate) {
@@ -130,6 +130,7 @@ Attention describe(In query, In key, In value, In extra, In query_counts, In key
           ids(key_counts),
           ids(key_starts),
           kind == WEIGHTED ? in(extra) : nullptr,
+          kind == SHIFTED ? in(extra) : nullptr,
           kind == BIASED ? in(extra) : nullptr,
           kind == CAUSAL,
           dropout_of(seed, rate)};
@@ -190,13 +191,15 @@ Tensors arrange_source(In key, In value, int heads) {
   return {keys, values};
 }
 
-Tensors attend_source(In query, In keys, In values, In weights, In lengths, In starts) {
+Tensors attend_source(In query, In keys, In values, In weights, In lengths, In starts,
+                      bool shifted) {
   const Shape shape = weights.shape();
   const Index heads = shape[1];
   Tensor y = like(query);
   const SourceAttention source{heads,       last(query) / heads, values.shape()[1], shape[2],
                                shape[3],    in(query),           in(keys),          in(values),
-                               in(weights), ids(lengths),        ids(starts)};
+                               in(weights), ids(lengths),        ids(starts),
+                               shifted};
   parallel_for(shape[0] * heads,
                [&](Index task) { source.run(task / heads, task % heads, out(y)); });
   return {y};
@@ -223,16 +226,18 @@ Projection projection(In states, In table, In bias, In labels) {
   return {rows(states), last(states), bias.numel(), in(states), in(table), in(bias), ids(labels)};
 }
 
-Tensors log_probs(In states, In table, In bias, In labels) {
+Tensors log_probs(In states, In table, In bias, In labels, bool table_trains) {
   Tensor results = make(with_last(states.shape(), Projection::RESULTS));
   projection(states, table, bias, labels).forward(out(results));
   return {results};
 }
 
-Tensors log_probs_backward(In states, In table, In bias, In labels, In results, In d_results) {
+Tensors log_probs_backward(In states, In table, In bias, In labels, In results, In d_results,
+                           bool table_trains) {
   Tensors d{like(states), like(table), like(bias)};
   projection(states, table, bias, labels)
-      .backward(in(results), in(d_results), out(d[0]), out(d[1]), out(d[2]));
+      .backward(in(results), in(d_results), out(d[0]), table_trains ? out(d[1]) : nullptr,
+                out(d[2]));
   return d;
 }
 
@@ -332,12 +337,14 @@ PD_BUILD_GRAD_OP(graphsum_attend)
 PD_BUILD_OP(graphsum_log_probs)
     .Inputs({"States", "Table", "Bias", "Labels"})
     .Outputs({"Y"})
+    .Attrs({"table_trains: bool"})
     .KERNEL(log_probs)
     .SHAPE(log_probs_shape)
     .TYPE(float32<T, T, T, T>);
 PD_BUILD_GRAD_OP(graphsum_log_probs)
     .Inputs({"States", "Table", "Bias", "Labels", "Y", Grad("Y")})
     .Outputs({Grad("States"), Grad("Table"), Grad("Bias")})
+    .Attrs({"table_trains: bool"})
     .KERNEL(log_probs_backward);
 
 // For decoding only: no gradient, and never in a static graph.
@@ -359,6 +366,7 @@ PD_BUILD_OP(graphsum_arrange_source)
 PD_BUILD_OP(graphsum_attend_source)
     .Inputs({"Query", "Keys", "Values", "Weights", "Lengths", "Starts"})
     .Outputs({"Y"})
+    .Attrs({"shifted: bool"})
     .KERNEL(attend_source);
 PD_BUILD_OP(graphsum_attend_guided)
     .Inputs({"Query", "Key", "Value", "Padding", "Graph", "HiddenWeight", "HiddenBias",

@@ -14,6 +14,7 @@ struct SourceAttention {
   const float* weights;  // [clusters, heads, queries, paragraphs]
   const Index* lengths;  // [clusters, paragraphs]
   const Index* starts;   // [clusters], the first token
+  bool shifted;          // `weights` are added to the scores, which then share one softmax
 
   void run(Index cluster, Index head, float* output) const {
     thread_local Scratch score_scratch, sum_scratch;
@@ -31,8 +32,15 @@ struct SourceAttention {
     const Output scores = whole_panels.from(0, start - first);
     const float* beta = weights + (cluster * heads + head) * queries * paragraphs;
     for (Index p = 0, token = 0; p < paragraphs; token += counts[p++])
-      for (Index q = 0; q < queries; ++q)
-        softmax(scores.row(q) + token, counts[p], beta[q * paragraphs + p]);
+      for (Index q = 0; q < queries; ++q) {
+        float *own = scores.row(q) + token, weight = beta[q * paragraphs + p];
+        if (shifted)
+          for (Index k = 0; k < counts[p]; ++k) own[k] += weight;
+        else
+          softmax(own, counts[p], weight);
+      }
+    if (shifted)
+      for (Index q = 0; q < queries; ++q) softmax(scores.row(q), count);
 
     const Output sums{sum_scratch.get(queries * padded), padded};
     const Matrix own_values{values + (head * tokens + start) * padded, padded};

@@ -72,6 +72,7 @@ struct Projection {
     }
   }
 
+  // A frozen table has no `d_table`.
   void backward(const float* results, const float* d_results, float* d_states, float* d_table,
                 float* d_bias) const {
     for_each_slice([&](Index first, Index count, Output logits) {
@@ -87,8 +88,9 @@ struct Projection {
       });
       const Matrix d_logits = logits.read(), slice{table + first * width, width};
       product(rows, width, count, d_logits, {slice}, {d_states, width}, {nullptr, first > 0});
-      product(count, width, rows, d_logits.transposed(), {{states, width}},
-              {d_table + first * width, width});
+      if (d_table)
+        product(count, width, rows, d_logits.transposed(), {{states, width}},
+                {d_table + first * width, width});
       column_sums(rows, count, d_logits, d_bias + first);
     });
   }

@@ -8,7 +8,7 @@ from paddle import Tensor, nn
 from graphsum import kernels
 from graphsum.data.batching import Source
 from graphsum.kernels.graph_attention import Guide
-from graphsum.models.graphsum.encoder import Encoded
+from graphsum.models.embeddings import sinusoids
 from graphsum.models.layers import (
     Affine,
     Block,
@@ -16,8 +16,9 @@ from graphsum.models.layers import (
     FeedForward,
     Linear,
     Norm,
-    sinusoids,
 )
+from graphsum.models.shape import Shape
+from graphsum.models.transformer import Encoded
 from graphsum.settings.model import ModelSettings
 
 
@@ -35,9 +36,8 @@ class Memory(NamedTuple):
 class GraphGuide(nn.Layer):
     """The weights that predict each query's central paragraph (equation 4)."""
 
-    def __init__(self, settings: ModelSettings) -> None:
+    def __init__(self, settings: ModelSettings, head_width: int) -> None:
         super().__init__()
-        head_width = settings.hidden_size // settings.num_attention_heads
         self.hidden = Affine(head_width, head_width)
         self.score = Affine(head_width, 1, bias=False)
         self.max_paragraphs, self.sigma = settings.max_para_num, settings.pos_win / 2
@@ -49,14 +49,14 @@ class GraphGuide(nn.Layer):
 
 class HierarchicalAttention(Block):
     def __init__(self, settings: ModelSettings) -> None:
-        super().__init__(settings)
+        super().__init__(Shape.of(settings))
         width = settings.hidden_size
         self.norm = Norm(width)
         self.paragraph_query = Linear(width, width)
         self.paragraph_key = Linear(width, width)
         self.paragraph_value = Linear(width, width)
         self.paragraph_output: nn.Layer = Linear(width, width)
-        self.guide = GraphGuide(settings) if settings.graph_decoder else None
+        self.guide = GraphGuide(settings, width // self.heads) if settings.graph_decoder else None
         self.token_query = Linear(width, width)
         self.token_key = Linear(width, width)
         self.token_value = Linear(width, width)
@@ -94,9 +94,9 @@ class HierarchicalAttention(Block):
 class DecoderLayer(nn.Layer):
     def __init__(self, settings: ModelSettings) -> None:
         super().__init__()
-        self.attention = CausalSelfAttention(settings)
+        self.attention = CausalSelfAttention(Shape.of(settings))
         self.source_attention = HierarchicalAttention(settings)
-        self.feed_forward = FeedForward(settings)
+        self.feed_forward = FeedForward(Shape.of(settings))
 
     def forward(
         self, states: Tensor, memory: Memory, cache: kernels.BeamCache | None
@@ -107,7 +107,7 @@ class DecoderLayer(nn.Layer):
 
 class Decoder(Block):
     def __init__(self, settings: ModelSettings) -> None:
-        super().__init__(settings)
+        super().__init__(Shape.of(settings))
         width = settings.hidden_size
         self.register_buffer("positions", sinusoids(settings.max_position_embeddings, width))
         self.layers = nn.LayerList(DecoderLayer(settings) for _ in range(settings.dec_graph_layers))

@@ -1,7 +1,5 @@
 """Section 3.1: token layers inside each paragraph, pooling, then graph layers across them."""
 
-from typing import NamedTuple
-
 import paddle
 import paddle.nn.functional as F
 from paddle import Tensor, nn
@@ -10,6 +8,7 @@ from graphsum import kernels
 from graphsum.data.batching import Source
 from graphsum.kernels.graph_attention import absent_paragraphs, gaussian_bias
 from graphsum.kernels.layout import padding_bias, size, unpack
+from graphsum.models.embeddings import WordEmbedding, sinusoids
 from graphsum.models.layers import (
     BiasedSelfAttention,
     Block,
@@ -17,23 +16,19 @@ from graphsum.models.layers import (
     Linear,
     Norm,
     ParagraphSelfAttention,
-    sinusoids,
-    small_normal,
 )
+from graphsum.models.pretrained import pretrained_encoder
+from graphsum.models.shape import Shape
+from graphsum.models.transformer import Encoded
 from graphsum.settings.model import ModelSettings
-
-
-class Encoded(NamedTuple):
-    tokens: Tensor  # [tokens, width], packed
-    paragraphs: Tensor  # [clusters, paragraphs, width]
 
 
 class Pooling(Block):
     """A paragraph's vector: each head takes its own weighted mean of the tokens."""
 
-    def __init__(self, settings: ModelSettings) -> None:
-        super().__init__(settings)
-        width = settings.hidden_size
+    def __init__(self, shape: Shape) -> None:
+        super().__init__(shape)
+        width = shape.width
         self.norm = Norm(width)
         self.key = Linear(width, self.heads)
         self.value = Linear(width, width)
@@ -51,38 +46,68 @@ class Pooling(Block):
         return self.drop(self.output((means * own_slice).sum(2)))
 
 
-class Encoder(Block):
-    def __init__(self, settings: ModelSettings) -> None:
-        super().__init__(settings)
-        width, rows = settings.hidden_size, settings.max_position_embeddings
-        self.register_buffer("token_positions", sinusoids(rows, width // 2))
-        self.register_buffer("paragraph_positions", sinusoids(rows, width // 2))
-        self.token_layers = nn.LayerList(
-            EncoderLayer(ParagraphSelfAttention(settings, small_normal(settings)), settings)
-            for _ in range(settings.enc_word_layers)
-        )
-        self.token_norm = Norm(width)
-        self.pooling = Pooling(settings)
+class GraphEncoder(Block):
+    """The graph layers. Subclasses make the paragraphs' vectors."""
+
+    def __init__(self, settings: ModelSettings, shape: Shape, position_width: int) -> None:
+        super().__init__(shape)
+        rows = settings.max_position_embeddings
+        self.register_buffer("paragraph_positions", sinusoids(rows, position_width))
         self.graph_layers = nn.LayerList(
-            EncoderLayer(BiasedSelfAttention(settings), settings)
+            EncoderLayer(BiasedSelfAttention(shape), shape)
             for _ in range(settings.enc_graph_layers)
         )
-        self.paragraph_norm = Norm(width)
+        self.paragraph_norm = Norm(shape.width)
         self.sigma = settings.pos_win / 2 if settings.graph_encoder else None
 
-    def forward(self, words: Tensor, source: Source[Tensor]) -> Encoded:
+    def relate(self, paragraphs: Tensor, source: Source[Tensor]) -> Tensor:
+        bias = absent_paragraphs(source)
+        if self.sigma is not None:
+            bias = bias + gaussian_bias(source.graph, self.sigma)  # equation 1
+        for layer in self.graph_layers:
+            paragraphs = layer(paragraphs, bias)
+        return self.paragraph_norm(paragraphs)
+
+    def placed(self, tokens: Tensor, source: Source[Tensor]) -> Tensor:
+        """For the states of a pretrained model, which knows nothing of paragraphs."""
+        return tokens + paddle.gather(self.paragraph_positions, source.paragraphs)
+
+
+class Encoder(GraphEncoder):
+    def __init__(self, settings: ModelSettings) -> None:
+        shape = Shape.of(settings)
+        super().__init__(settings, shape, shape.width // 2)
+        rows = settings.max_position_embeddings
+        self.register_buffer("token_positions", sinusoids(rows, shape.width // 2))
+        self.token_layers = nn.LayerList(
+            EncoderLayer(ParagraphSelfAttention(shape, shape.small_normal()), shape)
+            for _ in range(settings.enc_word_layers)
+        )
+        self.token_norm = Norm(shape.width)
+        self.pooling = Pooling(shape)
+
+    def forward(self, source: Source[Tensor], words: WordEmbedding) -> Encoded:
         places = [
             paddle.gather(self.token_positions, source.positions),
             paddle.gather(self.paragraph_positions, source.paragraphs),
         ]
-        tokens = self.drop(words + paddle.concat(places, -1))
+        tokens = self.drop(words(source.tokens) + paddle.concat(places, -1))
         for layer in self.token_layers:
             tokens = layer(tokens, source)
+        return Encoded(self.token_norm(tokens), self.relate(self.pooling(tokens, source), source))
 
-        bias = absent_paragraphs(source)
-        if self.sigma is not None:
-            bias = bias + gaussian_bias(source.graph, self.sigma)  # equation 1
-        paragraphs = self.pooling(tokens, source)
-        for layer in self.graph_layers:
-            paragraphs = layer(paragraphs, bias)
-        return Encoded(self.token_norm(tokens), self.paragraph_norm(paragraphs))
+
+class PretrainedGraphEncoder(GraphEncoder):
+    """Section 3.3: a pretrained model reads each paragraph, whose first token stands for it."""
+
+    def __init__(self, settings: ModelSettings) -> None:
+        shape = Shape.of(settings)
+        super().__init__(settings, shape, shape.width)
+        self.pretrained = pretrained_encoder(settings)
+        self.narrow = Linear(settings.pretrained().width, shape.width)
+        self.token_norm = Norm(shape.width)
+
+    def forward(self, source: Source[Tensor], words: WordEmbedding) -> Encoded:
+        tokens = self.placed(self.narrow(self.pretrained(source)), source)
+        paragraphs = unpack(tokens, source.grid[:, :, 0])
+        return Encoded(self.token_norm(tokens), self.relate(paragraphs, source))

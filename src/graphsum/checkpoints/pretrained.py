@@ -1,0 +1,67 @@
+"""Starting from the pretrained model that `encoder` names."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from graphsum.checkpoints.base import Shapes, checked
+from graphsum.checkpoints.huggingface import pretrained_weights
+from graphsum.data.batching import Array
+from graphsum.errors import UserError
+from graphsum.hub import model_files
+from graphsum.settings.base import validated
+from graphsum.settings.combined import Settings
+from graphsum.settings.model import ModelSettings
+from graphsum.settings.pretrained import THROUGH_PADDLENLP
+
+if TYPE_CHECKING:
+    from graphsum.models import SummaryModel
+
+
+def with_encoder_config(settings: Settings) -> Settings:
+    """Checkpoints store it, and so open without the pretrained model's files."""
+    [path] = model_files(str(settings.encoder), "config.json")
+    try:
+        config = dict(json.loads(path.read_bytes()))
+    except (ValueError, TypeError):
+        raise UserError(f"{path} is damaged; download it again") from None
+    return validated(Settings, settings.model_dump() | {"encoder_config": config})
+
+
+def weights_file(settings: ModelSettings) -> Path:
+    name = "model_state.pdparams" if _is_paddlenlp(settings) else "model.safetensors"
+    return model_files(str(settings.encoder), name)[0]
+
+
+def load_pretrained(model: "SummaryModel", settings: ModelSettings) -> None:
+    """Fill the pretrained part of `model`, and leave the rest as it is."""
+    own = {name: tensor for name, tensor in model.named_parameters() if model.is_pretrained(name)}
+    shapes = {name: tuple(tensor.shape) for name, tensor in own.items()}
+    path, kind = weights_file(settings), settings.pretrained().model_type
+    read = _paddlenlp_weights if _is_paddlenlp(settings) else pretrained_weights
+    for name, values in read(path, kind, shapes):
+        own[name].set_value(values)
+
+
+def _is_paddlenlp(settings: ModelSettings) -> bool:
+    return settings.pretrained().model_type in THROUGH_PADDLENLP
+
+
+def _paddlenlp_weights(path: Path, model_type: str, shapes: Shapes) -> Iterator[tuple[str, Array]]:
+    """Not through `from_pretrained`, which only warns of a tensor that it could not place."""
+    import paddle
+
+    prefix = {"xlnet": "transformer.", "ernie": "ernie."}[model_type]
+    stored = paddle.load(str(path), return_numpy=True)
+    if any(key.startswith(prefix) for key in stored):  # the rest is a task's head
+        stored = {key[len(prefix) :]: stored[key] for key in stored if key.startswith(prefix)}
+    wanted = {name.partition(".pretrained.network.")[2]: name for name in shapes}
+    if missing := sorted(wanted.keys() - stored.keys()):
+        raise UserError(f"{path} lacks the tensor {missing[0]}; download it again")
+    if extra := sorted(stored.keys() - wanted.keys()):
+        raise UserError(f"{path} has a tensor {extra[0]} that the model lacks; download it again")
+    for key, name in wanted.items():
+        yield name, checked(np.asarray(stored[key], np.float32), shapes[name], f"{key} in {path}")

@@ -1,0 +1,90 @@
+"""What every encoder-decoder Transformer does with its parts, under the contract."""
+
+from typing import Any, NamedTuple
+
+import paddle
+from paddle import Tensor
+
+from graphsum import kernels
+from graphsum.data.batching import Source, Target
+from graphsum.kernels.layout import size
+from graphsum.models.contract import Decoding, Step, SummaryModel
+from graphsum.models.copying import CONTEXT, Copier
+from graphsum.models.embeddings import WordEmbedding
+
+
+class Encoded(NamedTuple):
+    tokens: Tensor  # [tokens, width], packed
+    paragraphs: Tensor  # [clusters, paragraphs, width]
+
+
+class EncoderDecoder(SummaryModel):
+    """`encoder(source, words)` gives an `Encoded`, and `decoder.remember` memories that can `keep`.
+
+    `decoder(vectors, steps, memories, cache)` gives states and, with a cache, each head's attention
+    over paragraphs.
+    """
+
+    words: WordEmbedding
+    encoder: Any
+    decoder: Any
+    copier: Copier | None
+    primer: int | None = None  # an id that the decoder reads before the start id
+
+    def log_probs(self, source: Source[Tensor], target: Target[Tensor]) -> tuple[Tensor, Tensor]:
+        encoded, inputs = self.encoder(source, self.words), target.inputs
+        if self.primer is not None:
+            inputs = paddle.concat([paddle.full_like(inputs[:, :1], self.primer), inputs], 1)
+        steps, memories = paddle.arange(size(inputs, 1)), self.decoder.remember(encoded, source)
+        states, _ = self.decoder(self.words(inputs), steps, memories)
+        if self.primer is not None:
+            states = states[:, 1:].contiguous() if paddle.in_dynamic_mode() else states[:, 1:]
+        at_label, mean = self.words.log_probs(states, target.labels)
+        if self.copier is not None:
+            memory = self.copier.remember(encoded.tokens, source)
+            at_label = self.copier.mix_labels(
+                at_label, states, target.inputs, target.labels, memory
+            )
+        return at_label, mean
+
+    def encode(self, source: Source[Tensor]) -> Decoding:
+        return _Decoding(self, source)
+
+
+class _Decoding:
+    def __init__(self, model: EncoderDecoder, source: Source[Tensor]) -> None:
+        encoded = model.encoder(source, model.words)
+        self.model = model
+        self.memories = model.decoder.remember(encoded, source)
+        self.copy_memory = model.copier.remember(encoded.tokens, source) if model.copier else None
+        self.cache = kernels.BeamCache(steps=model.settings.max_position_embeddings + 1)
+        self.latest: list[Tensor] = []  # [hypotheses] each, the newest first
+        self.time = paddle.zeros([1], "int64")
+        self.primer = model.primer
+
+    def step(self, tokens: Tensor) -> Step:
+        model = self.model
+        if self.primer is not None:
+            self._advance(paddle.full_like(tokens, self.primer))
+            self.cache.reorder(paddle.arange(tokens.size))
+            self.primer = None
+        states, attention = self._advance(tokens)
+        logits = model.words.logits(states)
+        if model.copier and self.copy_memory:
+            before = self.latest or [paddle.full_like(tokens, -1).flatten()] * CONTEXT
+            self.latest = [tokens.flatten(), *before[:-1]]
+            latest = [ids.reshape(tokens.shape) for ids in self.latest]
+            logits = model.copier.mix_logits(logits, states, latest, self.copy_memory)
+        return Step(logits, attention.mean(1))
+
+    def reorder(self, parents: Tensor, clusters: Tensor | None) -> None:
+        self.cache.reorder(parents)
+        self.latest = [paddle.gather(ids, parents) for ids in self.latest]
+        if clusters is not None:
+            for memory in (*self.memories, self.copy_memory):
+                if memory:
+                    memory.keep(clusters)
+
+    def _advance(self, tokens: Tensor) -> tuple[Tensor, Tensor]:
+        time, self.time = self.time, self.time + 1
+        return self.model.decoder(self.model.words(tokens), time, self.memories, self.cache)

@@ -1,0 +1,146 @@
+"""Summaries with no training: graphrank picks what matters, and BART rewrites it.
+
+The model was trained to write some 50 words about one article, and rambles when it is made to go
+on. So a longer summary is written in parts, each from its own run of the picked sentences.
+"""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from graphsum.checkpoints.pretrained import load_pretrained, with_encoder_config
+from graphsum.corpus import Cluster
+from graphsum.corpus.cluster import errors_of
+from graphsum.data import Example
+from graphsum.errors import UserError
+from graphsum.extractive import Passage
+from graphsum.hub import model_files
+from graphsum.runtime import start_paddle
+from graphsum.settings.combined import Settings
+from graphsum.settings.presets import resolve
+from graphsum.settings.summarizing import DEFAULT_WORDS, Request
+from graphsum.summarizer.extractive import Extractive
+from graphsum.summarizer.summary import Sentence, Summary, documents_of
+from graphsum.summarizer.system import NO_TEXT
+from graphsum.summarizer.written import within, written_sentences
+from graphsum.text import load_tokenizer
+from graphsum.text.paragraphs import split_paragraphs
+from graphsum.text.sentences import ends_sentence
+from graphsum.text.words import count_words
+
+if TYPE_CHECKING:
+    from graphsum.inference.decoder import Decoder
+
+PRESET = {
+    "model_name": "graphsum-bart",
+    "encoder": "facebook/bart-large-cnn",
+    "close_gates": True,
+    "max_para_num": 200,  # here each is a sentence
+    "max_para_len": 200,
+    "beam_size": 4,
+    "len_penalty": 1.0,
+}
+READ = 1.8  # words read for each word asked for
+PART_WORDS = 70  # written from one part, at most
+LEAST_IDS = 1.25  # that a part must write, for each word of its share
+SPARE_IDS = 40  # that it may write beyond those
+PARTS_AT_ONCE = 8
+LEAST_LATIN = 0.5  # share of the letters
+
+
+class Bart:
+    def __init__(self, flags: Mapping[str, Any]) -> None:
+        if unused := sorted(flags.keys() & {"min_out_len", "max_out_len"}):
+            raise UserError(f"{unused[0]} has no effect on bart; give --max_words")
+        self._picker = Extractive("graphrank", flags.get("graph_type"))
+        settings = resolve(Settings, flags, PRESET)
+        files = model_files(
+            str(settings.encoder), "tokenizer.json", "config.json", "model.safetensors"
+        )
+        self._tokenizer = load_tokenizer(files[0])
+        self._settings = with_encoder_config(settings)
+
+    def graph_type(self, cluster: Cluster) -> str:
+        return self._picker.graph_type(cluster)
+
+    def summarize(
+        self, clusters: Iterable[Cluster], request: Request, processes: int
+    ) -> Iterator[Summary]:
+        return (self._summarize(cluster, request) for cluster in clusters)
+
+    @cached_property
+    def _decoder(self) -> "Decoder":
+        start_paddle(self._settings.use_cuda, self._settings.threads)
+        from graphsum.inference.decoder import Decoder
+        from graphsum.models import blank_model
+
+        model = blank_model(self._settings, self._tokenizer)
+        load_pretrained(model, self._settings)
+        return Decoder(model, self._tokenizer, self._settings)
+
+    def _summarize(self, cluster: Cluster, request: Request) -> Summary:
+        paragraphs = list(map(split_paragraphs, cluster.documents))
+        documents, budget = documents_of(cluster, paragraphs), request.max_words or DEFAULT_WORDS
+        if not any(paragraphs):
+            return Summary(cluster.id, (), documents, NO_TEXT)
+        reading = request.model_copy(update={"max_words": round(READ * max(budget, PART_WORDS))})
+        with errors_of(cluster):
+            picked = self._picker.pick(paragraphs, cluster, reading)
+        letters = [letter for passage in picked for letter in passage.text if letter.isalpha()]
+        if sum(map(str.isascii, letters)) < LEAST_LATIN * len(letters):
+            return Summary(cluster.id, (), documents, "bart writes only English; use graphrank")
+        # Made to write more than it has read, it would invent.
+        words = min(budget, 0.75 * sum(passage.words for passage in picked))
+        parts = split_evenly(picked, math.ceil(words / PART_WORDS))
+        written = [
+            own
+            for first in range(0, len(parts), PARTS_AT_ONCE)
+            for own in self._write(parts[first : first + PARTS_AT_ONCE], words / len(parts))
+        ]
+        return Summary(cluster.id, joined(written, budget), documents)
+
+    def _write(self, parts: Sequence[Sequence[Passage]], words: float) -> list[list[Sentence]]:
+        examples = list(map(self._example, parts))
+        shortest = min(sum(map(len, example.paragraphs)) for example in examples)
+        least = min(round(LEAST_IDS * words), shortest - 1)
+        lengths = {"min_out_len": least, "max_out_len": least + SPARE_IDS}
+        self._decoder.search.settings = search = self._settings.model_copy(update=lengths)
+        return [
+            written_sentences(best, example, self._tokenizer, search)
+            for best, example in zip(self._decoder(examples), examples, strict=True)
+        ]
+
+    def _example(self, part: Sequence[Passage]) -> Example:
+        # A heading would run into the next sentence.
+        texts = [passage.text + "." * (not ends_sentence(passage.text)) for passage in part]
+        return Example(
+            "",
+            [np.array(self._tokenizer.encode(text), np.int32) for text in texts],
+            {self._settings.graph_type: np.eye(len(part), dtype=np.float32)},
+            texts=texts,
+            documents=[passage.document for passage in part],
+            lines=[passage.paragraph for passage in part],
+        )
+
+
+def split_evenly(passages: Sequence[Passage], count: int) -> list[list[Passage]]:
+    """At most `count` runs of about as many words."""
+    words = np.array([max(passage.words, 1) for passage in passages])
+    owners = (words.cumsum() - words / 2) * count // words.sum()
+    return [[passages[i] for i in np.flatnonzero(owners == owner)] for owner in np.unique(owners)]
+
+
+def joined(parts: Sequence[Sequence[Sentence]], budget: int) -> tuple[Sentence, ...]:
+    """Every part's first sentence before any part's second, while they fit; in reading order."""
+    places = sorted((line, part) for part, own in enumerate(parts) for line in range(len(own)))
+    kept, said, room = [], set(), budget
+    for line, part in places:
+        text = parts[part][line].text
+        if text not in said and count_words(text) <= room:
+            kept.append((part, line))
+            said.add(text)
+            room -= count_words(text)
+    return tuple(parts[part][line] for part, line in sorted(kept)) or within(parts[0][:1], budget)

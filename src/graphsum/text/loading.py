@@ -1,0 +1,32 @@
+"""Finding a vocabulary, and opening it whatever its kind."""
+
+from pathlib import Path
+
+from graphsum.errors import UserError
+from graphsum.hub import model_files
+from graphsum.text.tokenizer import PRETRAINED_FILE, VOCABULARY_FILE, Tokenizer, load_sentencepiece
+
+
+def load_tokenizer(path: Path) -> Tokenizer:
+    path = Path(path)
+    if path.suffix not in (".json", ".txt") or not path.is_file():
+        return load_sentencepiece(path)
+    from graphsum.text.pretrained import load_pretrained_tokenizer
+
+    return load_pretrained_tokenizer(path)
+
+
+def stored_vocabulary(folder: Path) -> Path:
+    """The file that a tokenizer's `save` wrote there."""
+    return folder / (PRETRAINED_FILE if (folder / PRETRAINED_FILE).exists() else VOCABULARY_FILE)
+
+
+def chosen_vocabulary(vocab_path: Path | None, encoder: str | None) -> Path | None:
+    """A pretrained encoder reads no vocabulary but its own."""
+    if not encoder:
+        return vocab_path
+    older = Path(encoder, "vocab.txt").exists() and not Path(encoder, PRETRAINED_FILE).exists()
+    [own] = model_files(encoder, "vocab.txt" if older else PRETRAINED_FILE)
+    if vocab_path and load_tokenizer(vocab_path).fingerprint != load_tokenizer(own).fingerprint:
+        raise UserError(f"{encoder} brings its own tokenizer; leave out --vocab_path")
+    return own
