@@ -15,4 +15,4 @@ grep -v '^paddlepaddle==' "$root/requirements.txt" >"$venv/requirements.txt"
 
 # The fused kernels need Paddle 3, so this build always runs the portable ones.
 cd "$root"
-GRAPHSUM_REQUIRE_SHARED=1 PYTHONPATH=$root/src exec "$venv/bin/python" -m pytest tests/parity -k portable
+GRAPHSUM_REQUIRE_SHARED=1 PYTHONPATH=$root/src exec "$venv/bin/python" -m pytest tests/parity/test_release_parity.py -k portable

@@ -23,19 +23,21 @@ def private_cache(tmp_path_factory, pytestconfig):
         (folder / "kernels").symlink_to(pytestconfig.cache.mkdir("kernels"))
 
 
-def missing(reason):
-    (pytest.fail if os.environ.get("GRAPHSUM_REQUIRE_SHARED") else pytest.skip)(reason)
+@pytest.fixture(scope="session")
+def missing():
+    """Call it with the reason why a test cannot run here."""
+    return pytest.fail if os.environ.get("GRAPHSUM_REQUIRE_SHARED") else pytest.skip
 
 
 @pytest.fixture(scope="session")
-def perl():
+def perl(missing):
     probe = ["perl", "-MXML::Parser", "-MDB_File", "-e", "1"]
     if not shutil.which("perl") or subprocess.run(probe, capture_output=True).returncode:
         missing("ROUGE-1.5.5 needs Perl with XML::Parser (libxml-parser-perl)")
 
 
 @pytest.fixture(scope="session")
-def browser():
+def browser(missing):
     """Headless Chromium."""
     from selenium.webdriver import Chrome, ChromeOptions, ChromeService
 
@@ -57,7 +59,7 @@ def examples_folder():
 
 
 @pytest.fixture(scope="session")
-def shared():
+def shared(missing):
     """The folder of real data and of the release's recorded outputs, which cannot be committed."""
     folder = Path(os.environ.get("GRAPHSUM_SHARED", ROOT.parent / "shared")).resolve()
     if not (folder / "parity").is_dir():
