@@ -44,6 +44,7 @@ PRESET = {
     "len_penalty": 1.0,
 }
 READ = 1.8  # words read for each word asked for
+MOST_KEPT = 0.6  # of the words read; made to write more, it invents
 PART_WORDS = 70  # written from one part, at most
 LEAST_IDS = 1.25  # that a part must write, for each word of its share
 SPARE_IDS = 40  # that it may write beyond those
@@ -92,8 +93,7 @@ class Bart:
         letters = [letter for passage in picked for letter in passage.text if letter.isalpha()]
         if sum(map(str.isascii, letters)) < LEAST_LATIN * len(letters):
             return Summary(cluster.id, (), documents, "bart writes only English; use graphrank")
-        # Made to write more than it has read, it would invent.
-        words = min(budget, 0.75 * sum(passage.words for passage in picked))
+        words = min(budget, MOST_KEPT * sum(passage.words for passage in picked))
         parts = split_evenly(picked, math.ceil(words / PART_WORDS))
         written = [
             own
