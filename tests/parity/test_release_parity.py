@@ -55,7 +55,7 @@ def test_forward_values_match_alone_and_in_a_batch(shared, tokenizer, examples, 
     model, settings = load(shared, tokenizer)
     source, target = tensors([examples[i] for i in batch], settings)
     with paddle.no_grad():
-        encoded = model.encoder(model.words(source.tokens), source)
+        encoded = model.encoder(source, model.words)
         at_label = model.log_probs(source, target)[0].numpy()
         loss = float(model.loss(source, target))
     losses = []

@@ -51,7 +51,10 @@ def test_a_padded_batch_gives_the_states_of_each_paragraph_alone(original, tmp_p
     ]
     states = model.encoder.pretrained(model.read(examples).map(paddle.to_tensor))
     alone = (paddle.to_tensor([[0, *range(9, 9 + n), 2]]) for n in (5, 2, 3))
-    wanted = [original(ids, return_dict=True).last_hidden_state[0] for ids in alone]
+    wanted = [
+        original(ids, attention_mask=paddle.ones(ids.shape), return_dict=True).last_hidden_state[0]
+        for ids in alone
+    ]
     np.testing.assert_allclose(states.numpy(), paddle.concat(wanted).numpy(), atol=1e-4)
 
 
