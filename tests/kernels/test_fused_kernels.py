@@ -104,6 +104,21 @@ def test_paragraph_attention(lengths, heads, head_width):
     )
 
 
+@quick
+@given(st.integers(1, 7), st.integers(1, 6), sizes)
+def test_lstm(rows, steps, width):
+    arrays = normal((rows, steps, 4 * width), (width, 4 * width), (rows, width), (rows, width))
+    arrays[1] /= width**0.5
+    assert_forms_agree(lambda form, *tensors: paddle.stack(form.lstm(*tensors)), arrays)
+
+
+@quick
+@given(st.integers(1, 3), sizes, sizes, sizes)
+def test_additive_scores(batch, queries, keys, width):
+    arrays = normal((batch, queries, width), (batch, keys, width), (width,))
+    assert_forms_agree(lambda form, *tensors: form.additive_scores(*tensors), arrays)
+
+
 def hierarchical(lengths, queries, heads, head_width, rate=0.0, kernel="attend"):
     source, width = source_of(lengths), heads * head_width
     present = (source.lengths > 0).astype("float32").unsqueeze([1, 2])

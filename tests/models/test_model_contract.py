@@ -23,6 +23,7 @@ pytestmark = pytest.mark.usefixtures("each_kernel_form")
 
 TINY = {
     "hidden_size": 16,
+    "embedding_size": 8,
     "num_attention_heads": 2,
     "max_para_num": 6,
     "initializer_range": 0.2,
@@ -57,7 +58,16 @@ VARIANTS = {
     "pretrained_encoder": {"encoder": "tiny", "encoder_config": BERT, "frozen_layers": 1},
     "bart": BART,
     "bart_with_closed_gates": BART | {"close_gates": True},
+    "flat": {"model_name": "flat", "max_src_len": 20},
+    "flat_pretrained": {"model_name": "flat", "encoder": "tiny", "encoder_config": BERT},
+    "hierarchical": {"model_name": "hierarchical"},
+    "dmca": {"model_name": "dmca", "max_src_len": 20, "block_size": 6, "dec_graph_layers": 3},
+    "pointer": {"model_name": "pointer", "max_src_len": 20},
+    "himap": {"model_name": "himap", "max_src_len": 20},
+    "tan": {"model_name": "tan", "enc_word_layers": 2, "dec_graph_layers": 2},
+    "tan_plain": {"model_name": "tan", "graph_attention": False, "distraction": False},
 }
+WITH_GRAPH = {"graphsum", "graphsum-bart"}
 WITHOUT_GRAPH = {"no_graph", "bart_with_closed_gates"}
 CLOSE = {"atol": 2e-5, "rtol": 1e-5}
 
@@ -82,6 +92,7 @@ class System:
         random = np.random.default_rng([seed, *lengths])
         graph = random.random((len(lengths),) * 2, np.float32)
         body = random.integers(20, 24, target_length)
+        body[2::3] = self.tokenizer.break_id
         target = np.array([self.tokenizer.start_id, *body, self.tokenizer.end_id])
         paragraphs = [random.integers(20, 24, length) for length in lengths]
         return Example("", paragraphs, {"similarity": graph}, target)
@@ -116,6 +127,7 @@ def test_cached_decoding_equals_teacher_forcing_through_reorderings(system):
     for step in range(7):
         logits, attention = decoding.step(paddle.to_tensor(pasts[..., -1].copy()))
         labels = random.integers(19, 24, (len(examples), beams, 1))
+        labels[labels == 19] = system.tokenizer.break_id
         cached = np.take_along_axis(log_softmax(logits.numpy(), -1), labels, -1)
         pasts = np.concatenate([pasts, labels], -1)
         for row, example in enumerate(examples):
@@ -152,6 +164,8 @@ def test_padding_and_batch_mates_change_nothing(system):
 
 def test_the_static_graph_gives_the_eager_loss_and_gradients_for_any_shape(system):
     model = system.build()
+    if not model.traceable:
+        pytest.skip("it trains without a static graph")
     batches = [
         system.tensors([system.example(lengths, target_length) for lengths in clusters])
         for clusters, target_length in (
@@ -174,11 +188,12 @@ def test_the_static_graph_gives_the_eager_loss_and_gradients_for_any_shape(syste
             np.testing.assert_allclose(value, want, atol=1e-4, rtol=1e-4)
 
 
-def test_the_graph_matters_unless_both_ablations_are_on(system):
+def test_the_graph_matters_to_the_systems_that_read_it(system):
     example = system.example([5, 3, 4, 2, 6, 3])
     other = replace(example, graphs={"similarity": np.eye(6, dtype=np.float32)})
+    reads_graph = system.settings.model_name in WITH_GRAPH and system.name not in WITHOUT_GRAPH
     change = np.abs(system.forced(example) - system.forced(other)).max()
-    assert change == 0 if system.name in WITHOUT_GRAPH else change > 1e-3
+    assert change > 1e-3 if reads_graph else change == 0
 
 
 def test_the_probabilities_of_all_next_ids_sum_to_one(system):

@@ -42,7 +42,9 @@ class Scripted:
 
 
 def search(script, clusters=1, **values):
-    return BeamSearch(SearchSettings(**values), TOKENIZER)(Scripted(script, clusters), clusters)
+    return BeamSearch(SearchSettings(**values), TOKENIZER)(
+        Scripted(script, clusters), [[]] * clusters
+    )
 
 
 def repeats_a_trigram(ids):

@@ -23,14 +23,16 @@ class Options(CorpusSettings, OwnGraphSettings, ConfigSettings, EncoderChoice, S
 
 def run(flags: dict[str, Any]) -> None:
     options = resolve(Options, flags)
+    from graphsum.checkpoints.ranker import chosen_ranker
     from graphsum.data.preprocess import preprocess
-    from graphsum.text.loading import chosen_vocabulary
+    from graphsum.text.loading import chosen_vocabulary, load_tokenizer
 
     vocab_path = chosen_vocabulary(options.vocab_path, options.encoder)
     if vocab_path is None:
         raise UserError("--vocab_path is required, unless --encoder brings a tokenizer")
+    ranker = chosen_ranker(options, load_tokenizer(vocab_path))
     manifest = preprocess(
-        options.inputs, options.output, vocab_path, options, options, options.graph_function
+        options.inputs, options.output, vocab_path, options, options, options.graph_function, ranker
     )
     counts = (f"{rows.count} {name.replace('_', ' ')}" for name, rows in manifest.outcomes.items())
     print(f"{options.output}: {manifest.clusters} clusters ({', '.join(counts)})")

@@ -37,7 +37,9 @@ def split_lines(
         if settings.paragraph_rule == "release" and len(lines) > 1:
             paragraphs: Iterable[Paragraph] = [_cut(line, tokenizer, settings.max_src_ntokens)]
         else:
-            paragraphs = _fitted(line, tokenizer, settings.max_para_len)
+            units = sentence_spans(line) if settings.paragraph_rule == "one_sentence" else [line]
+            limit = settings.max_para_len
+            paragraphs = (part for unit in units for part in _fitted(unit, tokenizer, limit))
         yield from (part._replace(line=number) for part in paragraphs if part.ids)
 
 

@@ -1,6 +1,6 @@
 """A cluster to an example: the one path for training and for summarizing."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import islice
 
 import numpy as np
@@ -15,8 +15,11 @@ from graphsum.extractive import Passage, central_passages, lead, like_query
 from graphsum.graphs import build_graph
 from graphsum.settings.data import ParagraphSettings
 from graphsum.text import Tokenizer
+from graphsum.text.entities import Marking
 
 Placed = tuple[int, Paragraph]  # with its document
+# From the ids of a title and of the paragraphs, a score for each.
+ParagraphRanker = Callable[[Sequence[int], Sequence[Sequence[int]]], list[float]]
 
 
 def make_example(
@@ -25,11 +28,14 @@ def make_example(
     settings: ParagraphSettings,
     graphs: Sequence[str],
     query: str = "",
+    ranker: ParagraphRanker | None = None,
 ) -> Example:
     """Split the documents, choose the paragraphs that fit the budget, and build the `graphs`."""
     lines = [document_lines(document, settings) for document in cluster.documents]
+    if settings.entity_markers:
+        tokenizer = Marking(tokenizer, [line for own in lines for line in own])
     with errors_of(cluster):
-        kept = _chosen(lines, tokenizer, settings, query or cluster.title, query)
+        kept = _chosen(lines, tokenizer, settings, query or cluster.title, query, ranker)
         matrices = {kind: _graph(kind, kept, lines, cluster, settings) for kind in graphs}
     target = tokenizer.encode_summary(cluster.references[0]) if cluster.references else []
     return Example(
@@ -44,12 +50,18 @@ def make_example(
     )
 
 
+def title_ids(title: str, tokenizer: Tokenizer) -> list[int]:
+    """Never empty, so that the ranker also serves clusters without a title."""
+    return [tokenizer.start_id, *tokenizer.encode(title)]
+
+
 def _chosen(
     lines: Sequence[Sequence[str]],
     tokenizer: Tokenizer,
     settings: ParagraphSettings,
     title: str,
     query: str,
+    ranker: ParagraphRanker | None,
 ) -> list[Placed]:
     budget, choice = settings.max_nsents or settings.max_para_num, settings.paragraph_choice
     most = budget if choice == "lead" else None
@@ -61,6 +73,11 @@ def _chosen(
         if not title:
             raise UserError("paragraph_choice title needs a title column, or --query")
         return [placed[index] for index in like_query(passages, budget, title)]
+    if choice == "learned":
+        if ranker is None:
+            raise UserError("paragraph_choice learned needs --ranker, from `graphsum ranker`")
+        scores = ranker(title_ids(title, tokenizer), [paragraph.ids for _, paragraph in placed])
+        return [placed[index] for index in np.argsort(np.negative(scores), kind="stable")[:budget]]
     if len(placed) > budget:
         return [placed[index] for index in central_passages(passages, budget, query)]
     return placed

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from graphsum.atomic import atomic_folder
 from graphsum.console import log, progress_bar
@@ -13,7 +14,7 @@ from graphsum.data.example import Example
 from graphsum.data.manifest import MANIFEST_FILE, Manifest, StoredFile
 from graphsum.data.outcomes import Ledger, outcomes_of
 from graphsum.data.parallel import parallel_map
-from graphsum.data.prepare import make_example
+from graphsum.data.prepare import ParagraphRanker, make_example
 from graphsum.data.shards import write_shards
 from graphsum.errors import UserError
 from graphsum.graphs.custom import with_graph_function
@@ -23,7 +24,7 @@ from graphsum.settings.reading import ReadingSettings
 from graphsum.text import Tokenizer, load_tokenizer
 
 # These act when shards are read, and leave no trace in them.
-_READING_SETTINGS = {"max_tgt_len", "graph_type", "min_nsents"}
+_READING_SETTINGS = {"max_src_len", "max_tgt_len", "graph_type", "min_nsents"}
 _COLUMN_SETTINGS = {*ReadingSettings.model_fields} - {"vocab_path"}
 
 
@@ -34,6 +35,7 @@ def preprocess(
     settings: ShardSettings,
     reading: ReadingSettings | None = None,
     graph_function: str | None = None,
+    ranker: ParagraphRanker | None = None,
 ) -> Manifest:
     """Write every cluster of `inputs`, in order, to the new folder `output`."""
     graphs = sorted(set(settings.graphs or [settings.graph_type]))
@@ -49,7 +51,7 @@ def preprocess(
             {"name": file.name, **how, **StoredFile.of(file).model_dump()}
             for file in corpus_files(inputs)
         ],
-        settings=settings.model_dump(include={*ParagraphSettings.model_fields} - _READING_SETTINGS),
+        settings=shaping_settings(settings),
         vocabulary=tokenizer.fingerprint,
         graphs=graphs,
         shard_size=settings.shard_size,
@@ -57,7 +59,9 @@ def preprocess(
     if output.exists() and (not output.is_dir() or any(output.iterdir())):
         return _made_before(output, manifest)
 
-    prepare = partial(_prepare, tokenizer=tokenizer, settings=settings, graphs=graphs)
+    prepare = partial(
+        _prepare, tokenizer=tokenizer, settings=settings, graphs=graphs, ranker=ranker
+    )
     results = parallel_map(prepare, clusters, settings.n_cpus or usable_cores())
     ledger = Ledger()
     with atomic_folder(output.resolve()) as scratch, closing(results):
@@ -69,10 +73,19 @@ def preprocess(
     return manifest
 
 
+def shaping_settings(settings: ParagraphSettings) -> dict[str, Any]:
+    """Those that decide what shards hold."""
+    return settings.model_dump(include={*ParagraphSettings.model_fields} - _READING_SETTINGS)
+
+
 def _prepare(
-    cluster: Cluster, tokenizer: Tokenizer, settings: ParagraphSettings, graphs: Sequence[str]
+    cluster: Cluster,
+    tokenizer: Tokenizer,
+    settings: ParagraphSettings,
+    graphs: Sequence[str],
+    ranker: ParagraphRanker | None,
 ) -> tuple[Example, list[str]]:
-    example = make_example(cluster, tokenizer, settings, graphs)
+    example = make_example(cluster, tokenizer, settings, graphs, ranker=ranker)
     return example, outcomes_of(cluster, example, settings)
 
 

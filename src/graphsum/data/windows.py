@@ -1,4 +1,4 @@
-"""A source as pretrained models read it: in windows, each between a start and an end token."""
+"""A source in windows: the runs of tokens that an encoder reads as one sequence."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -6,12 +6,15 @@ from itertools import pairwise
 
 import numpy as np
 
-from graphsum.data.batching import Array, Readable, Source, packed
+from graphsum.data.batching import Array, Readable, Source, packed, readable
+from graphsum.data.example import Example
+from graphsum.extractive.lead import share_budget
+from graphsum.settings.data import InputSettings
 from graphsum.text import Tokenizer
 
 
 def marked_paragraphs(clusters: Sequence[Readable], tokenizer: Tokenizer) -> Source[Array]:
-    """Every paragraph is a window."""
+    """Every paragraph is a window, between a start and an end token."""
     return packed(
         [
             Readable([_marked([ids], tokenizer)[0] for ids in cluster.paragraphs], cluster.graph)
@@ -21,7 +24,7 @@ def marked_paragraphs(clusters: Sequence[Readable], tokenizer: Tokenizer) -> Sou
 
 
 def windowed(clusters: Sequence[Readable], tokenizer: Tokenizer, positions: int) -> Source[Array]:
-    """Whole paragraphs, in windows of at most `positions` ids."""
+    """Whole paragraphs, in windows of at most `positions` ids with their marks."""
     whole, windows = [], []
     for paragraphs, graph in clusters:
         own = [
@@ -31,6 +34,33 @@ def windowed(clusters: Sequence[Readable], tokenizer: Tokenizer, positions: int)
         whole.append(Readable([ids for window in own for ids in window.paragraphs], graph))
         windows += own
     return replace(packed(whole), windows=packed(windows))
+
+
+def one_sequence(
+    examples: Sequence[Example], settings: InputSettings, marks: Tokenizer | None = None
+) -> Source[Array]:
+    """A cluster is one window of one paragraph, whose `max_src_len` ids its documents share.
+
+    A paragraph that gets none keeps its place, with a length of 0.
+    """
+    clusters = []
+    for example, (paragraphs, graph) in zip(examples, readable(examples, settings), strict=True):
+        kept = _shortened(paragraphs, example.documents, settings.max_src_len)
+        clusters.append(Readable(_marked(kept, marks) if marks else kept, graph))
+    joined = [Readable([np.concatenate(own.paragraphs)], np.ones((1, 1))) for own in clusters]
+    return replace(packed(clusters), windows=packed(joined))
+
+
+def _shortened(paragraphs: Sequence[Array], documents: Sequence[int], budget: int) -> list[Array]:
+    owners = list(documents[: len(paragraphs)]) or [0] * len(paragraphs)  # the release has none
+    left = share_budget(
+        np.bincount(owners, list(map(len, paragraphs))).astype(int).tolist(), budget
+    )
+    kept = []
+    for owner, ids in zip(owners, paragraphs, strict=True):
+        kept.append(ids[: left[owner]])
+        left[owner] -= len(kept[-1])
+    return kept
 
 
 def _starts(paragraphs: Sequence[Array], room: int) -> Iterator[int]:

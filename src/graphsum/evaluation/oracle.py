@@ -32,6 +32,12 @@ def oracle(sentences: Sequence[Passage], budget: int, references: Sequence[str])
     return [sentences[index] for index in sorted(chosen)]
 
 
+def bigram_recall(texts: Sequence[str], reference: str) -> list[float]:
+    """Each text's ROUGE-2 recall, from 0 to 1."""
+    wanted = _units(unmarked(reference))[1]
+    return [(_units(text)[1] & wanted).total() / (wanted.total() or 1) for text in texts]
+
+
 def _greedy(
     units: Sequence[Sequence[Counter[Any]]], costs: Sequence[int], budget: int, reference: str
 ) -> tuple[float, list[int]]:

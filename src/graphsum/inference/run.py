@@ -136,7 +136,8 @@ def _decode(job: InferenceJob, decoder: "Decoder", batch: Batch) -> list[Decoded
 
 def _prediction(job: InferenceJob, decoded: Decoded) -> Prediction:
     example, text = job.dataset[decoded.position], job.tokenizer.decode
-    gold = text(example.target.tolist())
+    marked = job.settings.entity_markers and example.references
+    gold = text(job.tokenizer.encode_summary(example.references[0]) if marked else example.target)
     return Prediction(
         example.id, text(decoded.ids), decoded.ids, decoded.score, gold, example.references
     )

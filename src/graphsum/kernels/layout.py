@@ -3,6 +3,8 @@
 import paddle
 from paddle import Tensor
 
+from graphsum.data.batching import Source
+
 # Finite, so that a row of nothing but padding gives no NaN, and small enough for float16.
 MASKED = -30_000.0
 
@@ -29,6 +31,11 @@ def unpack(packed: Tensor, grid: Tensor) -> Tensor:
     """[tokens, width] -> [*grid's shape, width]"""
     shape = [size(grid, axis) for axis in range(grid.ndim)]
     return paddle.gather(packed, grid.flatten()).reshape([*shape, packed.shape[-1]])
+
+
+def of_own_paragraph(rows: Tensor, source: Source[Tensor]) -> Tensor:
+    """[clusters, paragraphs, width] -> [tokens, width]"""
+    return paddle.gather(rows.flatten(0, 1), source.slots // size(source.grid, 2))
 
 
 def padding_bias(lengths: Tensor, longest: int | Tensor) -> Tensor:

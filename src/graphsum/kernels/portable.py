@@ -55,6 +55,26 @@ def paragraph_attention(
     return paddle.gather(padded.flatten(0, 1), source.slots)
 
 
+def additive_scores(query: Tensor, key: Tensor, energy: Tensor) -> Tensor:
+    """energy · tanh(query + key): [batch, queries, width] and [batch, keys, width] -> scores"""
+    return (paddle.tanh(query.unsqueeze(2) + key.unsqueeze(1)) * energy).sum(-1)
+
+
+def lstm(inputs: Tensor, weight: Tensor, hidden: Tensor, cell: Tensor) -> tuple[Tensor, Tensor]:
+    """Every step's hidden state and cell, from [rows, steps, 4 × width] inputs to the gates.
+
+    The gates are in the order input, forget, new, output. The forget gate starts open.
+    """
+    hiddens, cells = [], []
+    for given in inputs.unbind(1):
+        let_in, keep, fresh, let_out = (given + hidden @ weight).split(4, -1)
+        cell = F.sigmoid(keep + 1) * cell + F.sigmoid(let_in) * paddle.tanh(fresh)
+        hidden = F.sigmoid(let_out) * paddle.tanh(cell)
+        hiddens.append(hidden)
+        cells.append(cell)
+    return paddle.stack(hiddens, 1), paddle.stack(cells, 1)
+
+
 class TokenMemory:
     """The keys and values of the source tokens: one copy, whatever the number of queries."""
 

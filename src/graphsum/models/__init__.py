@@ -8,11 +8,25 @@ from paddle import nn
 from graphsum.data.batching import Array
 from graphsum.models.bart import GraphSumBart
 from graphsum.models.contract import SummaryModel
+from graphsum.models.dmca import Dmca
+from graphsum.models.flat import FlatTransformer
 from graphsum.models.graphsum import GraphSum
+from graphsum.models.hierarchical import HierarchicalTransformer
+from graphsum.models.pointer import PointerGenerator
+from graphsum.models.tan import Tan
 from graphsum.settings.model import ModelSettings
 from graphsum.text import Tokenizer
 
-MODELS: dict[str, type[SummaryModel]] = {"graphsum": GraphSum, "graphsum-bart": GraphSumBart}
+MODELS: dict[str, type[SummaryModel]] = {
+    "graphsum": GraphSum,
+    "graphsum-bart": GraphSumBart,
+    "flat": FlatTransformer,
+    "hierarchical": HierarchicalTransformer,
+    "dmca": Dmca,
+    "pointer": PointerGenerator,
+    "himap": PointerGenerator,
+    "tan": Tan,
+}
 
 
 def build_model(settings: ModelSettings, tokenizer: Tokenizer) -> SummaryModel:

@@ -1,7 +1,7 @@
 """What the one trainer and the one search ask of a system."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 import paddle
 from paddle import Tensor, nn
@@ -31,6 +31,19 @@ class Decoding(Protocol):
         """
 
 
+@runtime_checkable
+class SentenceDecoding(Decoding, Protocol):
+    """Of a model that attends once for each sentence that it writes."""
+
+    def after(
+        self, clusters: Sequence[int], summaries: Sequence[Sequence[int]]
+    ) -> tuple["SentenceDecoding", Array]:
+        """A new decoding with a row for each summary, and the attention of its next sentence.
+
+        The summaries have equally many whole sentences, each ended by <Q>.
+        """
+
+
 class SummaryModel(nn.Layer):
     def __init__(self, settings: ModelSettings, tokenizer: Tokenizer) -> None:
         super().__init__()
@@ -52,10 +65,12 @@ class SummaryModel(nn.Layer):
 
     def loss(self, source: Source[Tensor], target: Target[Tensor]) -> Tensor:
         """Smoothed cross-entropy, summed over the labels."""
-        log_probs, mean = self.log_probs(source, target)
+        return self.smoothed_loss(*self.log_probs(source, target), target.weights)
+
+    def smoothed_loss(self, log_probs: Tensor, mean: Tensor, weights: Tensor) -> Tensor:
         if self.label_smoothing:
             log_probs = (1 - self.label_smoothing) * log_probs + self.label_smoothing * mean
-        return -paddle.sum(log_probs * target.weights)
+        return -paddle.sum(log_probs * weights)
 
     def freeze(self) -> None:
         """Rearrange the weights for fast decoding. Afterwards they cannot train or be saved."""

@@ -41,6 +41,13 @@ def delayed(ids: Tensor, steps: int) -> Tensor:
     return ids
 
 
+def with_copies(logits: Tensor, generate: Tensor, copy: Tensor, ids: Tensor) -> Tensor:
+    """log(generate · softmax(logits) + the weights `copy`, each at its source token's id)"""
+    own = generate * F.softmax(logits)
+    mixed = paddle.put_along_axis(own, ids.expand(copy.shape), copy, -1, reduce="add")
+    return paddle.log(mixed + TINY)
+
+
 class Copier(nn.Layer):
     def __init__(self, width: int) -> None:
         super().__init__()
@@ -89,6 +96,4 @@ class Copier(nn.Layer):
     ) -> Tensor:
         """Add copying to the logits of one decoding step."""
         copy, generate = self(states, latest, memory)
-        ids = memory.ids.expand(copy.shape)
-        mixed = paddle.put_along_axis(generate * F.softmax(logits), ids, copy, -1, reduce="add")
-        return paddle.log(mixed + TINY)
+        return with_copies(logits, generate, copy, memory.ids)

@@ -15,7 +15,7 @@ from graphsum.models.embeddings import WordEmbedding
 
 class Encoded(NamedTuple):
     tokens: Tensor  # [tokens, width], packed
-    paragraphs: Tensor  # [clusters, paragraphs, width]
+    paragraphs: Any = None  # [clusters, paragraphs, width], in models that have them
 
 
 class EncoderDecoder(SummaryModel):

@@ -21,7 +21,7 @@ class TrigramBlocking:
     def __init__(self, tokenizer: Tokenizer) -> None:
         self._roles = tokenizer.word_roles()
 
-    def start(self) -> Words:
+    def start(self, source: object = None) -> Words:
         return Words()
 
     def advance(self, words: Words, token: int) -> Words:

@@ -32,6 +32,8 @@ class Settings(RunSettings, Recipe, IgnoredSettings):
             remedy = "choose a BART" if is_bart else "give --model_name graphsum-bart"
             raise ValueError(f"{self.model_name} cannot use {self.encoder}; {remedy}")
         limits = {"max_para_len": config.positions - 2}
+        if self.model_name == "flat":
+            limits["max_src_len"] = config.positions - 2
         limits["frozen_layers"] = config.layers + config.decoder_layers
         if is_bart:
             limits |= dict.fromkeys(["max_tgt_len", "max_out_len"], config.positions - 1)
@@ -57,6 +59,12 @@ class Settings(RunSettings, Recipe, IgnoredSettings):
                     f"{name} {getattr(self, name)} is over max_position_embeddings "
                     f"{self.max_position_embeddings}; lower it"
                 )
+        if self.encoder and self.model_name not in ("graphsum", "graphsum-bart", "flat"):
+            raise ValueError(f"{self.model_name} takes no pretrained encoder; leave it out")
+        if self.sentence_beam_size and self.model_name != "tan":
+            raise ValueError("sentence_beam_size works only with tan; leave it out")
+        if self.model_name == "dmca" and self.dec_graph_layers < 2:
+            raise ValueError("dmca needs dec_graph_layers of 2 or more, one of each kind")
         if self.init_checkpoint and self.init_pretraining_params:
             raise ValueError("give init_checkpoint or init_pretraining_params, not both")
         return self

@@ -1,5 +1,6 @@
 """How documents become a model's input."""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt
@@ -7,7 +8,11 @@ from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt
 from graphsum.settings.base import Group, split_commas
 
 GraphKind = Literal["similarity", "topic", "discourse", "custom"]
-ParagraphChoice = Literal["lead", "graphrank", "title"]
+ParagraphChoice = Literal["lead", "graphrank", "title", "learned"]
+
+
+def _absolute(path: str | None) -> str | None:
+    return path and str(Path(path).resolve())
 
 
 class InputSettings(Group):
@@ -17,6 +22,8 @@ class InputSettings(Group):
     """Paragraphs read from a cluster; also the range of the central position (equation 4)."""
     max_para_len: PositiveInt = 60
     """Ids read from a paragraph."""
+    max_src_len: PositiveInt = 500
+    """Ids that flat, dmca, pointer and himap read of those paragraphs, shared among documents."""
     max_tgt_len: int = Field(300, ge=2)
     """Ids of a reference that are trained on, with <S> and </S>."""
     graph_type: GraphKind = "similarity"
@@ -28,12 +35,18 @@ class InputSettings(Group):
 class ParagraphSettings(InputSettings):
     """Paragraphs and graphs."""
 
-    paragraph_rule: Literal["sentences", "release"] = "sentences"
-    """'sentences' splits what is over max_para_len and loses no text; 'release' cuts it."""
+    paragraph_rule: Literal["sentences", "one_sentence", "release"] = "sentences"
+    """'sentences' splits what is over max_para_len and loses no text; 'release' cuts it;
+    'one_sentence' makes every sentence a paragraph."""
     max_nsents: PositiveInt | None = None
     """Paragraphs kept from a cluster. Default: max_para_num."""
     paragraph_choice: ParagraphChoice = "lead"
-    """Which are kept: each document's first, the most central, or those most like the title."""
+    """Which are kept: each document's first, the most central, those most like the title, or
+    the ranker's best."""
+    ranker: Annotated[str | None, BeforeValidator(_absolute)] = None
+    """For paragraph_choice learned: the file that `graphsum ranker` wrote."""
+    entity_markers: bool = False
+    """Tan et al.'s: mark names and hide digits, and recover both after decoding."""
     min_src_ntokens: NonNegativeInt = 0
     """Paragraphs of this many words or fewer are dropped."""
     max_src_ntokens: PositiveInt = 100

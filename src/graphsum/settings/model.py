@@ -8,16 +8,21 @@ from graphsum.settings.base import Flag, Group
 from graphsum.settings.data import InputSettings
 from graphsum.settings.pretrained import EncoderChoice, PretrainedConfig
 
+ModelName = Literal[
+    "graphsum", "graphsum-bart", "flat", "hierarchical", "dmca", "pointer", "himap", "tan"
+]
 Fraction = Annotated[float, Field(ge=0, lt=1)]
 
 
 class Architecture(EncoderChoice):
     """Size of the network (fixed once it has weights)."""
 
-    model_name: Literal["graphsum", "graphsum-bart"] = "graphsum"
+    model_name: ModelName = "graphsum"
     """The system."""
     hidden_size: PositiveInt = 256
     """Width of every layer; feed-forward layers are four times as wide inside."""
+    embedding_size: PositiveInt = 128
+    """Width of the word embedding of pointer, himap and tan."""
     num_attention_heads: PositiveInt = 8
     """Heads of every attention."""
     enc_word_layers: PositiveInt = 6
@@ -26,6 +31,8 @@ class Architecture(EncoderChoice):
     """Encoder layers over paragraphs."""
     dec_graph_layers: PositiveInt = 8
     """Decoder layers."""
+    block_size: PositiveInt = 256
+    """Tokens in a block of dmca's local attention."""
     max_position_embeddings: PositiveInt = 512
     """Rows of the position tables."""
     weight_sharing: bool = True
@@ -45,6 +52,10 @@ class ModelSettings(Architecture, InputSettings):
 
     graph_encoder: bool = True
     """False is the ablation without the encoder's graph bias."""
+    graph_attention: bool = True
+    """False is tan's ablation with a plain softmax in place of PageRank."""
+    distraction: bool = True
+    """False is tan's ablation that attends to the rank itself, and not to its rise."""
     pos_win: PositiveFloat = 2.0
     """Twice the sigma of the Gaussian graph bias."""
     hidden_act: Literal["relu", "gelu"] = "relu"
@@ -82,5 +93,9 @@ class SearchSettings(Group):
     """Ids after which a summary is cut."""
     block_trigram: bool = True
     """Forbid a summary to repeat three words in a row."""
+    bigram_reward: NonNegativeFloat = 0.0
+    """Weight of Tan et al.'s reward for bigrams of the source."""
+    sentence_beam_size: NonNegativeInt = 0
+    """For tan: summaries kept by the hierarchical search. 0 leaves it out."""
     decode_batch_size: PositiveInt = 16
     """Clusters decoded together. It changes speed and memory, not results."""

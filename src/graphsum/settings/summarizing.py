@@ -28,6 +28,8 @@ class ModelOptions(SearchSettings, Hardware, ConfigSettings, EncoderChoice, Down
     """The graph. Default: the cluster's own, or else the checkpoint's, or else similarity."""
     paragraph_choice: ParagraphChoice | None = None
     """How a checkpoint's paragraphs are chosen. Default: as in its training."""
+    ranker: OptionalPath = None
+    """For paragraph_choice learned. Default: as in its training."""
     min_src_ntokens: NonNegativeInt | None = None
     """A checkpoint reads only paragraphs of more words. Default: as in its training."""
     vocab_path: OptionalPath = None

@@ -11,6 +11,8 @@ from graphsum.settings.model import Fraction
 class OptimizerSettings(Group):
     """Optimizer."""
 
+    optimizer: Literal["adam", "adamax", "adagrad"] = "adam"
+    """Only adam has weight decay."""
     learning_rate: PositiveFloat = 2.0
     """Scale of the schedule."""
     lr_scheduler: Literal["noam_decay", "inverse_sqrt", "linear_warmup_decay"] = "noam_decay"

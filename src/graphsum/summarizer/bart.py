@@ -7,6 +7,7 @@ on. So a longer summary is written in parts, each from its own run of the picked
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import compress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -130,7 +131,7 @@ def split_evenly(passages: Sequence[Passage], count: int) -> list[list[Passage]]
     """At most `count` runs of about as many words."""
     words = np.array([max(passage.words, 1) for passage in passages])
     owners = (words.cumsum() - words / 2) * count // words.sum()
-    return [[passages[i] for i in np.flatnonzero(owners == owner)] for owner in np.unique(owners)]
+    return [list(compress(passages, owners == owner)) for owner in np.unique(owners)]
 
 
 def joined(parts: Sequence[Sequence[Sentence]], budget: int) -> tuple[Sentence, ...]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from graphsum.checkpoints import open_checkpoint
 from graphsum.checkpoints.loading import load_model, matching_tokenizer
+from graphsum.checkpoints.ranker import chosen_ranker
 from graphsum.corpus import Cluster
 from graphsum.data import Example
 from graphsum.data.paragraphs import document_lines
@@ -36,6 +37,7 @@ class Neural:
         )
         self._tokenizer = matching_tokenizer(self._settings.vocab_path, checkpoint)
         self._flags = flags
+        self._ranker = chosen_ranker(self._settings, self._tokenizer)
 
     def graph_type(self, cluster: Cluster) -> str:
         own = cluster.graph is not None and "graph_type" not in self._flags
@@ -72,7 +74,12 @@ class Neural:
         if query and settings.paragraph_choice == "lead" and "paragraph_choice" not in self._flags:
             changes["paragraph_choice"] = "graphrank"
         example = make_example(
-            cluster, self._tokenizer, settings.model_copy(update=changes), [kind], query
+            cluster,
+            self._tokenizer,
+            settings.model_copy(update=changes),
+            [kind],
+            query,
+            self._ranker,
         )
         return replace(example, graphs={settings.graph_type: example.graphs[kind]})
 
@@ -82,7 +89,7 @@ class Neural:
         for document, text, ids in zip(
             example.documents, example.texts, example.paragraphs, strict=True
         ):
-            whole = self._settings.paragraph_rule == "sentences"
+            whole = self._settings.paragraph_rule != "release"
             kept = min(len(ids), self._settings.max_para_len)
             share = 1 if whole else kept / len(self._tokenizer.encode(text))
             read[document] += round(share * count_words(text))

@@ -53,6 +53,10 @@ def find_cues(paragraphs: Sequence[str]) -> list[Cues]:
     ]
 
 
+def find_names(paragraphs: Sequence[str]) -> set[str]:
+    return _names(list(map(_WORD.findall, paragraphs)))
+
+
 def _names(paragraphs: Sequence[Sequence[str]]) -> set[str]:
     """Words that have a capital inside a sentence, and that the cluster never writes without."""
     every_word = {word for words in paragraphs for word in words}

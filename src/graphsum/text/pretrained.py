@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import accumulate, pairwise
 from pathlib import Path
+from typing import cast
 
 import tokenizers
 
@@ -27,6 +28,8 @@ _SPACE_IN_CHINESE = re.compile(f" (?=[{WIDE}])|(?<=[{WIDE}]) ")
 class PretrainedTokenizer:
     """It has no id between sentences, so `decode` writes no <q>."""
 
+    break_id = -1
+
     def __init__(self, description: bytes) -> None:
         self._description = description
         self._pieces = pieces = tokenizers.Tokenizer.from_buffer(description)
@@ -34,7 +37,7 @@ class PretrainedTokenizer:
         pieces.no_truncation()
         pieces.encode_special_tokens = True  # so that a user's "</s>" stays text
         spellings = ([pieces.token_to_id(name) for name in names] for names in _SPECIAL)
-        special = next(ids for ids in spellings if None not in ids)
+        special = cast(list[int], next(ids for ids in spellings if None not in ids))
         self.start_id, self.end_id, self.pad_id, self.unknown_id = special
         self._special_ids = frozenset(special)
         self.size: int = pieces.get_vocab_size()

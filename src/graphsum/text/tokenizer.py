@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterable, Sequence
 from enum import Enum, auto
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 from string import ascii_uppercase
@@ -37,6 +38,7 @@ class Tokenizer(Protocol):
     pad_id: int
     start_id: int
     end_id: int
+    break_id: int  # between sentences; -1 where there is none
     unknown_id: int
     fingerprint: str  # SHA-256 of the vocabulary
     verbatim: bool  # decoding gives back the case and spacing that were encoded
@@ -72,7 +74,7 @@ class SentencePieceTokenizer:
         self.start_id: int = self._pieces.piece_to_id("<S>")
         self.end_id: int = self._pieces.piece_to_id("</S>")
         self.unknown_id: int = self._pieces.unk_id()
-        self._sentence_break_id: int = self._pieces.piece_to_id("<Q>")
+        self.break_id: int = self._pieces.piece_to_id("<Q>")
         self._special_ids = frozenset(map(self._pieces.piece_to_id, SPECIAL_PIECES))
         # A lower-case vocabulary may hold a few capitals, since ™ is normalised to TM.
         self._cased = sum(map(self.knows, ascii_uppercase)) > len(ascii_uppercase) // 2
@@ -92,7 +94,7 @@ class SentencePieceTokenizer:
     def encode_summary(self, text: str) -> list[int]:
         ids = []
         for sentence in filter(None, map(self.encode, split_sentences(text))):
-            ids += [self._sentence_break_id, *sentence]
+            ids += [self.break_id, *sentence]
         return [self.start_id, *ids[1:], self.end_id]
 
     def decode(self, ids: Iterable[int]) -> str:
@@ -102,10 +104,14 @@ class SentencePieceTokenizer:
         return re.sub(r"\s+", " ", text)  # the release leaves a space at either end
 
     def sentences(self, ids: Sequence[int]) -> list[slice]:
-        breaks = [index for index, id_ in enumerate(ids) if id_ == self._sentence_break_id]
+        breaks = [index for index, id_ in enumerate(ids) if id_ == self.break_id]
         return [slice(a + 1, b) for a, b in pairwise([-1, *breaks, len(ids)]) if b > a + 1]
 
     def word_roles(self) -> Sequence[WordRole]:
+        return self._roles
+
+    @cached_property
+    def _roles(self) -> list[WordRole]:
         pieces = self._pieces.id_to_piece(list(range(self.size)))
         # Chinese has no spaces, so its pieces count as words. The release's vocabulary has a few.
         chinese = sum(map(has_han, pieces)) > self.size // 20

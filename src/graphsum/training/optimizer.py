@@ -1,4 +1,4 @@
-"""Adam with decoupled decay and clipping, whose state goes by the layers' own names."""
+"""The optimizers, with clipping. Their state goes by the layers' own names."""
 
 from collections.abc import Mapping
 
@@ -11,6 +11,21 @@ from graphsum.data.batching import Array
 from graphsum.models import SummaryModel
 from graphsum.settings.training import OptimizerSettings
 
+_SLOTS = {"adam": ADAM_SLOTS, "adamax": ("moment", "inf_norm", "beta1_pow"), "adagrad": ("moment",)}
+
+
+def _paddle_optimizer(
+    parameters: list[Tensor], decaying: set[str], settings: OptimizerSettings
+) -> paddle.optimizer.Optimizer:
+    if settings.optimizer == "adagrad":
+        return paddle.optimizer.Adagrad(0.0, settings.eps, parameters)
+    constants = 0.0, settings.beta1, settings.beta2, settings.eps
+    if settings.optimizer == "adamax":
+        return paddle.optimizer.Adamax(*constants, parameters)
+    return paddle.optimizer.AdamW(
+        *constants, parameters, settings.weight_decay, apply_decay_param_fun=decaying.__contains__
+    )
+
 
 class Optimizer:
     def __init__(self, model: SummaryModel, settings: OptimizerSettings) -> None:
@@ -19,15 +34,7 @@ class Optimizer:
         self._parameters = {name: own[name] for own in groups.values() for name in own}
         decaying = {tensor.name for name, tensor in self._parameters.items() if model.decays(name)}
         self._groups = {
-            group: paddle.optimizer.AdamW(
-                learning_rate=0.0,
-                beta1=settings.beta1,
-                beta2=settings.beta2,
-                epsilon=settings.eps,
-                weight_decay=settings.weight_decay,
-                parameters=list(parameters.values()),
-                apply_decay_param_fun=decaying.__contains__,
-            )
+            group: _paddle_optimizer(list(parameters.values()), decaying, settings)
             for group, parameters in groups.items()
         }
         self._slots = self._create_slots()
@@ -43,14 +50,14 @@ class Optimizer:
         with paddle.no_grad():
             for gradient in self._gradients():
                 gradient.multiply_(factor)
-        for group, adam in self._groups.items():
-            adam.set_lr(rates[group])
-            adam.step()
+        for group, optimizer in self._groups.items():
+            optimizer.set_lr(rates[group])
+            optimizer.step()
         self.clear()
 
     def clear(self) -> None:
-        for adam in self._groups.values():
-            adam.clear_grad()
+        for optimizer in self._groups.values():
+            optimizer.clear_grad()
 
     def shapes(self) -> dict[str, tuple[int, ...]]:
         return {name: tuple(slot.shape) for name, slot in self._slots.items()}
@@ -64,6 +71,7 @@ class Optimizer:
 
     def reset(self) -> None:
         first = {"beta1_pow": self._settings.beta1, "beta2_pow": self._settings.beta2}
+        first["moment"] = 0.1 * (self._settings.optimizer == "adagrad")  # as in See et al.
         for name, slot in self._slots.items():
             slot.set_value(np.full(slot.shape, first.get(name.rpartition(".")[2], 0), np.float32))
 
@@ -72,17 +80,17 @@ class Optimizer:
         return [gradient for gradient in found if gradient is not None]
 
     def _create_slots(self) -> dict[str, Tensor]:
-        """Paddle makes Adam's tensors at its first step, so take one that changes nothing."""
+        """Paddle makes the tensors at its first step, so take one that changes nothing."""
         for parameter in self._parameters.values():
             (parameter.sum() * 0).backward()
         generated = {}
-        for adam in self._groups.values():
-            adam.step()
-            for key, tensor in adam.state_dict().items():
+        for optimizer in self._groups.values():
+            optimizer.step()
+            for key, tensor in optimizer.state_dict().items():
                 generated[key.rpartition("_")[0].removesuffix("_acc")] = tensor
         self.clear()
         return {
             f"{name}.{slot}": generated[f"{parameter.name}_{slot}"]
             for name, parameter in self._parameters.items()
-            for slot in ADAM_SLOTS
+            for slot in _SLOTS[self._settings.optimizer]
         }

@@ -60,6 +60,15 @@ def paragraph_attention(
     )
 
 
+def additive_scores(query: Tensor, key: Tensor, energy: Tensor) -> Tensor:
+    return run("graphsum_additive", query, key, energy)[0]
+
+
+def lstm(inputs: Tensor, weight: Tensor, hidden: Tensor, cell: Tensor) -> tuple[Tensor, Tensor]:
+    records, width = run("graphsum_lstm", inputs, weight, hidden, cell)[0], weight.shape[0]
+    return paddle.assign(records[..., :width]), paddle.assign(records[..., width : 2 * width])
+
+
 class TokenMemory:
     def __init__(self, key: Tensor, value: Tensor, heads: int, source: Source[Tensor]) -> None:
         self.heads, self.lengths = heads, source.lengths

@@ -38,8 +38,7 @@ struct GuidedAttention {
     weighted_sum(depth, depth, scaled, [&](Index i) { return hidden_weight + i * depth; }, hidden);
     for (Index i = 0; i < depth; i += LANES) {
       const Floats x = load(hidden + i, depth - i, 0) + load(hidden_bias + i, depth - i, 0);
-      const Floats decay = exp(-2 * larger(x, -x)), tanh = (1 - decay) / (1 + decay);
-      store(hidden + i, x < 0 ? -tanh : tanh);
+      store(hidden + i, tanh(x));
     }
     return range / (1 + std::exp(-dot(hidden, score_weight, depth)));
   }

@@ -116,6 +116,18 @@ struct Weights {
   bool packed = false;
 };
 
+inline void pack_panels(Index depth, Index columns, Matrix matrix, float* packed) {
+  parallel_ranges(columns, PANEL, [&](Index first, Index end) {
+    copy(depth, end - first, PANEL, matrix.from(0, first), {packed + first * depth, PANEL});
+  });
+}
+
+inline Weights pack_weights(Index depth, Index columns, Matrix matrix, Scratch& scratch) {
+  float* packed = scratch.get(depth * round_up(columns, PANEL));
+  pack_panels(depth, columns, matrix, packed);
+  return {{packed, columns}, true};
+}
+
 // What C holds before the product is added.
 struct Start {
   const float* bias = nullptr;  // one value a column; zeros when absent

@@ -5,6 +5,7 @@
 #include "heap.h"
 #include "paddle/phi/api/ext/op_meta_info.h"
 #include "paddle/phi/api/include/api.h"
+#include "recurrent.h"
 #include "rows.h"
 #include "source.h"
 #include "vocabulary.h"
@@ -79,9 +80,7 @@ Tensors pack(In weight, bool transposed) {
   const Index inputs = weight.shape()[transposed], outputs = weight.shape()[!transposed];
   const Matrix stored{in(weight), last(weight)}, matrix = transposed ? stored.transposed() : stored;
   Tensor packed = make({divide_up(outputs, PANEL), inputs, PANEL});
-  parallel_ranges(outputs, PANEL, [&](Index first, Index end) {
-    copy(inputs, end - first, PANEL, matrix.from(0, first), {out(packed) + first * inputs, PANEL});
-  });
+  pack_panels(inputs, outputs, matrix, out(packed));
   return {packed};
 }
 
@@ -220,6 +219,42 @@ Tensors attend_guided(In query, In key, In value, In padding, In graph, In hidde
   return {context, beta};
 }
 
+// ---- recurrent models, which run outside a static graph
+
+Lstm lstm_of(In inputs, In weight, In hidden, In cell) {
+  return {inputs.shape()[0], inputs.shape()[1], last(hidden), in(weight), in(hidden), in(cell)};
+}
+
+Tensors lstm(In inputs, In weight, In hidden, In cell) {
+  Tensor records = make(with_last(inputs.shape(), Lstm::RECORD * last(hidden)));
+  lstm_of(inputs, weight, hidden, cell).forward(in(inputs), out(records));
+  return {records};
+}
+
+Tensors lstm_backward(In inputs, In weight, In hidden, In cell, In records, In d_records) {
+  Tensors d{like(inputs), like(weight), like(hidden), like(cell)};
+  lstm_of(inputs, weight, hidden, cell)
+      .backward(in(records), in(d_records), out(d[0]), out(d[1]), out(d[2]), out(d[3]));
+  return d;
+}
+
+Additive additive_of(In query, In key, In energy) {
+  const Shape shape = query.shape();
+  return {shape[0], shape[1], key.shape()[1], shape[2], in(query), in(key), in(energy)};
+}
+
+Tensors additive(In query, In key, In energy) {
+  Tensor scores = make(with_last(query.shape(), key.shape()[1]));
+  additive_of(query, key, energy).forward(out(scores));
+  return {scores};
+}
+
+Tensors additive_backward(In query, In key, In energy, In d_scores) {
+  Tensors d{like(query), like(key), like(energy)};
+  additive_of(query, key, energy).backward(in(d_scores), out(d[0]), out(d[1]), out(d[2]));
+  return d;
+}
+
 // ---- the vocabulary
 
 Projection projection(In states, In table, In bias, In labels) {
@@ -346,6 +381,21 @@ PD_BUILD_GRAD_OP(graphsum_log_probs)
     .Outputs({Grad("States"), Grad("Table"), Grad("Bias")})
     .Attrs({"table_trains: bool"})
     .KERNEL(log_probs_backward);
+
+PD_BUILD_OP(graphsum_lstm)
+    .Inputs({"Inputs", "Weight", "Hidden", "Cell"})
+    .Outputs({"Y"})
+    .KERNEL(lstm);
+PD_BUILD_GRAD_OP(graphsum_lstm)
+    .Inputs({"Inputs", "Weight", "Hidden", "Cell", "Y", Grad("Y")})
+    .Outputs({Grad("Inputs"), Grad("Weight"), Grad("Hidden"), Grad("Cell")})
+    .KERNEL(lstm_backward);
+
+PD_BUILD_OP(graphsum_additive).Inputs({"Query", "Key", "Energy"}).Outputs({"Y"}).KERNEL(additive);
+PD_BUILD_GRAD_OP(graphsum_additive)
+    .Inputs({"Query", "Key", "Energy", Grad("Y")})
+    .Outputs({Grad("Query"), Grad("Key"), Grad("Energy")})
+    .KERNEL(additive_backward);
 
 // For decoding only: no gradient, and never in a static graph.
 PD_BUILD_OP(graphsum_pack)

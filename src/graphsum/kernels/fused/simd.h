@@ -91,6 +91,11 @@ inline Floats exp(Floats x) {
   return x < -60.f ? Floats{} : series * (Floats)(((Bits)shifted + 127) << 23);
 }
 
+inline Floats tanh(Floats x) {
+  const Floats decay = exp(-2 * larger(x, -x)), size = (1 - decay) / (1 + decay);
+  return x < 0 ? -size : size;
+}
+
 inline float highest_of(const float* values, Index count) {
   Floats highest = splat(LOWEST);
   for (Index i = 0; i < count; i += LANES)

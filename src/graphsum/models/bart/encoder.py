@@ -6,7 +6,7 @@ from paddle import Tensor, nn
 from graphsum import kernels
 from graphsum.data.batching import Source
 from graphsum.kernels.graph_attention import gaussian_bias
-from graphsum.kernels.layout import size, unpack
+from graphsum.kernels.layout import of_own_paragraph, size, unpack
 from graphsum.models.embeddings import LearnedPlaces, WordEmbedding
 from graphsum.models.graphsum.encoder import GraphEncoder, Pooling
 from graphsum.models.layers import Attention, EncoderLayer, Linear
@@ -25,11 +25,6 @@ def graph_shape(settings: ModelSettings) -> Shape:
 
 def closed_gate(layer: nn.Layer, *shape: int) -> Tensor:
     return layer.create_parameter(list(shape), default_initializer=nn.initializer.Constant(0.0))
-
-
-def of_own_paragraph(rows: Tensor, source: Source[Tensor]) -> Tensor:
-    """[clusters, paragraphs, width] -> [tokens, width]"""
-    return paddle.gather(rows.flatten(0, 1), source.slots // size(source.grid, 2))
 
 
 class WindowSelfAttention(Attention):
@@ -90,7 +85,7 @@ class Encoder(nn.Layer):
         tokens = self.places(words(source.tokens), positions)
         for layer in self.layers:
             tokens = run_layer(layer, self.settings.recompute, tokens, windows, bias)
-        return Encoded(tokens, tokens) if closed else self.graph(tokens, source)
+        return Encoded(tokens) if closed else self.graph(tokens, source)
 
 
 def _by_window(rows: Tensor, windows: Source[Tensor]) -> Tensor:

@@ -26,13 +26,13 @@ from graphsum.settings.model import ModelSettings
 class Pooling(Block):
     """A paragraph's vector: each head takes its own weighted mean of the tokens."""
 
-    def __init__(self, shape: Shape) -> None:
+    def __init__(self, shape: Shape, mixes_heads: bool = True) -> None:
         super().__init__(shape)
         width = shape.width
         self.norm = Norm(width)
         self.key = Linear(width, self.heads)
         self.value = Linear(width, width)
-        self.output = Linear(width, width)
+        self.output = Linear(width, width) if mixes_heads else nn.Identity()
 
     def forward(self, tokens: Tensor, source: Source[Tensor]) -> Tensor:
         normed = self.norm(tokens)

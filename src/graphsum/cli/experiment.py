@@ -1,0 +1,31 @@
+"""`graphsum experiment`"""
+
+from pathlib import Path
+from typing import Any
+
+from graphsum.cli import compare
+from graphsum.settings.base import validated
+from graphsum.settings.experiment import ExperimentSettings
+from graphsum.settings.output import TableSettings
+
+
+class Options(ExperimentSettings, TableSettings):
+    pass
+
+
+def run(flags: dict[str, Any]) -> None:
+    options = validated(Options, flags)
+    from graphsum.experiment import Experiment, read_grid
+
+    grid = read_grid(options.name)
+    results = Experiment(grid, options).run()
+    compare.run(
+        options.model_dump(include={"limit", *TableSettings.model_fields})
+        | {
+            "systems": list(results.values()),
+            "names": list(results),
+            "references": [options.test],
+            "published": grid.published,
+            "html": options.output / f"{Path(options.name).stem}.html",
+        }
+    )

@@ -1,0 +1,42 @@
+"""`graphsum ranker`"""
+
+from pathlib import Path
+from typing import Any
+
+from pydantic import PositiveInt
+
+from graphsum.escaping import for_terminal
+from graphsum.runtime import start_paddle
+from graphsum.settings.data import ParagraphSettings
+from graphsum.settings.output import check_output_file
+from graphsum.settings.presets import resolve
+from graphsum.settings.reading import CorpusSettings
+from graphsum.settings.run import ConfigSettings, Hardware
+
+
+class Options(CorpusSettings, ConfigSettings, Hardware, ParagraphSettings):
+    """The ranker."""
+
+    output: Path
+    """The file to write."""
+    vocab_path: Path
+    """The vocabulary of the model that will read the ranked paragraphs."""
+    passes: PositiveInt = 1
+    """Over the corpus."""
+
+
+def run(flags: dict[str, Any]) -> None:
+    options = resolve(Options, flags)
+    check_output_file(options.output, [*options.inputs, options.vocab_path])
+    from graphsum.checkpoints.ranker import write_ranker
+    from graphsum.corpus.formats import numbered_clusters
+    from graphsum.text import load_tokenizer
+
+    tokenizer = load_tokenizer(options.vocab_path)
+    start_paddle(options.use_cuda, options.threads)
+    from graphsum.training.ranker import train_ranker
+
+    passes = (numbered_clusters(options.inputs, options) for _ in range(options.passes))
+    network = train_ranker((cluster for own in passes for cluster in own), tokenizer, options)
+    write_ranker(options.output, network, tokenizer)
+    print(for_terminal(str(options.output)))

@@ -1,0 +1,143 @@
+"""Each step is a command, whose result is named by all that decides it, so none runs twice."""
+
+import hashlib
+import json
+import subprocess
+import sys
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from graphsum.atomic import write_text
+from graphsum.console import log
+from graphsum.corpus import corpus_files
+from graphsum.data.manifest import StoredFile
+from graphsum.data.preprocess import shaping_settings
+from graphsum.errors import GraphSumError, UserError
+from graphsum.evaluation.summary_files import INFER_OUTPUT
+from graphsum.experiment.grid import Grid, System
+from graphsum.settings.base import usable_cores
+from graphsum.settings.combined import Settings
+from graphsum.settings.experiment import ExperimentSettings
+from graphsum.settings.presets import resolve
+
+VOCABULARY_SIZES = {"paper": 32_000, "small": 8_000}
+
+
+class Experiment:
+    def __init__(self, grid: Grid, options: ExperimentSettings) -> None:
+        self.grid, self.options = grid, options
+        self.size = "small" if options.max_minutes else "paper"
+        self.corpora = {"train": options.train, "dev": [options.dev], "test": [options.test]}
+        self.digests = {split: _digest_of_files(own) for split, own in self.corpora.items()}
+
+    def run(self) -> dict[str, Path]:
+        """Each system's summaries, the baselines first."""
+        systems = {name: own for name, own in self.grid.systems.items() if getattr(own, self.size)}
+        if skipped := [name for name in self.grid.systems if name not in systems]:
+            log.info(f"leaving out what has no small preset: {', '.join(skipped)}")
+        for name, system in systems.items():  # find every mistake before hours are spent
+            try:
+                resolve(Settings, self._recipe(system) | system.search)
+            except UserError as error:  # noqa: PERF203
+                raise UserError(f"system {name}: {error}") from None
+        flags = {name: self._training_flags(system) for name, system in systems.items()}
+        runs = {own["checkpoints"]: own for own in flags.values()}
+        pool = ThreadPoolExecutor(self.options.jobs)
+        try:
+            list(pool.map(self._train, runs.values()))
+            decoded = pool.map(lambda name: self._decode(flags[name], systems[name]), systems)
+            results = dict(zip(systems, decoded, strict=True))
+        finally:
+            pool.shutdown(cancel_futures=True)
+        return {name: self._baseline(name) for name in self.grid.baselines} | results
+
+    def _recipe(self, system: System) -> dict[str, Any]:
+        budget = {"max_minutes": self.options.max_minutes} if self.options.max_minutes else {}
+        return {"config": getattr(system, self.size), **system.settings, **budget}
+
+    def _training_flags(self, system: System) -> dict[str, Any]:
+        flags = self._recipe(system)
+        settings = resolve(Settings, flags)
+        flags |= {f"{split}_set": self._shards(split, settings) for split in self.corpora}
+        deciding = settings.recipe(), flags["train_set"].name, flags["dev_set"].name
+        return flags | {"checkpoints": self._place("runs", settings.model_name, *deciding)}
+
+    def _shards(self, split: str, settings: Settings) -> Path:
+        flags = shaping_settings(settings) | {"graphs": settings.graph_type}
+        if settings.encoder:
+            flags["encoder"] = vocabulary = settings.encoder
+        else:
+            vocabulary = StoredFile.of(self._vocabulary).sha256
+        folder = self._place("shards", split, flags, vocabulary, self.digests[split])
+        if not folder.exists():
+            flags["vocab_path"] = None if settings.encoder else self._vocabulary
+            self._command(folder, "preprocess", self.corpora[split], flags | {"output": folder})
+        return folder
+
+    @cached_property
+    def _vocabulary(self) -> Path:
+        size = VOCABULARY_SIZES[self.size]
+        path = self._place("shards", "vocab", size, self.digests["train"]).with_suffix(".model")
+        if not (self.options.vocab_path or path.exists()):
+            self._command(path, "vocab", self.options.train, {"size": size, "output": path})
+        return self.options.vocab_path or path
+
+    def _train(self, flags: Mapping[str, Any]) -> None:
+        done = flags["checkpoints"].with_suffix(".done")
+        if not (done.exists() and flags["checkpoints"].exists()):
+            self._command(flags["checkpoints"], "train", [], {**flags, **self._hardware()})
+            done.touch()
+
+    def _decode(self, training: Mapping[str, Any], system: System) -> Path:
+        run, test_set, limit = training["checkpoints"], training["test_set"], self.options.limit
+        folder = self._place("results", run.name, system.search, test_set.name, limit)
+        if not (folder / INFER_OUTPUT).exists():
+            flags = {"init_checkpoint": run, "test_set": test_set, "decode_path": folder}
+            flags |= {**system.search, "limit": limit, "report_rouge": False}
+            self._command(folder, "infer", [], flags | self._hardware())
+        return folder
+
+    def _baseline(self, name: str) -> Path:
+        flags = {"model": name, "max_words": self.grid.max_words, "limit": self.options.limit}
+        path = self._place("results", name, flags, self.digests["test"]).with_suffix(".jsonl")
+        if not path.exists():
+            write_text(path, self._command(path, "summarize", ["--json", self.options.test], flags))
+        return path
+
+    def _hardware(self) -> dict[str, int]:
+        workers = self.options.workers
+        return {
+            "workers": workers,
+            "threads": max(1, usable_cores() // self.options.jobs // workers),
+        }
+
+    def _place(self, kind: str, label: str, *deciding: object) -> Path:
+        return self.options.output / kind / f"{label}-{_digest(deciding)}"
+
+    def _command(
+        self, result: Path, name: str, arguments: Sequence[object], flags: Mapping[str, Any]
+    ) -> str:
+        notes = result.with_suffix(".log")
+        notes.parent.mkdir(parents=True, exist_ok=True)
+        log.info(f"{name}: {result}")
+        words = [f"--{flag}={value}" for flag, value in flags.items() if value is not None]
+        with notes.open("ab") as file:
+            command = [sys.executable, "-m", "graphsum", name, *map(str, arguments), *words]
+            finished = subprocess.run(command, stdout=subprocess.PIPE, stderr=file)
+        if finished.returncode:
+            last = notes.read_text(errors="replace").strip().rpartition("\n")[2]
+            error = GraphSumError(f"{name} stopped: {last.removeprefix('graphsum: ')} ({notes})")
+            error.exit_code = max(finished.returncode, 1)
+            raise error
+        return finished.stdout.decode()
+
+
+def _digest(values: object) -> str:
+    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:8]
+
+
+def _digest_of_files(corpus: Sequence[Path]) -> str:
+    return _digest([StoredFile.of(file).sha256 for file in corpus_files(corpus)])

@@ -1,0 +1,49 @@
+"""Decoding with one softmax over a prefix that a cluster's beams share, and each one's own past."""
+
+import paddle
+import paddle.nn.functional as F
+from paddle import Tensor
+
+from graphsum.kernels.layout import join_heads, split_heads
+
+
+class PrefixCache:
+    def __init__(self, key: Tensor, value: Tensor, bias: Tensor, heads: int) -> None:
+        """The prefix: keys and values of [clusters, length, width], and [clusters, length]."""
+        self.heads = heads
+        self.shared: list[Tensor] = []
+        if key.shape[1]:
+            self.shared = [split_heads(key, heads), split_heads(value, heads), bias[:, None, None]]
+        self.own: list[Tensor] = []  # keys and values of [hypotheses, heads, steps, head width]
+
+    def forget(self) -> None:
+        self.shared, self.own = [], []
+
+    def add(self, key: Tensor, value: Tensor) -> None:
+        new = [x.reshape([-1, self.heads, 1, x.shape[-1] // self.heads]) for x in (key, value)]
+        self.own = [paddle.concat(pair, 2) for pair in zip(self.own, new, strict=False)] or new
+
+    def attend(self, query: Tensor) -> tuple[Tensor, Tensor]:
+        """The context of [clusters, beams, width], and the heads' mean weights on the prefix."""
+        clusters, beams, width = query.shape
+        query = query * (width // self.heads) ** -0.5
+        by_beam, by_head = [clusters * beams, self.heads, 1, -1], [clusters, beams, self.heads, -1]
+        scores, length = [], 0
+        if self.shared:
+            key, _, bias = self.shared
+            shared = paddle.matmul(split_heads(query, self.heads), key, transpose_y=True) + bias
+            scores, length = [shared.transpose([0, 2, 1, 3])], key.shape[2]
+        if self.own:
+            own = paddle.matmul(query.reshape(by_beam), self.own[0], transpose_y=True)
+            scores.append(own.reshape(by_head))
+        weights, context = F.softmax(paddle.concat(scores, -1)), paddle.zeros_like(query)
+        if self.shared:
+            context += join_heads(weights[..., :length].transpose([0, 2, 1, 3]) @ self.shared[1])
+        if self.own:
+            context += (weights[..., length:].reshape(by_beam) @ self.own[1]).reshape(query.shape)
+        return context, weights.mean(2)[..., :length]
+
+    def reorder(self, parents: Tensor, clusters: Tensor | None) -> None:
+        self.own = [paddle.gather(tensor, parents) for tensor in self.own]
+        if clusters is not None:
+            self.shared = [paddle.gather(tensor, clusters) for tensor in self.shared]
