@@ -49,17 +49,18 @@ def time_decoding(flags: dict[str, object]) -> float:
     return (time.perf_counter() - start) / len(examples)
 
 
-def time_graphs() -> float:
-    """Milliseconds of CPU a cluster. The libraries are loaded; no stem of these texts is cached."""
+def time_graphs() -> Iterator[float]:
+    """Milliseconds of CPU a cluster: first with every word new to the stemmer, then with none."""
     from graphsum import build_graph
 
     build_graph(["loading the stemmer", "loading the stop words"])
     files = sorted(SHARD.parents[1].glob("*/*.json"))
     clusters = [example["src_str"] for file in files for example in json.loads(file.read_bytes())]
-    start = time.process_time()
-    for paragraphs in clusters:
-        build_graph(paragraphs)
-    return 1000 * (time.process_time() - start) / len(clusters)
+    for _ in range(2):
+        start = time.process_time()
+        for paragraphs in clusters:
+            build_graph(paragraphs)
+        yield 1000 * (time.process_time() - start) / len(clusters)
 
 
 def decoding(checkpoint: Path, data: Path, label: str = "", **flags: object) -> Figures:
@@ -93,7 +94,9 @@ def one_round(checkpoint: Path, typical: Path, peer_python: str) -> Figures:
     yield "PyTorch, s an example", float(peer.output)
     yield "PyTorch, peak GB", peer.gigabytes
     yield from training(SHARD)
-    yield "similarity graph, ms a cluster", float(run(sys.executable, __file__, "--graphs").output)
+    cold, warm = map(float, run(sys.executable, __file__, "--graphs").output.split())
+    yield "similarity graph, new words, ms a cluster", cold
+    yield "similarity graph, known words, ms a cluster", warm
 
 
 def scaling(checkpoint: Path, typical: Path) -> Figures:
@@ -123,7 +126,7 @@ def main() -> None:
     parser.add_argument("--graphs", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.decode or options.graphs:
-        print(time_decoding(options.decode) if options.decode else time_graphs())
+        print(*([time_decoding(options.decode)] if options.decode else time_graphs()))
         return
 
     figures = defaultdict(list)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, lru_cache
 from importlib.util import find_spec, module_from_spec
+from itertools import chain
 
 from graphsum.text.chinese import is_chinese, segment
 from graphsum.text.spacing import is_spaced, set_apart
@@ -18,10 +19,10 @@ def paragraph_terms(paragraphs: Sequence[str], min_count: int = 1) -> list[list[
     """
     split = str.split if is_spaced(" ".join(paragraphs)) else set_apart
     ignored, stem = stop_words(), porter_stemmer()
-    every_word = (_chinese_words(text) if is_chinese(text) else split(text) for text in paragraphs)
-    words = [[word for word in paragraph if word not in ignored] for paragraph in every_word]
-    counts = Counter(word for paragraph in words for word in paragraph)
-    return [[stem(word) for word in paragraph if counts[word] >= min_count] for paragraph in words]
+    words = [_chinese_words(text) if is_chinese(text) else split(text) for text in paragraphs]
+    counts = Counter(chain.from_iterable(words))
+    stems = {w: stem(w) for w, count in counts.items() if count >= min_count and w not in ignored}
+    return [list(filter(None, map(stems.get, paragraph))) for paragraph in words]
 
 
 def content_terms(texts: Sequence[str]) -> list[list[str]]:
