@@ -150,7 +150,7 @@ class Dmca(SummaryModel):
             return super().loss(source, target)
         states, ids, present = self._teacher_forced(source, target)
         length = self.source_length
-        labels = paddle.concat([ids[:, 1 : length + 1], target.labels], 1)
+        labels = paddle.concat([paddle.clip(ids[:, 1 : length + 1], min=0), target.labels], 1)
         weights = paddle.concat([present[:, :length], target.weights], 1)
         return self.smoothed_loss(*self.words.log_probs(states, labels), weights)
 
