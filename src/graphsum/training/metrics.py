@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from graphsum.atomic import write_text
 from graphsum.checkpoints.run_folder import write_failure
@@ -22,15 +23,15 @@ class Metrics:
             kept = b"".join(line for line in lines if _step_of(line) <= step)
             with self._writing():
                 write_text(self._path, kept.decode())
-        self._curves = None
-        if find_spec("visualdl"):
-            from visualdl import LogWriter
-
-            self._curves = LogWriter(str(folder / "visualdl"))
+        self._curves: Any = None  # opened by the first value, so a finished run gains no file
 
     def add(self, step: int, values: dict[str, float]) -> None:
         with self._writing(), self._path.open("a", encoding="utf-8") as file:
             file.write(json.dumps({"step": step, **values}) + "\n")
+        if not self._curves and find_spec("visualdl"):
+            from visualdl import LogWriter
+
+            self._curves = LogWriter(str(self._path.parent / "visualdl"))
         if self._curves:
             for name, value in values.items():
                 self._curves.add_scalar(name, value, step)
