@@ -100,11 +100,11 @@ def test_a_mistake_gives_one_message(refused, tmp_path, content, flags, message)
     assert message in refused("summarize", tmp_path / "a.txt", *flags)
 
 
-def test_a_checkpoint_writes_what_infer_writes(cli, trained, stories, tmp_path):
-    # Batch mates change the rounding, which decides between a tiny model's near ties.
-    alone = "--decode_batch_size", 1, "--threads", 1
-    cli("infer", "--init_checkpoint", trained, "--decode_path", tmp_path, *alone)
-    neural = Summarizer.load(trained, decode_batch_size=1, threads=1)
+def test_a_checkpoint_writes_what_infer_writes(cli, neural, trained, newsroom, stories, tmp_path):
+    shards, vocabulary = tmp_path / "shards", newsroom / "vocab.model"
+    own = "--max_para_num", 8, "--max_para_len", 16, "--vocab_path", vocabulary  # the model's
+    cli("preprocess", newsroom / "test.jsonl", "--output", shards, *own)
+    cli("infer", "--init_checkpoint", trained, "--test_set", shards, "--decode_path", tmp_path)
     inferred = (tmp_path / "test_final_preds.candidate").read_text().replace("<q>", "").splitlines()
     summaries = list(neural.summarize_corpus(stories))
     assert [bool(summary.sentences) for summary in summaries] == [True] * 2 + [False] + [True] * 4
