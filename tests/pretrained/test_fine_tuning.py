@@ -47,6 +47,11 @@ def test_recomputing_changes_no_update(cli, kind, fine_tuning, tmp_path):
         np.testing.assert_allclose(first[name], second[name], atol=1e-4, err_msg=name)
 
 
+def test_inspect_counts_the_encoders_ids(cli, newsroom, saved_model):
+    result = cli("inspect", newsroom / "dev.jsonl", "--encoder", saved_model("bart"), "--json")
+    assert json.loads(result.stdout)["sizes"]["source ids read"]["min"] > 0
+
+
 def test_gradients_reach_every_gate(cli, fine_tuning, tmp_path):
     cli("train", *fine_tuning("bart", tmp_path, max_steps=1))
     gates = [gate for name, gate in weights(tmp_path / "step_1").items() if name.endswith("gate")]

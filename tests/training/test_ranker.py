@@ -20,5 +20,7 @@ def test_the_ranker_learns_which_paragraphs_the_summary_repeats(cli, refused, ne
     words = "preprocess", corpus, *vocabulary, "--paragraph_choice", "learned", "--max_para_num", 2
     cli(*words, "--ranker", ranker, "--output", tmp_path / "shards")
     assert [example.texts[0] for example in open_dataset(tmp_path / "shards")] == FACTS * 8
+    report = json.loads(cli("inspect", *words[1:], "--ranker", ranker, "--json").stdout)
+    assert report["sizes"]["model's paragraphs"]["max"] == 2
     assert "needs --ranker" in refused(*words, "--output", tmp_path / "other")
     assert "graphsum ranker" in refused(*words, "--ranker", corpus, "--output", tmp_path / "other")

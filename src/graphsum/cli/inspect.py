@@ -11,11 +11,12 @@ from graphsum.settings.base import Flag
 from graphsum.settings.data import ParagraphSettings
 from graphsum.settings.output import TableSettings
 from graphsum.settings.presets import resolve
+from graphsum.settings.pretrained import EncoderChoice
 from graphsum.settings.reading import ReadingSettings
 from graphsum.settings.run import ConfigSettings
 
 
-class Options(ReadingSettings, TableSettings, ConfigSettings, ParagraphSettings):
+class Options(ReadingSettings, TableSettings, ConfigSettings, EncoderChoice, ParagraphSettings):
     """The data."""
 
     inputs: Annotated[list[Path], Flag.POSITIONAL]
@@ -26,9 +27,11 @@ class Options(ReadingSettings, TableSettings, ConfigSettings, ParagraphSettings)
 
 def run(flags: dict[str, Any]) -> None:
     options = resolve(Options, flags)
+    from graphsum.checkpoints.ranker import chosen_ranker
     from graphsum.corpus import read_input
     from graphsum.data.dataset import stored_graph_type
     from graphsum.data.inspection import inspect_corpus, inspect_shards
+    from graphsum.text.loading import chosen_vocabulary, load_tokenizer
 
     [first, *others], hint = options.inputs, []
     if not others and (kind := stored_graph_type(first)):
@@ -36,9 +39,10 @@ def run(flags: dict[str, Any]) -> None:
         found = inspect_shards(first, options.vocab_path, options, options.limit)
     else:
         clusters = islice(read_input(options.inputs, options)[0], options.limit)
-        found = inspect_corpus(clusters, options.vocab_path, options)
-        hint = (
-            [] if options.vocab_path else ["--vocab_path adds ids, their cutting and unknown ones."]
-        )
+        vocab_path = chosen_vocabulary(options.vocab_path, options.encoder)
+        tokenizer = load_tokenizer(vocab_path) if vocab_path else None
+        ranker = chosen_ranker(options, tokenizer) if tokenizer else None
+        found = inspect_corpus(clusters, tokenizer, options, ranker)
+        hint = [] if tokenizer else ["--vocab_path adds ids, their cutting and unknown ones."]
     values = {"clusters": found.clusters, "sizes": found.sizes(), "faults": found.faults()}
     print_table(options, found.rows(), [*found.notes(), *hint], values)

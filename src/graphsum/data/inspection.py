@@ -15,7 +15,7 @@ from graphsum.data.example import Example
 from graphsum.data.manifest import Manifest
 from graphsum.data.paragraphs import document_lines
 from graphsum.data.parallel import parallel_map
-from graphsum.data.prepare import make_example
+from graphsum.data.prepare import ParagraphRanker, make_example
 from graphsum.extractive import lead
 from graphsum.graphs import build_graph
 from graphsum.settings.base import usable_cores
@@ -75,10 +75,12 @@ class Inspection:
 
 
 def inspect_corpus(
-    clusters: Iterable[Cluster], vocab_path: Path | None, settings: ParagraphSettings
+    clusters: Iterable[Cluster],
+    tokenizer: Tokenizer | None,
+    settings: ParagraphSettings,
+    ranker: ParagraphRanker | None,
 ) -> Inspection:
-    tokenizer = load_tokenizer(vocab_path) if vocab_path else None
-    measure = partial(_measure_cluster, tokenizer, settings)
+    measure = partial(_measure_cluster, tokenizer, settings, ranker)
     return Inspection(parallel_map(measure, clusters, usable_cores()))
 
 
@@ -110,12 +112,15 @@ def inspect_shards(
 
 
 def _measure_cluster(
-    tokenizer: Tokenizer | None, settings: ParagraphSettings, cluster: Cluster
+    tokenizer: Tokenizer | None,
+    settings: ParagraphSettings,
+    ranker: ParagraphRanker | None,
+    cluster: Cluster,
 ) -> Measured:
     lines = [document_lines(text, settings) for text in cluster.documents]
     measures, kind = _of_text(cluster, lines), settings.graph_type
     if tokenizer:
-        example = make_example(cluster, tokenizer, settings, [kind])
+        example = make_example(cluster, tokenizer, settings, [kind], ranker=ranker)
         texts = example.texts
         measures |= _of_example(example, tokenizer, settings)
     else:  # the paragraphs as written stand for those of a model
