@@ -1,6 +1,10 @@
-"""Time the demo, and check that its summaries come from their sources rather than from memory."""
+"""Time the demo, and check that its summaries come from their sources rather than from memory.
+
+Arguments go to `train`, as in `--model_name flat`.
+"""
 
 import json
+import sys
 import tempfile
 from dataclasses import replace
 from pathlib import Path
@@ -24,7 +28,7 @@ def main() -> None:
     ]
     with tempfile.TemporaryDirectory() as scratch:
         run, corpus, shards, output = (Path(scratch, name) for name in ("run", "a.jsonl", "b", "c"))
-        training = graphsum("train", checkpoints=run).seconds
+        training = graphsum("train", *sys.argv[1:], checkpoints=run).seconds
         decoding = graphsum("infer", checkpoints=run, decode_path=output).seconds
         print(f"train {training:.0f} s, infer {decoding:.0f} s")
         print(f"facts right: {fact_accuracy(stories, summaries(output)):.1%}")

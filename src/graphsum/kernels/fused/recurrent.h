@@ -108,7 +108,8 @@ struct Additive {
   const float *query, *key, *energy;
 
   Floats squashed(Index q, Index k, Index i) const {
-    return tanh(load(query + q * width + i, width - i, 0) + load(key + k * width + i, width - i, 0));
+    const Index left = width - i;
+    return tanh(load(query + q * width + i, left, 0) + load(key + k * width + i, left, 0));
   }
 
   void forward(float* scores) const {
