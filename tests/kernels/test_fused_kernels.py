@@ -202,6 +202,18 @@ def test_top_log_probs(size, count, banned):
     assert_close([got[0].numpy()], [want[0].numpy()])
 
 
+@quick
+@given(large_sizes, sizes, head_counts)
+def test_with_copies(size, tokens, beams):
+    logits, scores = map(paddle.to_tensor, normal((2, beams, size), (2, beams, tokens + 1)))
+    weights = paddle.nn.functional.softmax(3 * scores)
+    ids = paddle.to_tensor(np.random.default_rng(0).integers(size, size=(2, 1, tokens)))
+    inputs = logits, weights[..., -1:], weights[..., :-1], ids
+    got, want = (form.with_copies(*inputs).numpy() for form in (fused, portable))
+    assert_close([got], [want])
+    np.testing.assert_allclose(np.exp(got).sum(-1), 1, atol=1e-5)
+
+
 @pytest.mark.parametrize("kernel", [fused.dropout, fused.relu_dropout])
 def test_dropout_is_fair_seeded_and_shares_its_mask_with_the_gradient(kernel):
     ones = paddle.ones([301, 333])

@@ -25,6 +25,7 @@ from graphsum.kernels.portable import (
     paragraph_attention,
     relu_dropout,
     top_log_probs,
+    with_copies,
 )
 
 __all__ = [
@@ -42,6 +43,7 @@ __all__ = [
     "paragraph_attention",
     "relu_dropout",
     "top_log_probs",
+    "with_copies",
 ]
 _PORTABLE = {name: globals()[name] for name in __all__}
 

@@ -141,6 +141,16 @@ def label_log_probs(
     return at_label - normalizer, logits.mean(-1) - normalizer
 
 
+def with_copies(logits: Tensor, generate: Tensor, copy: Tensor, ids: Tensor) -> Tensor:
+    """log(generate · softmax(logits) + the weights `copy`, each at its source token's id)
+
+    For decoding: `copy` is [clusters, beams, tokens], and `ids` [clusters, 1, tokens].
+    """
+    own = generate * F.softmax(logits)
+    mixed = paddle.put_along_axis(own, ids.expand(copy.shape), copy, -1, reduce="add")
+    return paddle.log(mixed + 1e-30)
+
+
 def top_log_probs(logits: Tensor, count: int, banned: int | None) -> tuple[Tensor, Tensor]:
     """The largest log-probabilities of each row, and their ids. May overwrite `logits`."""
     if banned is not None:

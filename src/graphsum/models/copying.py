@@ -11,6 +11,7 @@ import paddle
 import paddle.nn.functional as F
 from paddle import Tensor, nn
 
+from graphsum import kernels
 from graphsum.data.batching import Source
 from graphsum.kernels.layout import padding_bias, size, unpack
 from graphsum.models.layers import Linear
@@ -39,13 +40,6 @@ def delayed(ids: Tensor, steps: int) -> Tensor:
     for _ in range(steps):
         ids = paddle.concat([gap, ids], -1)[..., :-1]
     return ids
-
-
-def with_copies(logits: Tensor, generate: Tensor, copy: Tensor, ids: Tensor) -> Tensor:
-    """log(generate · softmax(logits) + the weights `copy`, each at its source token's id)"""
-    own = generate * F.softmax(logits)
-    mixed = paddle.put_along_axis(own, ids.expand(copy.shape), copy, -1, reduce="add")
-    return paddle.log(mixed + TINY)
 
 
 class Copier(nn.Layer):
@@ -96,4 +90,4 @@ class Copier(nn.Layer):
     ) -> Tensor:
         """Add copying to the logits of one decoding step."""
         copy, generate = self(states, latest, memory)
-        return with_copies(logits, generate, copy, memory.ids)
+        return kernels.with_copies(logits, generate, copy, memory.ids)

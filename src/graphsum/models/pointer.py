@@ -14,7 +14,7 @@ from graphsum.data.windows import one_sequence
 from graphsum.kernels.graph_attention import absent_paragraphs
 from graphsum.kernels.layout import padding_bias, size, unpack
 from graphsum.models.contract import Decoding, Step, SummaryModel
-from graphsum.models.copying import TINY, with_copies
+from graphsum.models.copying import TINY
 from graphsum.models.layers import Linear
 from graphsum.models.recurrent import BiLstm, Lstm, State, at_steps, narrow_words
 from graphsum.settings.model import ModelSettings
@@ -130,7 +130,7 @@ class _Decoding:
         states = states.reshape([clusters, beams, -1])
         features, weights, generate = model.attend(states, words, self.memory)
         ids, copy = self.memory.ids.unsqueeze(1), (1 - generate) * weights
-        logits = with_copies(model.words.logits(features), generate, copy, ids)
+        logits = kernels.with_copies(model.words.logits(features), generate, copy, ids)
         return Step(logits, weights @ self.memory.owners)
 
     def reorder(self, parents: Tensor, clusters: Tensor | None) -> None:

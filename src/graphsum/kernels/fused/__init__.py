@@ -152,6 +152,11 @@ def label_log_probs(
     return at_label.squeeze(-1), mean.squeeze(-1)
 
 
+def with_copies(logits: Tensor, generate: Tensor, copy: Tensor, ids: Tensor) -> Tensor:
+    inputs = (part.contiguous() for part in (logits, generate, copy, ids))
+    return run("graphsum_mix_copies", *inputs)[0]
+
+
 def top_log_probs(logits: Tensor, count: int, banned: int | None) -> tuple[Tensor, Tensor]:
     log_probs, ids = run("graphsum_top", logits, count, -1 if banned is None else banned)
     return log_probs, ids

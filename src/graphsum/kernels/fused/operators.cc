@@ -291,6 +291,16 @@ Tensors top(In logits, int count, int banned) {
   return {values, found};
 }
 
+Tensors mix_copies(In logits, In generate, In copy, In source) {
+  Tensor mixed = like(logits);
+  const Index size = last(logits), tokens = last(copy), beams = rows(logits) / rows(source);
+  parallel_for(rows(logits), [&](Index row) {
+    with_copies(size, tokens, in(logits) + row * size, in(generate)[row], in(copy) + row * tokens,
+                ids(source) + row / beams * tokens, out(mixed) + row * size);
+  });
+  return {mixed};
+}
+
 }  // namespace graphsum
 
 using namespace graphsum;
@@ -429,3 +439,7 @@ PD_BUILD_OP(graphsum_top)
     .Outputs({"Values", "Ids"})
     .Attrs({"count: int", "banned: int"})
     .KERNEL(top);
+PD_BUILD_OP(graphsum_mix_copies)
+    .Inputs({"Logits", "Generate", "Copy", "Ids"})
+    .Outputs({"Mixed"})
+    .KERNEL(mix_copies);

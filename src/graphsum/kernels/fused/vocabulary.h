@@ -123,4 +123,21 @@ inline void top_log_probs(Index size, const float* logits, Index count, Index ba
   for (Index place = 0; place < count; ++place) top[place] = top[place] - highest - std::log(total);
 }
 
+// log(generate * softmax(logits) + the weights `copy`, each at its source token's id)
+inline void with_copies(Index size, Index tokens, const float* logits, float generate,
+                        const float* copy, const Index* ids, float* output) {
+  constexpr float TINY = 1e-30f;
+  LogSumExp normalizer;
+  normalizer.add(logits, size);
+  const float shift = std::log(generate + TINY) - normalizer.highest - std::log(normalizer.total);
+  for (Index i = 0; i < size; i += LANES)
+    store(output + i, load(logits + i, size - i, 0) + shift, size - i);
+  thread_local Scratch scratch;
+  float* copied = scratch.zeros(size);
+  for (Index token = 0; token < tokens; ++token) copied[ids[token]] += copy[token];
+  for (const Index* id = ids; id < ids + tokens; ++id)
+    if (const float weight = std::exchange(copied[*id], 0.f))
+      output[*id] = std::log(std::exp(output[*id]) + weight);
+}
+
 }  // namespace graphsum
