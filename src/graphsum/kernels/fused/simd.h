@@ -161,15 +161,22 @@ inline Index round_up(Index count, Index size) { return divide_up(count, size) *
 
 inline int threads = 1;
 
+// One compiled copy serves one thread and many: two copies can round differently, by where the
+// compiler fuses a multiplication with an addition.
+template <class Task>
+__attribute__((noinline, noclone)) void run_task(const Task& task, Index index) {
+  task(index);
+}
+
 // Each task writes its own outputs, so results do not depend on the number of threads.
 template <class Task>
 void parallel_for(Index count, const Task& task) {
   if (count == 1 || threads == 1) {
-    for (Index index = 0; index < count; ++index) task(index);
+    for (Index index = 0; index < count; ++index) run_task(task, index);
     return;
   }
 #pragma omp parallel for schedule(dynamic) num_threads(threads)
-  for (Index index = 0; index < count; ++index) task(index);
+  for (Index index = 0; index < count; ++index) run_task(task, index);
 }
 
 // task(first, end) over [0, count), in pieces of `size`.
