@@ -11,8 +11,8 @@ from pathlib import Path
 
 from measure import graphsum
 
-from graphsum import demo
 from graphsum.corpus.newsroom import fact_accuracy, generate_stories
+from graphsum.experiment import demo
 
 
 def summaries(folder: Path) -> list[str]:

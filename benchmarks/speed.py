@@ -37,15 +37,15 @@ def time_decoding(flags: dict[str, object]) -> float:
     from graphsum.runtime import start_paddle
 
     start_paddle()
-    from graphsum.inference.decoder import Decoder
+    from graphsum.inference.generator import SummaryGenerator
 
     job = InferenceJob.from_flags(flags)
     model = load_model(job.checkpoint, job.settings, job.tokenizer)
-    decoder = Decoder(model, job.tokenizer, job.settings)
+    generator = SummaryGenerator(model, job.tokenizer, job.settings)
     examples, size = list(job.dataset), job.settings.decode_batch_size
     start = time.perf_counter()
     for first in range(0, len(examples), size):
-        assert all(len(best.ids) == 300 for best in decoder(examples[first : first + size]))
+        assert all(len(best.ids) == 300 for best in generator(examples[first : first + size]))
     return (time.perf_counter() - start) / len(examples)
 
 

@@ -94,7 +94,7 @@ def newsroom(tmp_path_factory):
     """
     from graphsum.corpus.newsroom import generate_stories
     from graphsum.data.preprocess import preprocess
-    from graphsum.demo import write_corpus
+    from graphsum.experiment.demo import write_corpus
     from graphsum.settings.data import ShardSettings
     from graphsum.text import train_vocabulary
 

@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from graphsum._version import __version__ as __version__
 from graphsum.errors import GraphSumError, UserError
 
 if TYPE_CHECKING:
@@ -10,7 +11,6 @@ if TYPE_CHECKING:
     from graphsum.graphs import build_graph
     from graphsum.summarizer import Summarizer, Summary
 
-__version__ = "0.1.0"
 __all__ = [
     "Cluster",
     "GraphSumError",

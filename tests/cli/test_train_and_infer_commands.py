@@ -5,7 +5,7 @@ import sys
 import paddle
 import pytest
 
-from graphsum import demo
+from graphsum.experiment import demo
 from graphsum.text import train_vocabulary
 
 RELEASE_FLAGS = """

@@ -5,7 +5,7 @@ import pytest
 
 from graphsum.cli import main
 from graphsum.data import open_dataset
-from graphsum.inference.decoder import Decoder
+from graphsum.inference.generator import SummaryGenerator
 
 QUICK = ["--threads=1", "--use_cuda=false"]
 
@@ -60,7 +60,7 @@ def test_limit_takes_the_first_clusters(cli, flags, expected, tmp_path):
 def test_an_interrupted_decoding_goes_on_unless_the_search_changed(
     cli, flags, expected, tmp_path, monkeypatch, change, decoded
 ):
-    real, sizes = Decoder.__call__, []
+    real, sizes = SummaryGenerator.__call__, []
 
     def second_batch_is_interrupted(decoder, examples):
         sizes.append(len(examples))
@@ -68,7 +68,7 @@ def test_an_interrupted_decoding_goes_on_unless_the_search_changed(
             raise KeyboardInterrupt
         return real(decoder, examples)
 
-    monkeypatch.setattr(Decoder, "__call__", second_batch_is_interrupted)
+    monkeypatch.setattr(SummaryGenerator, "__call__", second_batch_is_interrupted)
     assert cli("infer", *flags(tmp_path), "--decode_batch_size=2").returncode == 130
     (journal,) = tmp_path.iterdir()
     journal.write_text(journal.read_text() + "\n[6, [1, ")

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 REPORT_FORM = """
-from graphsum.console import show_notes
+from graphsum.display.console import show_notes
 from graphsum.runtime import start_paddle
 show_notes()
 start_paddle(threads=1)

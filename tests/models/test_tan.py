@@ -4,7 +4,7 @@ import pytest
 from scipy.special import log_softmax, softmax
 
 from graphsum.data import Example
-from graphsum.inference.decoder import Decoder
+from graphsum.inference.generator import SummaryGenerator
 from graphsum.models import build_model
 from graphsum.models.tan.attention import DAMPING, SentenceAttention, distracted, pagerank
 from graphsum.settings.combined import Settings
@@ -80,7 +80,7 @@ def decode(newsroom):
         bias[[*range(20, 25), *range(30, 35), *range(40, 45), *range(50, 55)]] = 0
         bias[[tokenizer.break_id, tokenizer.end_id]] = 1
         model.words.output_bias.set_value(bias)
-        return model, examples, Decoder(model, tokenizer, settings)(examples)
+        return model, examples, SummaryGenerator(model, tokenizer, settings)(examples)
 
     return run
 

@@ -17,7 +17,7 @@ import pytest
 from graphsum.checkpoints.release_names import release_name
 from graphsum.data import Example
 from graphsum.data.batching import batch_targets
-from graphsum.inference.decoder import Decoder
+from graphsum.inference.generator import SummaryGenerator
 from graphsum.models import blank_model
 from graphsum.settings.combined import Settings
 from graphsum.settings.presets import resolve
@@ -61,6 +61,6 @@ def test_losses_ids_and_scores_are_the_releases(preset):
         with paddle.no_grad():
             loss = float(model.loss(source, target) / target.weights.sum())
         assert loss == pytest.approx(wanted["loss"], abs=1e-3)
-    found = Decoder(model, VOCABULARY, settings)(examples)
+    found = SummaryGenerator(model, VOCABULARY, settings)(examples)
     assert [best.ids for best in found] == [x["ids"] for x in recorded]
     assert [best.score for best in found] == pytest.approx([x["score"] for x in recorded], abs=1e-3)

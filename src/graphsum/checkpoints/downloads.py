@@ -9,9 +9,9 @@ from typing import Any
 
 from rich.progress import Progress
 
-from graphsum.atomic import atomic_folder
-from graphsum.console import log, progress_bar
+from graphsum.display.console import log, progress_bar
 from graphsum.errors import GraphSumError, UserError
+from graphsum.files.atomic import atomic_folder
 
 RETRIES = 3
 

@@ -10,11 +10,11 @@ import safetensors.numpy
 from pydantic import TypeAdapter, ValidationError
 from safetensors import SafetensorError
 
-from graphsum.atomic import atomic_folder
 from graphsum.checkpoints.base import Checkpoint, Progress, Shapes, checked
 from graphsum.checkpoints.run_folder import write_failure
 from graphsum.data.batching import Array
 from graphsum.errors import UserError
+from graphsum.files.atomic import atomic_folder
 from graphsum.text import Tokenizer
 from graphsum.text.loading import stored_vocabulary
 

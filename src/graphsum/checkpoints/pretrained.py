@@ -11,7 +11,7 @@ from graphsum.checkpoints.base import Shapes, checked
 from graphsum.checkpoints.huggingface import pretrained_weights
 from graphsum.data.batching import Array
 from graphsum.errors import UserError
-from graphsum.hub import model_files
+from graphsum.files.hub import model_files
 from graphsum.settings.base import validated
 from graphsum.settings.combined import Settings
 from graphsum.settings.model import ModelSettings

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from graphsum.cache import cache_folder
 from graphsum.checkpoints.downloads import fetch, unpack
 from graphsum.corpus.folders import files_under
 from graphsum.errors import UserError
+from graphsum.files.cache import cache_folder
 from graphsum.settings.download import DownloadSettings
 
 FILES = {

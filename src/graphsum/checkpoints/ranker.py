@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 import safetensors.numpy
 from safetensors import SafetensorError, safe_open
 
-from graphsum.atomic import atomic_file
 from graphsum.data.prepare import ParagraphRanker
 from graphsum.errors import UserError
+from graphsum.files.atomic import atomic_file
 from graphsum.runtime import start_paddle
 from graphsum.settings.data import ParagraphSettings
 from graphsum.text import Tokenizer

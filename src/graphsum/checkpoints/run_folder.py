@@ -2,15 +2,18 @@
 
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
-from graphsum.atomic import PARTIAL_SUFFIX, remove_folder
 from graphsum.errors import GraphSumError, UserError
+from graphsum.files.atomic import PARTIAL_SUFFIX, remove_folder
+from graphsum.settings.presets import run_settings
 
+RUNS = Path("runs")
 LOCK_WAIT = 2.0  # seconds, for a training that has just been told to stop
 
 
@@ -53,3 +56,9 @@ def write_failure(path: Path, error: OSError) -> GraphSumError:
         f"could not write {path}: {error.strerror or error}. Earlier checkpoints are whole; "
         "put that right and run the same command to resume"
     )
+
+
+def run_folder(flags: Mapping[str, Any], unnamed: str = "graphsum") -> Path:
+    """The folder that --checkpoints names, or else the one named after --config."""
+    options = run_settings(flags)
+    return options.checkpoints or RUNS / Path(options.config or unnamed).stem

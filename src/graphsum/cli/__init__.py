@@ -10,9 +10,9 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from graphsum.cli.flags import parse_flags
-from graphsum.console import show_notes
+from graphsum.display.console import show_notes
+from graphsum.display.escaping import for_terminal
 from graphsum.errors import GraphSumError, UserError
-from graphsum.escaping import for_terminal
 
 COMMANDS = {
     "summarize": "Summarize your own documents, or each cluster of a corpus.",

@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import Any
 
-from graphsum.atomic import write_text
-from graphsum.escaping import json_line
+from graphsum.display.escaping import json_line
+from graphsum.files.atomic import write_text
+from graphsum.files.spreadsheet import write_csv
 from graphsum.settings.base import OptionalPath, validated
 from graphsum.settings.output import JsonSwitch, check_output_file
 from graphsum.settings.scoring import ReferenceSettings
-from graphsum.tables import write_csv
 
 
 class Options(ReferenceSettings, JsonSwitch):

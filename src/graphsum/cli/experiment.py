@@ -15,7 +15,8 @@ class Options(ExperimentSettings, TableSettings):
 
 def run(flags: dict[str, Any]) -> None:
     options = validated(Options, flags)
-    from graphsum.experiment import Experiment, read_grid
+    from graphsum.experiment.grid import read_grid
+    from graphsum.experiment.steps import Experiment
 
     grid = read_grid(options.name)
     results = Experiment(grid, options).run()

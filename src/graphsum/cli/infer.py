@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from graphsum import demo
-from graphsum.console import log, show_notes
 from graphsum.corpus import Cluster
+from graphsum.display.console import log, show_notes
 from graphsum.evaluation.report import Report
+from graphsum.experiment import demo
 from graphsum.inference import InferenceJob, held_out_loss, infer
 from graphsum.settings.combined import Settings
 from graphsum.settings.scoring import ScoringSettings

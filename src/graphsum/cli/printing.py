@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from graphsum.escaping import json_line
+from graphsum.display.escaping import json_line
+from graphsum.display.tables import TABLE_FORMATS, Rows
 from graphsum.settings.output import TableSettings
-from graphsum.tables import TABLE_FORMATS, Rows
 
 
 def print_table(settings: TableSettings, rows: Rows, notes: Sequence[str], value: object) -> None:

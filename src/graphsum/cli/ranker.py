@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import PositiveInt
 
-from graphsum.escaping import for_terminal
+from graphsum.display.escaping import for_terminal
 from graphsum.runtime import start_paddle
 from graphsum.settings.data import ParagraphSettings
 from graphsum.settings.output import check_output_file

@@ -22,7 +22,7 @@ class Options(DownloadSettings, ScoringSettings, TableSettings, DecodingRun, Sea
 
 def run(flags: dict[str, Any]) -> None:
     options = validated(Options, flags)
-    from graphsum.reproduce import reproduce
+    from graphsum.experiment.reproduce import reproduce
 
     decoding = {*DecodingRun.model_fields, *SearchSettings.model_fields}
     chosen = {name: value for name, value in flags.items() if name in decoding}

@@ -6,8 +6,8 @@ from typing import Any
 from pydantic import NonNegativeInt, PositiveInt
 
 from graphsum.cli.compare import Systems
+from graphsum.display.escaping import for_terminal
 from graphsum.errors import UserError
-from graphsum.escaping import for_terminal
 from graphsum.settings.base import OptionalPath, validated
 from graphsum.settings.reading import ReadingSettings
 

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import PositiveInt
 
-from graphsum.console import log, progress_bar
+from graphsum.display.console import log, progress_bar
+from graphsum.display.escaping import json_line, one_line
 from graphsum.errors import UserError
-from graphsum.escaping import json_line, one_line
-from graphsum.settings.base import Flag, OptionalPath, usable_cores, validated
+from graphsum.host.cpu import usable_cores
+from graphsum.settings.base import Flag, OptionalPath, validated
 from graphsum.settings.output import JsonSwitch, check_output_file
 from graphsum.settings.reading import OwnGraphSettings, ReadingSettings
 from graphsum.settings.summarizing import ModelOptions, Request

@@ -2,14 +2,14 @@
 
 from typing import Any
 
+from graphsum.checkpoints.run_folder import run_folder
 from graphsum.cli import infer
-from graphsum.console import show_notes
-from graphsum.demo import with_demo_data
+from graphsum.display.console import show_notes
 from graphsum.errors import UserError
+from graphsum.experiment.demo import with_demo_data
 from graphsum.settings.combined import Settings
 from graphsum.settings.presets import run_settings
 from graphsum.training import train
-from graphsum.training.job import run_folder
 
 Options = Settings
 

@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from graphsum.console import log
 from graphsum.corpus import documents
 from graphsum.corpus.cluster import Cluster
 from graphsum.corpus.documents import READERS, document_text, read_document, too_large
 from graphsum.corpus.files import Paths, as_paths, ending, visible_entries
+from graphsum.display.console import log
 from graphsum.errors import UserError
 from graphsum.settings.reading import ReadingSettings
 

@@ -7,10 +7,10 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from graphsum.console import log
 from graphsum.corpus.columns import Role, candidates, named_by_flag, plain
 from graphsum.corpus.files import ending, read_pieces
 from graphsum.corpus.rows import Row
+from graphsum.display.console import log
 from graphsum.errors import UserError
 from graphsum.settings.reading import ReadingSettings
 

@@ -1,4 +1,4 @@
-"""Examples -> arrays. Source tokens are packed end to end; the rest is padded to the batch."""
+"""Examples -> arrays. SourceBatch tokens are packed end to end; the rest is padded to the batch."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
@@ -16,7 +16,7 @@ Array = NDArray[Any]
 
 
 @dataclass(frozen=True)
-class Source(Generic[A]):
+class SourceBatch(Generic[A]):
     tokens: A  # [tokens], paragraph after paragraph, cluster after cluster
     positions: A  # [tokens], in the paragraph
     paragraphs: A  # [tokens], the paragraph's position in its cluster
@@ -26,20 +26,20 @@ class Source(Generic[A]):
     cluster_slots: A  # [tokens], where each token lies in the flattened cluster grid
     cluster_grid: A  # [clusters, longest cluster], indices of tokens; 0 as padding
     graph: A  # [clusters, paragraphs, paragraphs]; 0 as padding
-    windows: "Source[A] | None" = None  # the same tokens, with each window taken for a cluster
+    windows: "SourceBatch[A] | None" = None  # the same tokens, with each window taken for a cluster
 
     def values(self) -> list[A]:
         found: list[A] = []
         self.map(found.append)
         return found
 
-    def map(self, convert: Callable[[A], B]) -> "Source[B]":
+    def map(self, convert: Callable[[A], B]) -> "SourceBatch[B]":
         arrays = {field.name: convert(getattr(self, field.name)) for field in fields(self)[:-1]}
-        return Source(**arrays, windows=self.windows.map(convert) if self.windows else None)
+        return SourceBatch(**arrays, windows=self.windows.map(convert) if self.windows else None)
 
 
 @dataclass(frozen=True)
-class Target(Generic[A]):
+class TargetBatch(Generic[A]):
     inputs: A  # [clusters, longest target - 1], from <S> on
     labels: A  # the same shape, up to </S>
     weights: A  # the same shape; 1 at labels and 0 at padding
@@ -47,8 +47,8 @@ class Target(Generic[A]):
     def values(self) -> list[A]:
         return [self.inputs, self.labels, self.weights]
 
-    def map(self, convert: Callable[[A], B]) -> "Target[B]":
-        return Target(*map(convert, self.values()))
+    def map(self, convert: Callable[[A], B]) -> "TargetBatch[B]":
+        return TargetBatch(*map(convert, self.values()))
 
 
 class Readable(NamedTuple):
@@ -69,7 +69,7 @@ def readable(examples: Sequence[Example], settings: InputSettings) -> list[Reada
     ]
 
 
-def packed(clusters: Sequence[Readable]) -> Source[Array]:
+def packed(clusters: Sequence[Readable]) -> SourceBatch[Array]:
     """Every cluster needs at least one paragraph."""
     width = max(len(cluster.paragraphs) for cluster in clusters)
     lengths = np.zeros((len(clusters), width), np.int64)
@@ -80,7 +80,7 @@ def packed(clusters: Sequence[Readable]) -> Source[Array]:
         graph[row, :count, :count] = cluster.graph
     filled, cluster_filled = _filled(lengths), _filled(lengths.sum(axis=1))
     _, paragraphs, positions = np.nonzero(filled)
-    return Source(
+    return SourceBatch(
         tokens=np.concatenate([ids for own in clusters for ids in own.paragraphs], dtype=np.int64),
         positions=np.ascontiguousarray(positions),
         paragraphs=np.ascontiguousarray(paragraphs),
@@ -93,11 +93,11 @@ def packed(clusters: Sequence[Readable]) -> Source[Array]:
     )
 
 
-def batch_sources(examples: Sequence[Example], settings: InputSettings) -> Source[Array]:
+def batch_sources(examples: Sequence[Example], settings: InputSettings) -> SourceBatch[Array]:
     return packed(readable(examples, settings))
 
 
-def batch_targets(examples: Sequence[Example], settings: InputSettings) -> Target[Array]:
+def batch_targets(examples: Sequence[Example], settings: InputSettings) -> TargetBatch[Array]:
     """Every example needs a target. One that is cut still ends with </S>."""
     targets = [
         np.append(example.target[:-1][: settings.max_tgt_len - 1], example.target[-1])
@@ -107,7 +107,7 @@ def batch_targets(examples: Sequence[Example], settings: InputSettings) -> Targe
     inputs, labels = np.zeros((2, *filled.shape), np.int64)
     inputs[filled] = np.concatenate([target[:-1] for target in targets])
     labels[filled] = np.concatenate([target[1:] for target in targets])
-    return Target(inputs, labels, filled.astype(np.float32))
+    return TargetBatch(inputs, labels, filled.astype(np.float32))
 
 
 def _filled(lengths: Array) -> Array:

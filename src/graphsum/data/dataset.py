@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from graphsum.console import log
 from graphsum.data.example import Example
 from graphsum.data.manifest import MANIFEST_FILE, Manifest, damaged
 from graphsum.data.release import converted
 from graphsum.data.shards import LENGTHS_FILE, read_example, shard_name
+from graphsum.display.console import log
 from graphsum.errors import UserError
 from graphsum.settings.data import InputSettings, ParagraphSettings
 from graphsum.text import Tokenizer

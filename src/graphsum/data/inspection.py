@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 
-from graphsum.console import progress_bar
 from graphsum.corpus import Cluster
 from graphsum.data.dataset import open_dataset
 from graphsum.data.example import Example
@@ -16,9 +15,10 @@ from graphsum.data.manifest import Manifest
 from graphsum.data.paragraphs import document_lines
 from graphsum.data.parallel import parallel_map
 from graphsum.data.prepare import ParagraphRanker, make_example
+from graphsum.display.console import progress_bar
 from graphsum.extractive import lead
 from graphsum.graphs import build_graph
-from graphsum.settings.base import usable_cores
+from graphsum.host.cpu import usable_cores
 from graphsum.settings.data import ParagraphSettings
 from graphsum.text import Tokenizer, load_tokenizer
 from graphsum.text.words import count_words

@@ -8,7 +8,7 @@ from itertools import chain, islice
 from typing import Any, TypeVar
 
 from graphsum.data.shards import chunks
-from graphsum.processes import worker_pool
+from graphsum.host.processes import worker_pool
 
 CHUNK_ITEMS = 32
 MIN_ITEMS = 256  # fewer are done before a new process has imported its libraries

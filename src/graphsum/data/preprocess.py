@@ -6,8 +6,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from graphsum.atomic import atomic_folder
-from graphsum.console import log, progress_bar
 from graphsum.corpus import Cluster, corpus_files
 from graphsum.corpus.formats import numbered_clusters
 from graphsum.data.example import Example
@@ -16,9 +14,11 @@ from graphsum.data.outcomes import Ledger, outcomes_of
 from graphsum.data.parallel import parallel_map
 from graphsum.data.prepare import ParagraphRanker, make_example
 from graphsum.data.shards import write_shards
+from graphsum.display.console import log, progress_bar
 from graphsum.errors import UserError
+from graphsum.files.atomic import atomic_folder
 from graphsum.graphs.custom import with_graph_function
-from graphsum.settings.base import usable_cores
+from graphsum.host.cpu import usable_cores
 from graphsum.settings.data import ParagraphSettings, ShardSettings
 from graphsum.settings.reading import ReadingSettings
 from graphsum.text import Tokenizer, load_tokenizer

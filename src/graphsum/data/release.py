@@ -1,6 +1,5 @@
 """The release's JSON data files, converted once to shards in the user's cache."""
 
-import fcntl
 import hashlib
 import json
 from collections.abc import Iterator, Sequence
@@ -9,14 +8,15 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from filelock import FileLock
 
-from graphsum.atomic import atomic_folder
-from graphsum.cache import cache_folder
-from graphsum.console import log, progress_bar
 from graphsum.data.example import Example, Ids
 from graphsum.data.manifest import VERSION, Manifest, ReleaseIds
 from graphsum.data.shards import write_shards
+from graphsum.display.console import log, progress_bar
 from graphsum.errors import UserError
+from graphsum.files.atomic import atomic_folder
+from graphsum.files.cache import cache_folder
 
 _GRAPH_KEYS = {"similarity": "sim_graph", "topic": "topic_graph", "discourse": "discourse_graph"}
 _SHARD_SIZE = 10_000
@@ -30,8 +30,7 @@ def converted(files: Sequence[Path]) -> Path:
     folder = cache_folder() / "shards" / key
     if not folder.exists():
         folder.parent.mkdir(parents=True, exist_ok=True)
-        with folder.with_suffix(".lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)  # one worker converts while the others wait
+        with FileLock(folder.with_suffix(".lock")):  # one worker converts while the others wait
             if not folder.exists():
                 _convert(files, folder)
     return folder

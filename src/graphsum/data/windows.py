@@ -6,14 +6,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from graphsum.data.batching import Array, Readable, Source, packed, readable
+from graphsum.data.batching import Array, Readable, SourceBatch, packed, readable
 from graphsum.data.example import Example
 from graphsum.extractive.lead import share_budget
 from graphsum.settings.data import InputSettings
 from graphsum.text import Tokenizer
 
 
-def marked_paragraphs(clusters: Sequence[Readable], tokenizer: Tokenizer) -> Source[Array]:
+def marked_paragraphs(clusters: Sequence[Readable], tokenizer: Tokenizer) -> SourceBatch[Array]:
     """Every paragraph is a window, between a start and an end token."""
     return packed(
         [
@@ -23,7 +23,9 @@ def marked_paragraphs(clusters: Sequence[Readable], tokenizer: Tokenizer) -> Sou
     )
 
 
-def windowed(clusters: Sequence[Readable], tokenizer: Tokenizer, positions: int) -> Source[Array]:
+def windowed(
+    clusters: Sequence[Readable], tokenizer: Tokenizer, positions: int
+) -> SourceBatch[Array]:
     """Whole paragraphs, in windows of at most `positions` ids with their marks."""
     whole, windows = [], []
     for paragraphs, graph in clusters:
@@ -38,7 +40,7 @@ def windowed(clusters: Sequence[Readable], tokenizer: Tokenizer, positions: int)
 
 def one_sequence(
     examples: Sequence[Example], settings: InputSettings, marks: Tokenizer | None = None
-) -> Source[Array]:
+) -> SourceBatch[Array]:
     """A cluster is one window of one paragraph, whose `max_src_len` ids its documents share.
 
     A paragraph that gets none keeps its place, with a length of 0.

@@ -13,7 +13,7 @@ from graphsum.evaluation.bootstrap import interval, resampled_means
 from graphsum.evaluation.rouge import METRICS
 from graphsum.evaluation.scores import Scores, score
 from graphsum.evaluation.style import ORDERS, bleu, mean_style, style_of
-from graphsum.settings.base import usable_cores
+from graphsum.host.cpu import usable_cores
 from graphsum.settings.scoring import ScoringSettings
 
 

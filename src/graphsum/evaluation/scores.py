@@ -6,9 +6,9 @@ from functools import partial
 from itertools import chain
 from statistics import fmean
 
-from graphsum import __version__
-from graphsum.console import log, progress_bar
+from graphsum._version import __version__
 from graphsum.data.parallel import parallel_map
+from graphsum.display.console import log, progress_bar
 from graphsum.errors import UserError
 from graphsum.evaluation import perl
 from graphsum.evaluation.rouge import METRICS, best_f1, tokenize

@@ -7,16 +7,16 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from graphsum.atomic import atomic_folder
-from graphsum.console import log
 from graphsum.corpus.columns import plain
 from graphsum.corpus.files import ending, visible_entries
 from graphsum.corpus.rows import Row
 from graphsum.corpus.tables import find_header
+from graphsum.display.console import log
 from graphsum.errors import UserError
 from graphsum.evaluation.splitting import unmarked
 from graphsum.evaluation.summary_files import Outputs
-from graphsum.tables import write_csv
+from graphsum.files.atomic import atomic_folder
+from graphsum.files.spreadsheet import write_csv
 
 KEY_FILE = "key.json"
 LONGEST_CELL = 32_000  # what spreadsheets hold

@@ -13,7 +13,7 @@ from graphsum.settings.presets import PRESETS
 GRIDS = PRESETS / "experiments"
 
 
-class System(Group):
+class GridEntry(Group):
     paper: str  # its preset at the paper's budget
     small: str | None = None  # and under max_minutes; without one it is then left out
     settings: dict[str, Any] = Field({})  # over either
@@ -21,7 +21,7 @@ class System(Group):
 
 
 class Grid(Group):
-    systems: dict[str, System] = Field(min_length=1)
+    systems: dict[str, GridEntry] = Field(min_length=1)
     baselines: tuple[Literal["lead", "lexrank", "graphrank", "oracle"], ...] = ("lead",)
     max_words: PositiveInt = 260  # of the baselines
     published: Literal["multinews", "wikisum"] | None = None

@@ -10,15 +10,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from graphsum.atomic import write_text
-from graphsum.console import log
 from graphsum.corpus import corpus_files
 from graphsum.data.manifest import StoredFile
 from graphsum.data.preprocess import shaping_settings
+from graphsum.display.console import log
 from graphsum.errors import GraphSumError, UserError
 from graphsum.evaluation.summary_files import INFER_OUTPUT
-from graphsum.experiment.grid import Grid, System
-from graphsum.settings.base import usable_cores
+from graphsum.experiment.grid import Grid, GridEntry
+from graphsum.files.atomic import write_text
+from graphsum.host.cpu import usable_cores
 from graphsum.settings.combined import Settings
 from graphsum.settings.experiment import ExperimentSettings
 from graphsum.settings.presets import resolve
@@ -54,11 +54,11 @@ class Experiment:
             pool.shutdown(cancel_futures=True)
         return {name: self._baseline(name) for name in self.grid.baselines} | results
 
-    def _recipe(self, system: System) -> dict[str, Any]:
+    def _recipe(self, system: GridEntry) -> dict[str, Any]:
         budget = {"max_minutes": self.options.max_minutes} if self.options.max_minutes else {}
         return {"config": getattr(system, self.size), **system.settings, **budget}
 
-    def _training_flags(self, system: System) -> dict[str, Any]:
+    def _training_flags(self, system: GridEntry) -> dict[str, Any]:
         flags = self._recipe(system)
         settings = resolve(Settings, flags)
         flags |= {f"{split}_set": self._shards(split, settings) for split in self.corpora}
@@ -91,7 +91,7 @@ class Experiment:
             self._command(flags["checkpoints"], "train", [], {**flags, **self._hardware()})
             done.touch()
 
-    def _decode(self, training: Mapping[str, Any], system: System) -> Path:
+    def _decode(self, training: Mapping[str, Any], system: GridEntry) -> Path:
         run, test_set, limit = training["checkpoints"], training["test_set"], self.options.limit
         folder = self._place("results", run.name, system.search, test_set.name, limit)
         if not (folder / INFER_OUTPUT).exists():

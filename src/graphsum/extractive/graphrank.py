@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from graphsum.console import log
+from graphsum.display.console import log
 from graphsum.extractive.pagerank import Product, Vector, cosines, pagerank
 from graphsum.extractive.passages import Passage
 from graphsum.graphs.vectors import term_counts, tf_idf

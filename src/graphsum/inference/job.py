@@ -9,13 +9,13 @@ from typing import Any
 
 from graphsum.checkpoints import Checkpoint, open_checkpoint
 from graphsum.checkpoints.loading import matching_tokenizer
+from graphsum.checkpoints.run_folder import run_folder
 from graphsum.data import Dataset, open_dataset
 from graphsum.errors import UserError
 from graphsum.settings.combined import Settings
 from graphsum.settings.model import ModelSettings, SearchSettings
 from graphsum.settings.presets import resolve, run_settings
 from graphsum.text import Tokenizer
-from graphsum.training.job import run_folder
 
 
 @dataclass(frozen=True)

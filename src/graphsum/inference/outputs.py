@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from graphsum.atomic import write_text
+from graphsum.files.atomic import write_text
 
 STEM = "test_final_preds"
 

@@ -7,18 +7,17 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from graphsum.checkpoints.loading import load_model
-from graphsum.console import log, progress_bar
+from graphsum.data.splits import Split
+from graphsum.display.console import log, progress_bar
+from graphsum.host.cpu import usable_cores
+from graphsum.host.processes import started_by_launcher, worker_pool
 from graphsum.inference.job import InferenceJob
 from graphsum.inference.journal import Decoded, Journal
 from graphsum.inference.outputs import Prediction, write_predictions
-from graphsum.processes import worker_pool
 from graphsum.runtime import import_paddle, start_paddle, wants_gpu
-from graphsum.settings.base import usable_cores
-from graphsum.training.job import Split
-from graphsum.training.launcher import started_by_launcher
 
 if TYPE_CHECKING:
-    from graphsum.inference.decoder import Decoder
+    from graphsum.inference.generator import SummaryGenerator
 
 Batch = Sequence[int]  # positions in the test set
 
@@ -54,13 +53,13 @@ def infer(job: InferenceJob) -> list[Prediction] | None:
 
 def held_out_loss(job: InferenceJob) -> float:
     import_paddle()
-    from graphsum.training.team import Team
-    from graphsum.training.validation import mean_loss
+    from graphsum.runtime.loss import mean_loss
+    from graphsum.runtime.workers import ProcessGroup
 
-    team = Team(job.settings)
+    group = ProcessGroup(job.settings)
     split = Split.open(job.test_set, job.settings, limit=job.settings.limit)
     model = load_model(job.checkpoint, job.settings, job.tokenizer)
-    return mean_loss(model, split, job.settings, team)
+    return mean_loss(model, split, job.settings, group)
 
 
 def _batches(job: InferenceJob, positions: Sequence[int], workers: int) -> list[Batch]:
@@ -89,15 +88,19 @@ def _decode_all(job: InferenceJob, batches: list[Batch]) -> Iterator[list[Decode
 def _decode_share(job: InferenceJob, journal: Journal, done: dict[int, Decoded]) -> bool:
     """Decode this launched process's share and wait for the others. True in the first one."""
     import_paddle()
-    from graphsum.training.team import Team
+    from graphsum.runtime.workers import ProcessGroup
 
-    team = Team(job.settings)
-    own = [position for position in range(team.rank, job.count, team.size) if position not in done]
-    decoder = _load(job)
+    group = ProcessGroup(job.settings)
+    own = [
+        position
+        for position in range(group.rank, job.count, group.world_size)
+        if position not in done
+    ]
+    generator = _load(job)
     for batch in _batches(job, own, 1):
-        journal.add(_decode(job, decoder, batch))
-    team.sum([0])
-    return team.leads
+        journal.add(_decode(job, generator, batch))
+    group.barrier()
+    return group.is_main
 
 
 class _Worker:
@@ -105,7 +108,7 @@ class _Worker:
 
     job: InferenceJob
     rank: int
-    decoder: "Decoder | None" = None
+    generator: "SummaryGenerator | None" = None
 
     @classmethod
     def start(cls, job: InferenceJob, rank: int) -> None:
@@ -113,24 +116,24 @@ class _Worker:
 
     @classmethod
     def decode(cls, batch: Batch) -> list[Decoded]:
-        if cls.decoder is None:  # not in `start`, whose errors would not reach the user
+        if cls.generator is None:  # not in `start`, whose errors would not reach the user
             settings = cls.job.settings
             threads = settings.threads or max(1, usable_cores() // settings.workers)
             wants_gpu(settings.use_cuda, settings.workers)
             start_paddle(settings.use_cuda, threads, cls.rank)
-            cls.decoder = _load(cls.job)
-        return _decode(cls.job, cls.decoder, batch)
+            cls.generator = _load(cls.job)
+        return _decode(cls.job, cls.generator, batch)
 
 
-def _load(job: InferenceJob) -> "Decoder":
-    from graphsum.inference.decoder import Decoder
+def _load(job: InferenceJob) -> "SummaryGenerator":
+    from graphsum.inference.generator import SummaryGenerator
 
     model = load_model(job.checkpoint, job.settings, job.tokenizer)
-    return Decoder(model, job.tokenizer, job.settings)
+    return SummaryGenerator(model, job.tokenizer, job.settings)
 
 
-def _decode(job: InferenceJob, decoder: "Decoder", batch: Batch) -> list[Decoded]:
-    found = decoder([job.dataset[position] for position in batch])
+def _decode(job: InferenceJob, generator: "SummaryGenerator", batch: Batch) -> list[Decoded]:
+    found = generator([job.dataset[position] for position in batch])
     return [Decoded(at, best.ids, best.score) for at, best in zip(batch, found, strict=True)]
 
 

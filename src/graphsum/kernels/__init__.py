@@ -8,7 +8,7 @@ import os
 
 import paddle
 
-from graphsum.console import log
+from graphsum.display.console import log
 from graphsum.errors import UserError
 from graphsum.kernels.graph_attention import ParagraphMemory
 from graphsum.kernels.portable import (

@@ -6,7 +6,7 @@ import paddle
 import paddle.nn.functional as F
 from paddle import Tensor
 
-from graphsum.data.batching import Source
+from graphsum.data.batching import SourceBatch
 from graphsum.kernels import portable
 from graphsum.kernels.layout import MASKED, join_heads, size, split_heads
 
@@ -42,7 +42,7 @@ def relations_at(position: Tensor, graph: Tensor) -> Tensor:
     return F.relu(1 - paddle.abs(position - rows)) @ graph
 
 
-def absent_paragraphs(source: Source[Tensor]) -> Tensor:
+def absent_paragraphs(source: SourceBatch[Tensor]) -> Tensor:
     """[clusters, 1, paragraphs]: a bias that hides the padding."""
     return (source.lengths == 0).astype("float32").unsqueeze(1) * MASKED
 
@@ -50,7 +50,7 @@ def absent_paragraphs(source: Source[Tensor]) -> Tensor:
 class ParagraphMemory:
     """The keys and values of the paragraphs, given as [clusters, paragraphs, width]."""
 
-    def __init__(self, key: Tensor, value: Tensor, heads: int, source: Source[Tensor]) -> None:
+    def __init__(self, key: Tensor, value: Tensor, heads: int, source: SourceBatch[Tensor]) -> None:
         self.key, self.value = split_heads(key, heads), split_heads(value, heads)
         self.padding = absent_paragraphs(source).unsqueeze(1)
         self.graph = source.graph

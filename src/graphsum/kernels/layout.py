@@ -3,7 +3,7 @@
 import paddle
 from paddle import Tensor
 
-from graphsum.data.batching import Source
+from graphsum.data.batching import SourceBatch
 
 # Finite, so that a row of nothing but padding gives no NaN, and small enough for float16.
 MASKED = -30_000.0
@@ -33,7 +33,7 @@ def unpack(packed: Tensor, grid: Tensor) -> Tensor:
     return paddle.gather(packed, grid.flatten()).reshape([*shape, packed.shape[-1]])
 
 
-def of_own_paragraph(rows: Tensor, source: Source[Tensor]) -> Tensor:
+def of_own_paragraph(rows: Tensor, source: SourceBatch[Tensor]) -> Tensor:
     """[clusters, paragraphs, width] -> [tokens, width]"""
     return paddle.gather(rows.flatten(0, 1), source.slots // size(source.grid, 2))
 

@@ -4,7 +4,7 @@ import paddle
 import paddle.nn.functional as F
 from paddle import Tensor
 
-from graphsum.data.batching import Source
+from graphsum.data.batching import SourceBatch
 from graphsum.kernels.layout import MASKED, join_heads, padding_bias, size, split_heads, unpack
 
 
@@ -44,7 +44,7 @@ def attention(
 
 
 def paragraph_attention(
-    query: Tensor, key: Tensor, value: Tensor, heads: int, source: Source[Tensor], rate: float
+    query: Tensor, key: Tensor, value: Tensor, heads: int, source: SourceBatch[Tensor], rate: float
 ) -> Tensor:
     """Over packed [tokens, width]: each token attends to its own paragraph."""
     grid = source.grid.flatten(0, 1)
@@ -78,7 +78,7 @@ def lstm(inputs: Tensor, weight: Tensor, hidden: Tensor, cell: Tensor) -> tuple[
 class TokenMemory:
     """The keys and values of the source tokens: one copy, whatever the number of queries."""
 
-    def __init__(self, key: Tensor, value: Tensor, heads: int, source: Source[Tensor]) -> None:
+    def __init__(self, key: Tensor, value: Tensor, heads: int, source: SourceBatch[Tensor]) -> None:
         grid = source.grid.flatten(1, 2)
         self.key = split_heads(unpack(key, grid), heads)
         self.value = split_heads(unpack(value, grid), heads)

@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol, runtime_checkable
 import paddle
 from paddle import Tensor, nn
 
-from graphsum.data.batching import Array, Source, Target, batch_sources
+from graphsum.data.batching import Array, SourceBatch, TargetBatch, batch_sources
 from graphsum.data.example import Example
 from graphsum.settings.model import ModelSettings
 from graphsum.settings.pretrained import THROUGH_PADDLENLP
@@ -52,18 +52,20 @@ class SummaryModel(nn.Layer):
         borrowed = settings.encoder and settings.pretrained().model_type in THROUGH_PADDLENLP
         self.traceable = not (settings.recompute or borrowed)  # into one static graph
 
-    def read(self, examples: Sequence[Example]) -> Source[Array]:
+    def read(self, examples: Sequence[Example]) -> SourceBatch[Array]:
         """The examples' sources, as one batch. Each needs a paragraph."""
         return batch_sources(examples, self.settings)
 
-    def log_probs(self, source: Source[Tensor], target: Target[Tensor]) -> tuple[Tensor, Tensor]:
+    def log_probs(
+        self, source: SourceBatch[Tensor], target: TargetBatch[Tensor]
+    ) -> tuple[Tensor, Tensor]:
         """log p(label) and the vocabulary's mean log p, each shaped like the labels."""
         raise NotImplementedError
 
-    def encode(self, source: Source[Tensor]) -> Decoding:
+    def encode(self, source: SourceBatch[Tensor]) -> Decoding:
         raise NotImplementedError
 
-    def loss(self, source: Source[Tensor], target: Target[Tensor]) -> Tensor:
+    def loss(self, source: SourceBatch[Tensor], target: TargetBatch[Tensor]) -> Tensor:
         """Smoothed cross-entropy, summed over the labels."""
         return self.smoothed_loss(*self.log_probs(source, target), target.weights)
 

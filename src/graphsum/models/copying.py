@@ -12,7 +12,7 @@ import paddle.nn.functional as F
 from paddle import Tensor, nn
 
 from graphsum import kernels
-from graphsum.data.batching import Source
+from graphsum.data.batching import SourceBatch
 from graphsum.kernels.layout import padding_bias, size, unpack
 from graphsum.models.layers import Linear
 
@@ -51,7 +51,7 @@ class Copier(nn.Layer):
         self.gains = Linear(width, CONTEXT, nn.initializer.Constant(0.0))
         self.scale = width**-0.5
 
-    def remember(self, tokens: Tensor, source: Source[Tensor]) -> CopyMemory:
+    def remember(self, tokens: Tensor, source: SourceBatch[Tensor]) -> CopyMemory:
         grid = source.cluster_grid
         return CopyMemory(
             unpack(self.key(tokens), grid),

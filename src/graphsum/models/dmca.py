@@ -13,7 +13,7 @@ import paddle.nn.functional as F
 from paddle import Tensor, nn
 
 from graphsum import kernels
-from graphsum.data.batching import Array, Source, Target
+from graphsum.data.batching import Array, SourceBatch, TargetBatch
 from graphsum.data.example import Example
 from graphsum.data.windows import one_sequence
 from graphsum.kernels.layout import MASKED, size
@@ -137,14 +137,16 @@ class Dmca(SummaryModel):
         )
         self.norm = Norm(shape.width)
 
-    def read(self, examples: Sequence[Example]) -> Source[Array]:
+    def read(self, examples: Sequence[Example]) -> SourceBatch[Array]:
         return one_sequence(examples, self.settings)
 
-    def log_probs(self, source: Source[Tensor], target: Target[Tensor]) -> tuple[Tensor, Tensor]:
+    def log_probs(
+        self, source: SourceBatch[Tensor], target: TargetBatch[Tensor]
+    ) -> tuple[Tensor, Tensor]:
         states = self._teacher_forced(source, target)[0][:, self.source_length :]
         return self.words.log_probs(paddle.assign(states), target.labels)
 
-    def loss(self, source: Source[Tensor], target: Target[Tensor]) -> Tensor:
+    def loss(self, source: SourceBatch[Tensor], target: TargetBatch[Tensor]) -> Tensor:
         """In training it predicts the source too."""
         if not self.training:
             return super().loss(source, target)
@@ -154,10 +156,10 @@ class Dmca(SummaryModel):
         weights = paddle.concat([present[:, :length], target.weights], 1)
         return self.smoothed_loss(*self.words.log_probs(states, labels), weights)
 
-    def encode(self, source: Source[Tensor]) -> Decoding:
+    def encode(self, source: SourceBatch[Tensor]) -> Decoding:
         return _Decoding(self, source)
 
-    def right_aligned(self, values: Tensor, source: Source[Tensor]) -> Tensor:
+    def right_aligned(self, values: Tensor, source: SourceBatch[Tensor]) -> Tensor:
         """[tokens] -> [clusters, source length], with -1 as padding."""
         lengths = source.lengths.sum(1, keepdim=True)
         back = self.source_length - paddle.arange(self.source_length)
@@ -174,7 +176,7 @@ class Dmca(SummaryModel):
         return self.norm(states)
 
     def _teacher_forced(
-        self, source: Source[Tensor], target: Target[Tensor]
+        self, source: SourceBatch[Tensor], target: TargetBatch[Tensor]
     ) -> tuple[Tensor, Tensor, Tensor]:
         ids = paddle.concat([self.right_aligned(source.tokens, source), target.inputs], 1)
         states = self.states(ids, paddle.arange(size(ids, 1)), [None] * len(self.layers))
@@ -182,7 +184,7 @@ class Dmca(SummaryModel):
 
 
 class _Decoding:
-    def __init__(self, model: Dmca, source: Source[Tensor]) -> None:
+    def __init__(self, model: Dmca, source: SourceBatch[Tensor]) -> None:
         self.model, self.length = model, model.source_length
         self.pasts = [Past(self.length) for _ in model.layers]
         ids = model.right_aligned(source.tokens, source)

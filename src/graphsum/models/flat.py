@@ -6,7 +6,7 @@ import paddle
 from paddle import Tensor, nn
 
 from graphsum import kernels
-from graphsum.data.batching import Array, Source
+from graphsum.data.batching import Array, SourceBatch
 from graphsum.data.example import Example
 from graphsum.data.windows import one_sequence
 from graphsum.models.copying import Copier
@@ -39,7 +39,7 @@ class Encoder(Block):
         )
         self.norm = Norm(shape.width)
 
-    def forward(self, source: Source[Tensor], words: WordEmbedding) -> Encoded:
+    def forward(self, source: SourceBatch[Tensor], words: WordEmbedding) -> Encoded:
         whole = source.windows
         assert whole is not None
         tokens = self.drop(words(whole.tokens) + paddle.gather(self.positions, whole.positions))
@@ -55,7 +55,7 @@ class PretrainedEncoder(nn.Layer):
         self.narrow = Linear(settings.pretrained().width, settings.hidden_size)
         self.norm = Norm(settings.hidden_size)
 
-    def forward(self, source: Source[Tensor], words: WordEmbedding) -> Encoded:
+    def forward(self, source: SourceBatch[Tensor], words: WordEmbedding) -> Encoded:
         return Encoded(self.norm(self.narrow(self.pretrained(source.windows))))
 
 
@@ -83,7 +83,7 @@ class Decoder(Block):
         self.norm = Norm(shape.width)
         self.marks = marks
 
-    def remember(self, encoded: Encoded, source: Source[Tensor]) -> list[SourceMemory]:
+    def remember(self, encoded: Encoded, source: SourceBatch[Tensor]) -> list[SourceMemory]:
         last = self.layers[-1]
         return [
             layer.source_attention.remember(encoded.tokens, source, layer is last, self.marks)
@@ -112,6 +112,6 @@ class FlatTransformer(EncoderDecoder):
         self.decoder = Decoder(settings, marks=(tokenizer.start_id, tokenizer.end_id))
         self.copier = Copier(shape.width) if settings.copy_mechanism else None
 
-    def read(self, examples: Sequence[Example]) -> Source[Array]:
+    def read(self, examples: Sequence[Example]) -> SourceBatch[Array]:
         marks = self.tokenizer if self.settings.encoder else None
         return one_sequence(examples, self.settings, marks)

@@ -4,7 +4,7 @@ import paddle
 from paddle import Tensor, nn
 
 from graphsum import kernels
-from graphsum.data.batching import Source
+from graphsum.data.batching import SourceBatch
 from graphsum.kernels.graph_attention import absent_paragraphs
 from graphsum.kernels.layout import of_own_paragraph
 from graphsum.models.copying import Copier
@@ -39,7 +39,7 @@ class GlobalLayer(Block):
         self.output = Linear(shape.width, shape.width)
         self.feed_forward = FeedForward(shape)
 
-    def forward(self, tokens: Tensor, source: Source[Tensor]) -> Tensor:
+    def forward(self, tokens: Tensor, source: SourceBatch[Tensor]) -> Tensor:
         pooled = self.pooling(tokens, source).reshape([0, 0, self.heads, self.head_width])
         normed = self.head_norm(pooled)
         query, key, value = (
@@ -66,7 +66,7 @@ class Encoder(Block):
         )
         self.norm = Norm(shape.width)
 
-    def forward(self, source: Source[Tensor], words: WordEmbedding) -> Encoded:
+    def forward(self, source: SourceBatch[Tensor], words: WordEmbedding) -> Encoded:
         places = [paddle.gather(self.positions, at) for at in (source.positions, source.paragraphs)]
         tokens = self.drop(words(source.tokens) + paddle.concat(places, -1))
         for layer in self.layers:

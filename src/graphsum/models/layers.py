@@ -7,7 +7,7 @@ import paddle.nn.functional as F
 from paddle import Tensor, nn
 
 from graphsum import kernels
-from graphsum.data.batching import Source
+from graphsum.data.batching import SourceBatch
 from graphsum.models.shape import Shape
 
 Initializer = nn.initializer.Initializer
@@ -124,7 +124,7 @@ class BiasedSelfAttention(Attention):
 class ParagraphSelfAttention(Attention):
     """Over packed tokens, inside each paragraph."""
 
-    def forward(self, states: Tensor, source: Source[Tensor]) -> Tensor:
+    def forward(self, states: Tensor, source: SourceBatch[Tensor]) -> Tensor:
         rate = self.attention_rate()
         context = kernels.paragraph_attention(*self.project(states), self.heads, source, rate)
         return self.leave(states, self.output(context))

@@ -8,7 +8,7 @@ import paddle.nn.functional as F
 from paddle import Tensor, nn
 
 from graphsum import kernels
-from graphsum.data.batching import Array, Source, Target
+from graphsum.data.batching import Array, SourceBatch, TargetBatch
 from graphsum.data.example import Example
 from graphsum.data.windows import one_sequence
 from graphsum.kernels.graph_attention import absent_paragraphs
@@ -44,7 +44,7 @@ class SentenceRanker(nn.Layer):
         self.relevance = Linear(width, width, bias=False)
         self.likeness = Linear(width, width, bias=False)
 
-    def forward(self, states: Tensor, source: Source[Tensor]) -> tuple[Tensor, Tensor]:
+    def forward(self, states: Tensor, source: SourceBatch[Tensor]) -> tuple[Tensor, Tensor]:
         """Keys for the decoder's state, and the part of each score that does not depend on it."""
         sentences, _ = self.lstm(at_steps(states, paddle.clip(source.lengths.cumsum(1) - 1, min=0)))
         absent = absent_paragraphs(source)
@@ -71,10 +71,12 @@ class PointerGenerator(SummaryModel):
         self.switch = Linear(2 * width + narrow, 1)
         self.ranker = SentenceRanker(width) if settings.model_name == "himap" else None
 
-    def read(self, examples: Sequence[Example]) -> Source[Array]:
+    def read(self, examples: Sequence[Example]) -> SourceBatch[Array]:
         return one_sequence(examples, self.settings)
 
-    def log_probs(self, source: Source[Tensor], target: Target[Tensor]) -> tuple[Tensor, Tensor]:
+    def log_probs(
+        self, source: SourceBatch[Tensor], target: TargetBatch[Tensor]
+    ) -> tuple[Tensor, Tensor]:
         memory, state = self.remember(source)
         words = self._drop(self.words(target.inputs))
         features, weights, generate = self.attend(self.decoder(words, state)[0], words, memory)
@@ -83,10 +85,10 @@ class PointerGenerator(SummaryModel):
         generate, copied = generate.squeeze(-1), (weights * same).sum(-1)
         return paddle.log(generate * at_label.exp() + (1 - generate) * copied + TINY), mean
 
-    def encode(self, source: Source[Tensor]) -> Decoding:
+    def encode(self, source: SourceBatch[Tensor]) -> Decoding:
         return _Decoding(self, *self.remember(source))
 
-    def remember(self, source: Source[Tensor]) -> tuple[Memory, State]:
+    def remember(self, source: SourceBatch[Tensor]) -> tuple[Memory, State]:
         grid, lengths = source.cluster_grid, source.lengths.sum(1)
         ids, paragraphs = (
             unpack(values.unsqueeze(-1), grid) for values in (source.tokens, source.paragraphs)

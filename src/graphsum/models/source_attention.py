@@ -7,7 +7,7 @@ import paddle.nn.functional as F
 from paddle import Tensor
 
 from graphsum import kernels
-from graphsum.data.batching import Source
+from graphsum.data.batching import SourceBatch
 from graphsum.kernels.layout import MASKED, padding_bias, size, split_heads, unpack
 from graphsum.models.layers import Attention
 
@@ -19,7 +19,7 @@ class Evidence:
     """
 
     def __init__(
-        self, key: Tensor, heads: int, source: Source[Tensor], marks: Sequence[int]
+        self, key: Tensor, heads: int, source: SourceBatch[Tensor], marks: Sequence[int]
     ) -> None:
         grid = source.cluster_grid
         self.key = split_heads(unpack(key, grid), heads)
@@ -56,7 +56,11 @@ class SourceMemory:
 
 class SourceAttention(Attention):
     def remember(
-        self, tokens: Tensor, source: Source[Tensor], testifies: bool, marks: Sequence[int] = ()
+        self,
+        tokens: Tensor,
+        source: SourceBatch[Tensor],
+        testifies: bool,
+        marks: Sequence[int] = (),
     ) -> SourceMemory:
         """One layer of a decoder `testifies`: in decoding, its attention is the evidence."""
         key = self.key(tokens)

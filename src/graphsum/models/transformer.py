@@ -6,7 +6,7 @@ import paddle
 from paddle import Tensor
 
 from graphsum import kernels
-from graphsum.data.batching import Source, Target
+from graphsum.data.batching import SourceBatch, TargetBatch
 from graphsum.kernels.layout import size
 from graphsum.models.contract import Decoding, Step, SummaryModel
 from graphsum.models.copying import CONTEXT, Copier
@@ -31,7 +31,9 @@ class EncoderDecoder(SummaryModel):
     copier: Copier | None
     primer: int | None = None  # an id that the decoder reads before the start id
 
-    def log_probs(self, source: Source[Tensor], target: Target[Tensor]) -> tuple[Tensor, Tensor]:
+    def log_probs(
+        self, source: SourceBatch[Tensor], target: TargetBatch[Tensor]
+    ) -> tuple[Tensor, Tensor]:
         encoded, inputs = self.encoder(source, self.words), target.inputs
         if self.primer is not None:
             inputs = paddle.concat([paddle.full_like(inputs[:, :1], self.primer), inputs], 1)
@@ -47,12 +49,12 @@ class EncoderDecoder(SummaryModel):
             )
         return at_label, mean
 
-    def encode(self, source: Source[Tensor]) -> Decoding:
+    def encode(self, source: SourceBatch[Tensor]) -> Decoding:
         return _Decoding(self, source)
 
 
 class _Decoding:
-    def __init__(self, model: EncoderDecoder, source: Source[Tensor]) -> None:
+    def __init__(self, model: EncoderDecoder, source: SourceBatch[Tensor]) -> None:
         encoded = model.encoder(source, model.words)
         self.model = model
         self.memories = model.decoder.remember(encoded, source)

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from graphsum.atomic import write_text
-from graphsum.escaping import for_terminal
+from graphsum.display.escaping import for_terminal
+from graphsum.files.atomic import write_text
 
 
 def write_page(path: Path, template: str, **values: object) -> None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 Bigram = tuple[int, int]
 
 
-class Overlap(NamedTuple):
+class BigramState(NamedTuple):
     wanted: Counter[Bigram]  # the source's; never changed
     size: int  # of `wanted`
     hits: tuple[Bigram, ...] = ()
@@ -29,15 +29,15 @@ class BigramReward:
     def __init__(self, weight: float) -> None:
         self.weight = weight
 
-    def start(self, source: Iterable[Sequence[int]]) -> Overlap:
+    def start(self, source: Iterable[Sequence[int]]) -> BigramState:
         wanted = Counter(bigram for ids in source for bigram in pairwise(map(int, ids)))
-        return Overlap(wanted, wanted.total())
+        return BigramState(wanted, wanted.total())
 
-    def advance(self, state: Overlap, token: int) -> Overlap:
+    def advance(self, state: BigramState, token: int) -> BigramState:
         if state.last is None:
             return state._replace(last=token)
         hits = (*state.hits, (state.last, token)) if state.is_hit(token) else state.hits
-        return Overlap(state.wanted, state.size, hits, state.written + 1, token)
+        return BigramState(state.wanted, state.size, hits, state.written + 1, token)
 
-    def adjustment(self, state: Overlap, token: int) -> float:
+    def adjustment(self, state: BigramState, token: int) -> float:
         return self.weight * (state.f1(state.is_hit(token), 1) - state.f1())

@@ -1,7 +1,6 @@
 """What every group of settings shares: unknown keys are refused, with one readable message."""
 
 import difflib
-import os
 import warnings
 from collections.abc import Mapping
 from enum import Enum, auto
@@ -69,9 +68,3 @@ def unknown_setting(name: str, group: type[Group]) -> str:
     close = difflib.get_close_matches(name.replace("-", "_"), group.model_fields, n=1)
     remedy = f"did you mean {close[0]}?" if close else "--help lists the known ones"
     return f"unknown setting {name}; {remedy}"
-
-
-def usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1

@@ -18,7 +18,7 @@ from graphsum.corpus.cluster import errors_of
 from graphsum.data import Example
 from graphsum.errors import UserError
 from graphsum.extractive import Passage
-from graphsum.hub import model_files
+from graphsum.files.hub import model_files
 from graphsum.runtime import start_paddle
 from graphsum.settings.combined import Settings
 from graphsum.settings.presets import resolve
@@ -33,7 +33,7 @@ from graphsum.text.sentences import ends_sentence
 from graphsum.text.words import count_words
 
 if TYPE_CHECKING:
-    from graphsum.inference.decoder import Decoder
+    from graphsum.inference.generator import SummaryGenerator
 
 PRESET = {
     "model_name": "graphsum-bart",
@@ -74,14 +74,14 @@ class Bart:
         return (self._summarize(cluster, request) for cluster in clusters)
 
     @cached_property
-    def _decoder(self) -> "Decoder":
+    def _generator(self) -> "SummaryGenerator":
         start_paddle(self._settings.use_cuda, self._settings.threads)
-        from graphsum.inference.decoder import Decoder
+        from graphsum.inference.generator import SummaryGenerator
         from graphsum.models import blank_model
 
         model = blank_model(self._settings, self._tokenizer)
         load_pretrained(model, self._settings)
-        return Decoder(model, self._tokenizer, self._settings)
+        return SummaryGenerator(model, self._tokenizer, self._settings)
 
     def _summarize(self, cluster: Cluster, request: Request) -> Summary:
         paragraphs = list(map(split_paragraphs, cluster.documents))
@@ -108,10 +108,10 @@ class Bart:
         shortest = min(sum(map(len, example.paragraphs)) for example in examples)
         least = min(round(LEAST_IDS * words), shortest - 1)
         lengths = {"min_out_len": least, "max_out_len": least + SPARE_IDS}
-        self._decoder.search.settings = search = self._settings.model_copy(update=lengths)
+        self._generator.search.settings = search = self._settings.model_copy(update=lengths)
         return [
             written_sentences(best, example, self._tokenizer, search)
-            for best, example in zip(self._decoder(examples), examples, strict=True)
+            for best, example in zip(self._generator(examples), examples, strict=True)
         ]
 
     def _example(self, part: Sequence[Passage]) -> Example:

@@ -24,7 +24,7 @@ from graphsum.summarizer.written import within, written_sentences
 from graphsum.text.words import count_words
 
 if TYPE_CHECKING:
-    from graphsum.inference.decoder import Decoder
+    from graphsum.inference.generator import SummaryGenerator
 
 LEAST_SPELLED = 0.5  # share of the letters that the vocabulary must know
 
@@ -50,7 +50,7 @@ class Neural:
             examples = [self._example(cluster, request.query) for cluster in batch]
             blanks = list(map(self._blank, batch, examples))
             usable = [e for e, blank in zip(examples, blanks, strict=True) if not blank.problem]
-            found = iter(self._decoder(usable) if usable else [])
+            found = iter(self._generator(usable) if usable else [])
             for example, blank in zip(examples, blanks, strict=True):
                 if blank.problem:
                     yield blank
@@ -59,12 +59,12 @@ class Neural:
                 yield replace(blank, sentences=within(written, request.max_words))
 
     @cached_property
-    def _decoder(self) -> "Decoder":
+    def _generator(self) -> "SummaryGenerator":
         start_paddle(self._settings.use_cuda, self._settings.threads)
-        from graphsum.inference.decoder import Decoder
+        from graphsum.inference.generator import SummaryGenerator
 
         model = load_model(self._checkpoint, self._settings, self._tokenizer)
-        return Decoder(model, self._tokenizer, self._settings)
+        return SummaryGenerator(model, self._tokenizer, self._settings)
 
     def _example(self, cluster: Cluster, query: str) -> Example:
         settings, kind = self._settings, self.graph_type(cluster)

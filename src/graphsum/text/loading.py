@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from graphsum.errors import UserError
-from graphsum.hub import model_files
+from graphsum.files.hub import model_files
 from graphsum.text.tokenizer import PRETRAINED_FILE, VOCABULARY_FILE, Tokenizer, load_sentencepiece
 
 

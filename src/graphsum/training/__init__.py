@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
+from graphsum.host.processes import started_by_launcher
 from graphsum.runtime import import_paddle, wants_gpu
 from graphsum.training.job import TrainingJob
-from graphsum.training.launcher import launch, started_by_launcher, supervision
+from graphsum.training.launcher import launch, supervision
 
 
 def train(flags: Mapping[str, Any]) -> None:

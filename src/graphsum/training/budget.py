@@ -5,9 +5,9 @@ import time
 from itertools import cycle
 from pathlib import Path
 
-from graphsum.atomic import write_text
-from graphsum.console import log
+from graphsum.display.console import log
 from graphsum.errors import UserError
+from graphsum.files.atomic import write_text
 from graphsum.training.job import TrainingJob
 from graphsum.training.plan import Update
 from graphsum.training.updater import Updater
@@ -31,7 +31,7 @@ def last_step(job: TrainingJob, updater: Updater, plan: list[Update], first_step
     if updates is None:
         updates = _affordable_updates(job, updater, plan, 60 * settings.max_minutes)
         log.info(f"{settings.max_minutes:g} minutes allow about {updates:,} updates here")
-        if updater.team.leads:
+        if updater.group.is_main:
             budget = {"version": VERSION, "max_minutes": settings.max_minutes, "updates": updates}
             write_text(path, json.dumps(budget) + "\n")
     return min(first_step + updates, settings.max_steps or first_step + updates)
@@ -59,7 +59,7 @@ def _affordable_updates(
     for update in cycle(plan):
         updater(update, 0, STILL)
         updates, examples = updates + 1, examples + sum(map(len, update))
-        elapsed = updater.team.sum([time.perf_counter() - start])[0] / updater.team.size
+        elapsed = updater.group.all_sum([time.perf_counter() - start])[0] / updater.group.world_size
         if elapsed >= trial:
             break
     cost = elapsed / updates

@@ -6,15 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from graphsum.checkpoints import Checkpoint, open_checkpoint
 from graphsum.checkpoints.loading import matching_tokenizer
 from graphsum.checkpoints.native import NativeCheckpoint
 from graphsum.checkpoints.pretrained import weights_file, with_encoder_config
-from graphsum.checkpoints.run_folder import saved_steps, sole_owner, step_folder
-from graphsum.data import Dataset, open_dataset
-from graphsum.data.batching import Array
+from graphsum.checkpoints.run_folder import run_folder, saved_steps, sole_owner, step_folder
+from graphsum.data import Dataset
+from graphsum.data.splits import Split
 from graphsum.errors import UserError
 from graphsum.settings.combined import Settings
 from graphsum.settings.data import InputSettings
@@ -22,31 +20,6 @@ from graphsum.settings.presets import RUN_LENGTH, resolve, run_settings
 from graphsum.settings.run import DataPaths
 from graphsum.text import Tokenizer, load_tokenizer
 from graphsum.text.loading import chosen_vocabulary
-
-RUNS = Path("runs")
-
-
-@dataclass(frozen=True)
-class Split:
-    """The examples of a data set that have a loss."""
-
-    dataset: Dataset
-    indices: Array
-    target_lengths: Array  # of every example, after cutting
-
-    @classmethod
-    def open(
-        cls, path: Path, settings: InputSettings, min_paragraphs: int = 1, limit: int | None = None
-    ) -> "Split":
-        dataset = open_dataset(path, settings.graph_type)
-        usable = (dataset.target_lengths > 2) & (dataset.paragraph_counts >= min_paragraphs)
-        if not usable.any():
-            raise UserError(
-                f"no cluster in {path} has a reference and at least {min_paragraphs} paragraphs; "
-                "check the corpus, or lower --min_nsents"
-            )
-        lengths = np.minimum(dataset.target_lengths, settings.max_tgt_len)
-        return cls(dataset, np.flatnonzero(usable)[:limit], lengths)
 
 
 @dataclass(frozen=True)
@@ -113,11 +86,6 @@ def _encoder_tokenizer(settings: Settings, datasets: list[Dataset]) -> Tokenizer
                 f"preprocess again with --encoder {settings.encoder}"
             )
     return tokenizer
-
-
-def run_folder(flags: Mapping[str, Any], unnamed: str = "graphsum") -> Path:
-    options = run_settings(flags)
-    return options.checkpoints or RUNS / Path(options.config or unnamed).stem
 
 
 def last_checkpoint(folder: Path) -> NativeCheckpoint | None:

@@ -21,16 +21,12 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from graphsum.atomic import write_text
-from graphsum.console import send_notes_to
+from graphsum.display.console import send_notes_to
 from graphsum.errors import GraphSumError
+from graphsum.files.atomic import write_text
 from graphsum.training.signals import StopRequest
 
 _FOLDER_VARIABLE = "GRAPHSUM_SUPERVISOR"
-
-
-def started_by_launcher() -> bool:
-    return "PADDLE_TRAINER_ID" in os.environ
 
 
 class Supervisor:

@@ -15,9 +15,11 @@ from graphsum.checkpoints.loading import load_model
 from graphsum.checkpoints.native import write_checkpoint
 from graphsum.checkpoints.pretrained import load_pretrained
 from graphsum.checkpoints.run_folder import prune, step_folder
-from graphsum.console import log, progress_bar
+from graphsum.display.console import log, progress_bar
 from graphsum.errors import GraphSumError, UserError
 from graphsum.models import build_model, get_weights
+from graphsum.runtime.loss import mean_loss
+from graphsum.runtime.workers import ProcessGroup
 from graphsum.training import budget
 from graphsum.training.job import TrainingJob
 from graphsum.training.launcher import Supervisor
@@ -26,19 +28,17 @@ from graphsum.training.plan import Update, plan_epoch
 from graphsum.training.precision import LossScale
 from graphsum.training.schedules import learning_rates
 from graphsum.training.signals import StopRequest
-from graphsum.training.team import Team
 from graphsum.training.updater import Updater
-from graphsum.training.validation import mean_loss
 
 
 def run_training(job: TrainingJob, supervisor: Supervisor | None = None) -> None:
-    team = Team(job.settings)
-    log.disabled = not team.leads
+    group = ProcessGroup(job.settings)
+    log.disabled = not group.is_main
     with ExitStack() as stack:
-        if team.leads:
+        if group.is_main:
             stack.enter_context(job.own_folder())
-        trainer = Trainer(job, team)
-        if team.leads:
+        trainer = Trainer(job, group)
+        if group.is_main:
             trainer.metrics = stack.enter_context(
                 closing(Metrics(job.folder, trainer.progress.step))
             )
@@ -46,8 +46,8 @@ def run_training(job: TrainingJob, supervisor: Supervisor | None = None) -> None
 
 
 class Trainer:
-    def __init__(self, job: TrainingJob, team: Team) -> None:
-        self.job, self.team, self.settings = job, team, job.settings
+    def __init__(self, job: TrainingJob, group: ProcessGroup) -> None:
+        self.job, self.group, self.settings = job, group, job.settings
         self.metrics: Metrics | None = None
         paddle.seed(self.settings.random_seed)
         if job.origin:
@@ -56,7 +56,7 @@ class Trainer:
             self.model = build_model(self.settings, job.tokenizer)
             if self.settings.encoder:
                 load_pretrained(self.model, self.settings)
-        self.updater = Updater(self.model, job.train, self.settings, team)
+        self.updater = Updater(self.model, job.train, self.settings, group)
 
         continued = job.resumed or (job.origin if self.settings.init_checkpoint else None)
         step = continued.updates_done() if continued else 0
@@ -82,33 +82,35 @@ class Trainer:
         progress = self.progress
         self._introduce()
         began = time.perf_counter() - progress.seconds
-        with progress_bar(self.team.leads) as bar:
+        with progress_bar(self.group.is_main) as bar:
             task = bar.add_task("training", total=self.last_step, completed=progress.step)
             for update in self._updates():
                 rates = learning_rates(self.settings, progress.step, self.last_step)
                 asked = stop.requested or bool(supervisor and supervisor.wants_stop())
-                outcome = self.updater(update, progress.step, rates, asked)
-                self._require_finite(outcome.finite)
-                progress.unlogged_loss += outcome.loss
-                progress.unlogged_tokens += outcome.tokens
+                result = self.updater(update, progress.step, rates, asked)
+                self._require_finite(result.finite)
+                progress.unlogged_loss += result.loss
+                progress.unlogged_tokens += result.tokens
                 progress.seconds = time.perf_counter() - began
-                self._after_update(rates["main"], outcome.stop)
-                bar.update(task, advance=1, description=f"loss {outcome.loss / outcome.tokens:.3f}")
-                if outcome.stop and progress.step < self.last_step:
-                    self.team.sum([0])  # nobody leaves before the save is whole
+                self._after_update(rates["main"], result.stop)
+                bar.update(task, advance=1, description=f"loss {result.loss / result.tokens:.3f}")
+                if result.stop and progress.step < self.last_step:
+                    self.group.barrier()  # nobody leaves before the save is whole
                     error = GraphSumError(
                         f"stopped and saved {self._folder()}; run again to resume"
                     )
                     error.exit_code = stop.exit_code
                     raise error
         self._prune()  # in case a kill came just after the last save
-        self.team.sum([0])
+        self.group.barrier()
         best = f"; the best is step_{progress.best_step}" if progress.best_step else ""
         log.info(f"finished with {self._folder()}{best}")
 
     def _plan(self, epoch: int) -> list[Update]:
         train = self.job.train
-        return plan_epoch(train.indices, train.target_lengths, self.settings, self.team.size, epoch)
+        return plan_epoch(
+            train.indices, train.target_lengths, self.settings, self.group.world_size, epoch
+        )
 
     def _updates(self) -> Iterator[Update]:
         """Those that are left, each already counted in `progress`."""
@@ -129,7 +131,7 @@ class Trainer:
 
         validated = {}
         if self.job.dev and due(settings.validation_steps):
-            validated["dev_loss"] = loss = mean_loss(self.model, self.job.dev, settings, self.team)
+            validated["dev_loss"] = loss = mean_loss(self.model, self.job.dev, settings, self.group)
             self._require_finite(math.isfinite(loss))
             if progress.best_loss is None or loss < progress.best_loss:
                 progress.best_step, progress.best_loss = progress.step, loss
@@ -151,7 +153,7 @@ class Trainer:
         log.info(f"step {progress.step}/{self.last_step}  {shown}  {minutes:.1f} min left")
 
     def _save(self) -> None:
-        if not self.team.leads:
+        if not self.group.is_main:
             return
         self.progress.loss_scale = asdict(self.updater.loss_scale) if self.updater.mixed else None
         weights = get_weights(self.model)
@@ -168,7 +170,7 @@ class Trainer:
         self._prune()
 
     def _prune(self) -> None:
-        if self.team.leads:
+        if self.group.is_main:
             prune(self.job.folder, self.settings.keep_checkpoints, self.progress.best_step)
 
     def _folder(self) -> Path:
@@ -186,7 +188,7 @@ class Trainer:
         log.debug(self.settings.model_dump_json(indent=2))
         log.info(
             f"{self.settings.model_name}, {size:,} parameters, {len(train.indices):,} examples, "
-            f"{self.team.size} x {paddle.get_device().partition(':')[0]}"
+            f"{self.group.world_size} x {paddle.get_device().partition(':')[0]}"
         )
         if frozen := sum(math.prod(p.shape) for p in self.model.parameters() if p.stop_gradient):
             log.info(f"{frozen:,} of the parameters are frozen")

@@ -8,8 +8,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from graphsum.atomic import write_text
 from graphsum.checkpoints.run_folder import write_failure
+from graphsum.files.atomic import write_text
 
 METRICS_FILE = "metrics.jsonl"
 

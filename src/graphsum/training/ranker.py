@@ -7,10 +7,10 @@ from statistics import fmean
 import paddle
 import paddle.nn.functional as F
 
-from graphsum.console import log
 from graphsum.corpus import Cluster
 from graphsum.data.paragraphs import Paragraph, document_lines, split_lines
 from graphsum.data.prepare import title_ids
+from graphsum.display.console import log
 from graphsum.errors import UserError
 from graphsum.evaluation.oracle import bigram_recall
 from graphsum.models.ranker import Ranker

@@ -9,7 +9,7 @@ import paddle
 from paddle import Tensor
 from paddle._C_ops import _run_custom_op as run  # type: ignore[attr-defined]
 
-from graphsum.data.batching import Source
+from graphsum.data.batching import SourceBatch
 from graphsum.kernels import graph_attention
 from graphsum.kernels.graph_attention import Guide
 from graphsum.kernels.layout import size
@@ -52,7 +52,7 @@ def attention(
 
 
 def paragraph_attention(
-    query: Tensor, key: Tensor, value: Tensor, heads: int, source: Source[Tensor], rate: float
+    query: Tensor, key: Tensor, value: Tensor, heads: int, source: SourceBatch[Tensor], rate: float
 ) -> Tensor:
     lengths = source.lengths.flatten()
     return _attend(
@@ -70,7 +70,7 @@ def lstm(inputs: Tensor, weight: Tensor, hidden: Tensor, cell: Tensor) -> tuple[
 
 
 class TokenMemory:
-    def __init__(self, key: Tensor, value: Tensor, heads: int, source: Source[Tensor]) -> None:
+    def __init__(self, key: Tensor, value: Tensor, heads: int, source: SourceBatch[Tensor]) -> None:
         self.heads, self.lengths = heads, source.lengths
         self.starts = _starts(source.lengths.sum(1))
         self.arranged = _decoding()

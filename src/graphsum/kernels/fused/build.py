@@ -13,10 +13,10 @@ from pathlib import Path
 import paddle
 from filelock import FileLock
 
-from graphsum.atomic import atomic_file
-from graphsum.cache import cache_folder
-from graphsum.console import log
-from graphsum.runtime import cpu_description
+from graphsum.display.console import log
+from graphsum.files.atomic import atomic_file
+from graphsum.files.cache import cache_folder
+from graphsum.host.cpu import cpu_description
 
 SOURCES = Path(__file__).parent
 FLAGS = "-std=c++17 -O3 -march=native -ffp-contract=fast -fopenmp -fPIC -shared -w"

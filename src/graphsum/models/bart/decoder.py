@@ -7,7 +7,7 @@ import paddle
 from paddle import Tensor, nn
 
 from graphsum import kernels
-from graphsum.data.batching import Source
+from graphsum.data.batching import SourceBatch
 from graphsum.models.bart.encoder import GRAPH_HEAD_WIDTH, closed_gate, graph_shape
 from graphsum.models.embeddings import LearnedPlaces
 from graphsum.models.graphsum.decoder import GraphGuide
@@ -45,7 +45,7 @@ class GlobalAttention(nn.Layer):
         self.global_gate = closed_gate(self, width)
         self.heads = own.heads
 
-    def remember(self, paragraphs: Tensor, source: Source[Tensor]) -> kernels.ParagraphMemory:
+    def remember(self, paragraphs: Tensor, source: SourceBatch[Tensor]) -> kernels.ParagraphMemory:
         keyed = self.key(paragraphs), self.value(paragraphs)
         return kernels.ParagraphMemory(*keyed, self.heads, source)
 
@@ -86,7 +86,7 @@ class Decoder(nn.Layer):
         )
         self.settings, self.marks = settings, marks
 
-    def remember(self, encoded: Encoded, source: Source[Tensor]) -> list[Memory]:
+    def remember(self, encoded: Encoded, source: SourceBatch[Tensor]) -> list[Memory]:
         closed, last = self.settings.close_gates, self.layers[-1]
         return [
             Memory(

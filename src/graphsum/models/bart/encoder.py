@@ -4,7 +4,7 @@ import paddle
 from paddle import Tensor, nn
 
 from graphsum import kernels
-from graphsum.data.batching import Source
+from graphsum.data.batching import SourceBatch
 from graphsum.kernels.graph_attention import gaussian_bias
 from graphsum.kernels.layout import of_own_paragraph, size, unpack
 from graphsum.models.embeddings import LearnedPlaces, WordEmbedding
@@ -34,7 +34,7 @@ class WindowSelfAttention(Attention):
         super().__init__(shape)
         self.graph_gate = closed_gate(self, shape.heads, 1, 1) if biased else None
 
-    def forward(self, states: Tensor, windows: Source[Tensor], bias: Tensor | None) -> Tensor:
+    def forward(self, states: Tensor, windows: SourceBatch[Tensor], bias: Tensor | None) -> Tensor:
         """`bias` is [windows, 1, tokens, paragraphs]."""
         query, key, value = self.project(states)
         shift = None if bias is None or self.graph_gate is None else self.graph_gate * bias
@@ -56,7 +56,7 @@ class GraphLayers(GraphEncoder):
         self.widen = Linear(shape.width, width)
         self.gate = closed_gate(self, width)
 
-    def forward(self, tokens: Tensor, source: Source[Tensor]) -> Encoded:
+    def forward(self, tokens: Tensor, source: SourceBatch[Tensor]) -> Encoded:
         pooled = self.pooling(self.placed(self.narrow(tokens), source), source)
         paragraphs = self.relate(pooled, source)
         told = of_own_paragraph(self.gate * self.widen(paragraphs), source)
@@ -75,7 +75,7 @@ class Encoder(nn.Layer):
         self.graph = GraphLayers(settings)
         self.settings = settings
 
-    def forward(self, source: Source[Tensor], words: WordEmbedding) -> Encoded:
+    def forward(self, source: SourceBatch[Tensor], words: WordEmbedding) -> Encoded:
         windows, closed, bias = source.windows, self.settings.close_gates, None
         assert windows is not None
         if not closed:
@@ -88,6 +88,6 @@ class Encoder(nn.Layer):
         return Encoded(tokens) if closed else self.graph(tokens, source)
 
 
-def _by_window(rows: Tensor, windows: Source[Tensor]) -> Tensor:
+def _by_window(rows: Tensor, windows: SourceBatch[Tensor]) -> Tensor:
     grid = windows.cluster_grid
     return paddle.gather(rows, grid.flatten()).reshape([size(grid, 0), 1, size(grid, 1), -1])

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from graphsum.data.batching import Array, Source, readable
+from graphsum.data.batching import Array, SourceBatch, readable
 from graphsum.data.example import Example
 from graphsum.data.windows import windowed
 from graphsum.models.bart.decoder import Decoder
@@ -32,7 +32,7 @@ class GraphSumBart(EncoderDecoder):
             for name, parameter in self.named_parameters():
                 parameter.stop_gradient |= ".graph" in name
 
-    def read(self, examples: Sequence[Example]) -> Source[Array]:
+    def read(self, examples: Sequence[Example]) -> SourceBatch[Array]:
         return windowed(readable(examples, self.settings), self.tokenizer, self.config.positions)
 
     def is_pretrained(self, name: str) -> bool:

@@ -6,7 +6,7 @@ import paddle
 from paddle import Tensor, nn
 
 from graphsum import kernels
-from graphsum.data.batching import Source
+from graphsum.data.batching import SourceBatch
 from graphsum.kernels.graph_attention import Guide
 from graphsum.models.embeddings import sinusoids
 from graphsum.models.layers import (
@@ -63,7 +63,7 @@ class HierarchicalAttention(Block):
         self.token_output: nn.Layer = Linear(width, width)
         self.merge = Linear(2 * width, width)
 
-    def remember(self, encoded: Encoded, source: Source[Tensor]) -> Memory:
+    def remember(self, encoded: Encoded, source: SourceBatch[Tensor]) -> Memory:
         tokens, paragraphs = encoded
         keyed_paragraphs = self.paragraph_key(paragraphs), self.paragraph_value(paragraphs)
         keyed_tokens = self.token_key(tokens), self.token_value(tokens)
@@ -113,7 +113,7 @@ class Decoder(Block):
         self.layers = nn.LayerList(DecoderLayer(settings) for _ in range(settings.dec_graph_layers))
         self.norm = Norm(width)
 
-    def remember(self, encoded: Encoded, source: Source[Tensor]) -> list[Memory]:
+    def remember(self, encoded: Encoded, source: SourceBatch[Tensor]) -> list[Memory]:
         return [layer.source_attention.remember(encoded, source) for layer in self.layers]
 
     def forward(

@@ -5,7 +5,7 @@ import paddle.nn.functional as F
 from paddle import Tensor, nn
 
 from graphsum import kernels
-from graphsum.data.batching import Source
+from graphsum.data.batching import SourceBatch
 from graphsum.kernels.graph_attention import absent_paragraphs, gaussian_bias
 from graphsum.kernels.layout import padding_bias, size, unpack
 from graphsum.models.embeddings import WordEmbedding, sinusoids
@@ -34,7 +34,7 @@ class Pooling(Block):
         self.value = Linear(width, width)
         self.output = Linear(width, width) if mixes_heads else nn.Identity()
 
-    def forward(self, tokens: Tensor, source: Source[Tensor]) -> Tensor:
+    def forward(self, tokens: Tensor, source: SourceBatch[Tensor]) -> Tensor:
         normed = self.norm(tokens)
         # Scores are [clusters, paragraphs, heads, tokens].
         scores = unpack(self.key(normed), source.grid).transpose([0, 1, 3, 2])
@@ -60,7 +60,7 @@ class GraphEncoder(Block):
         self.paragraph_norm = Norm(shape.width)
         self.sigma = settings.pos_win / 2 if settings.graph_encoder else None
 
-    def relate(self, paragraphs: Tensor, source: Source[Tensor]) -> Tensor:
+    def relate(self, paragraphs: Tensor, source: SourceBatch[Tensor]) -> Tensor:
         bias = absent_paragraphs(source)
         if self.sigma is not None:
             bias = bias + gaussian_bias(source.graph, self.sigma)  # equation 1
@@ -68,7 +68,7 @@ class GraphEncoder(Block):
             paragraphs = layer(paragraphs, bias)
         return self.paragraph_norm(paragraphs)
 
-    def placed(self, tokens: Tensor, source: Source[Tensor]) -> Tensor:
+    def placed(self, tokens: Tensor, source: SourceBatch[Tensor]) -> Tensor:
         """For the states of a pretrained model, which knows nothing of paragraphs."""
         return tokens + paddle.gather(self.paragraph_positions, source.paragraphs)
 
@@ -86,7 +86,7 @@ class Encoder(GraphEncoder):
         self.token_norm = Norm(shape.width)
         self.pooling = Pooling(shape)
 
-    def forward(self, source: Source[Tensor], words: WordEmbedding) -> Encoded:
+    def forward(self, source: SourceBatch[Tensor], words: WordEmbedding) -> Encoded:
         places = [
             paddle.gather(self.token_positions, source.positions),
             paddle.gather(self.paragraph_positions, source.paragraphs),
@@ -107,7 +107,7 @@ class PretrainedGraphEncoder(GraphEncoder):
         self.narrow = Linear(settings.pretrained().width, shape.width)
         self.token_norm = Norm(shape.width)
 
-    def forward(self, source: Source[Tensor], words: WordEmbedding) -> Encoded:
+    def forward(self, source: SourceBatch[Tensor], words: WordEmbedding) -> Encoded:
         tokens = self.placed(self.narrow(self.pretrained(source)), source)
         paragraphs = unpack(tokens, source.grid[:, :, 0])
         return Encoded(self.token_norm(tokens), self.relate(paragraphs, source))

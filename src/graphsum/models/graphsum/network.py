@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from graphsum.data.batching import Array, Source, readable
+from graphsum.data.batching import Array, SourceBatch, readable
 from graphsum.data.example import Example
 from graphsum.data.windows import marked_paragraphs
 from graphsum.models.copying import Copier
@@ -24,7 +24,7 @@ class GraphSum(EncoderDecoder):
         self.decoder = Decoder(settings)
         self.copier = Copier(settings.hidden_size) if settings.copy_mechanism else None
 
-    def read(self, examples: Sequence[Example]) -> Source[Array]:
+    def read(self, examples: Sequence[Example]) -> SourceBatch[Array]:
         if not self.settings.encoder:
             return super().read(examples)
         return marked_paragraphs(readable(examples, self.settings), self.tokenizer)

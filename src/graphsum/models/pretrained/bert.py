@@ -2,7 +2,7 @@
 
 from paddle import Tensor, nn
 
-from graphsum.data.batching import Source
+from graphsum.data.batching import SourceBatch
 from graphsum.models.embeddings import LearnedPlaces
 from graphsum.models.layers import EncoderLayer, ParagraphSelfAttention
 from graphsum.models.pretrained.tuning import hold_still, run_layer
@@ -24,7 +24,7 @@ class Bert(nn.Layer):
         if frozen := settings.frozen_layers:
             hold_still([self.words, self.types, self.places, *list(self.layers)[:frozen]])
 
-    def forward(self, source: Source[Tensor]) -> Tensor:
+    def forward(self, source: SourceBatch[Tensor]) -> Tensor:
         states = self.places(self.words(source.tokens) + self.types.weight[0], source.positions)
         for layer in self.layers:
             states = run_layer(layer, self.recompute, states, source)

@@ -3,7 +3,7 @@
 import paddle
 from paddle import Tensor, nn
 
-from graphsum.data.batching import Source
+from graphsum.data.batching import SourceBatch
 from graphsum.errors import UserError
 from graphsum.kernels.layout import unpack
 from graphsum.models.pretrained.tuning import hold_still
@@ -36,7 +36,7 @@ class PaddleNlpEncoder(nn.Layer):
             if name.startswith("pooler.") or name.endswith(("mask_emb", "seg_embed", "r_s_bias")):
                 parameter.stop_gradient = True
 
-    def forward(self, source: Source[Tensor]) -> Tensor:
+    def forward(self, source: SourceBatch[Tensor]) -> Tensor:
         grid = source.grid.flatten(0, 1)
         ids = unpack(source.tokens.unsqueeze(-1), grid).squeeze(-1)
         present = paddle.arange(grid.shape[1]) < source.lengths.reshape([-1, 1])

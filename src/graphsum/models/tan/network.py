@@ -8,7 +8,7 @@ import paddle
 from paddle import Tensor
 
 from graphsum import kernels
-from graphsum.data.batching import Array, Source, Target
+from graphsum.data.batching import Array, SourceBatch, TargetBatch
 from graphsum.kernels.layout import unpack
 from graphsum.models.contract import SentenceDecoding, Step, SummaryModel
 from graphsum.models.layers import Linear
@@ -52,7 +52,9 @@ class Tan(SummaryModel):
         self.word_decoder = Lstm(narrow + width, width, settings.dec_graph_layers)
         self.output = Linear(2 * width, narrow)
 
-    def log_probs(self, source: Source[Tensor], target: Target[Tensor]) -> tuple[Tensor, Tensor]:
+    def log_probs(
+        self, source: SourceBatch[Tensor], target: TargetBatch[Tensor]
+    ) -> tuple[Tensor, Tensor]:
         inputs = target.inputs.numpy()
         grid, lengths, slots = _sentence_grid(inputs, target.weights.numpy() > 0, self._breaks)
         ids, rows = paddle.to_tensor(grid), np.flatnonzero(lengths)
@@ -66,10 +68,10 @@ class Tan(SummaryModel):
         features = unpack(features.flatten(0, 1), paddle.to_tensor(slots))
         return self.words.log_probs(features, target.labels)
 
-    def encode(self, source: Source[Tensor]) -> SentenceDecoding:
+    def encode(self, source: SourceBatch[Tensor]) -> SentenceDecoding:
         return _Decoding(self, self.document(source))
 
-    def document(self, source: Source[Tensor]) -> Document:
+    def document(self, source: SourceBatch[Tensor]) -> Document:
         ids = unpack(source.tokens.unsqueeze(-1), source.grid).squeeze(-1)
         sentences, _ = self.sentence_encoder(self._vectors(ids, source.lengths))
         present = source.lengths > 0

@@ -1,4 +1,4 @@
-"""The workers of one run, under fleet. A lone process is a team of one."""
+"""The workers of one run, under fleet. A lone process is a group of one."""
 
 import os
 from collections.abc import Sequence
@@ -7,35 +7,38 @@ import paddle
 from paddle import Tensor, nn
 from paddle.distributed import fleet
 
-from graphsum.runtime import start_paddle
-from graphsum.settings.base import usable_cores
+from graphsum.host.cpu import usable_cores
+from graphsum.runtime.devices import start_paddle
 from graphsum.settings.run import RunSettings
 
 
-class Team:
+class ProcessGroup:
     def __init__(self, settings: RunSettings) -> None:
-        self.size = int(os.environ.get("PADDLE_TRAINERS_NUM", "1"))
+        self.world_size = int(os.environ.get("PADDLE_TRAINERS_NUM", "1"))
         self.rank = int(os.environ.get("PADDLE_TRAINER_ID", "0"))
         share = max(1, usable_cores() // int(os.environ.get("PADDLE_LOCAL_SIZE", "1")))
         gpu = int(os.environ.get("FLAGS_selected_gpus", "0").partition(",")[0])  # noqa: SIM112
         start_paddle(settings.use_cuda, settings.threads or share, gpu)
         self.on_gpu = paddle.get_device() != "cpu"
-        if self.size > 1:
+        if self.world_size > 1:
             os.environ["PADDLE_DISTRI_BACKEND"] = "nccl" if self.on_gpu else "gloo"
             fleet.init(is_collective=True)
 
     @property
-    def leads(self) -> bool:
+    def is_main(self) -> bool:
         """Only the first worker prints and writes."""
         return self.rank == 0
 
     def distribute(self, network: nn.Layer) -> nn.Layer:
         """Make `backward` average gradients over the workers. Call it after `to_static`."""
-        return fleet.distributed_model(network) if self.size > 1 else network
+        return fleet.distributed_model(network) if self.world_size > 1 else network
 
-    def sum(self, values: Sequence[float | Tensor]) -> list[float]:
+    def all_sum(self, values: Sequence[float | Tensor]) -> list[float]:
         """Add up over the workers, who all wait here."""
         total = paddle.stack([v if isinstance(v, Tensor) else paddle.full([], v) for v in values])
-        if self.size > 1:
+        if self.world_size > 1:
             paddle.distributed.all_reduce(total)
         return list(map(float, total.numpy()))
+
+    def barrier(self) -> None:
+        self.all_sum([0])

@@ -12,6 +12,11 @@ from contextlib import contextmanager
 from graphsum.errors import GraphSumError
 
 
+def started_by_launcher() -> bool:
+    """Whether this is a worker of paddle.distributed.launch."""
+    return "PADDLE_TRAINER_ID" in os.environ
+
+
 @contextmanager
 def worker_pool(
     size: int, prepare: Callable[[int], None], remedy: str, *, long_tasks: bool = False

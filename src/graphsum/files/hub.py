@@ -3,7 +3,7 @@
 from http import HTTPStatus
 from pathlib import Path
 
-from graphsum.console import log
+from graphsum.display.console import log
 from graphsum.errors import UserError
 
 _NOT_THERE = (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND)

@@ -5,11 +5,11 @@ import sys
 import pytest
 
 from graphsum.errors import GraphSumError
-from graphsum.processes import worker_pool
+from graphsum.host.processes import worker_pool
 
 BUSY_POOL = """
 import os, time
-from graphsum.processes import worker_pool
+from graphsum.host.processes import worker_pool
 
 with worker_pool(1, abs, "", long_tasks=True) as pool:
     print(pool.submit(os.getpid).result(), flush=True)

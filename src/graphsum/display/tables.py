@@ -1,13 +1,10 @@
 """Rows of text to a table for a terminal, Markdown or LaTeX. The first row is the header."""
 
-import csv
-from collections.abc import Callable, Iterable, Sequence
-from pathlib import Path
+from collections.abc import Callable, Sequence
 
 from rich.cells import cell_len
 
-from graphsum.atomic import atomic_file
-from graphsum.escaping import for_latex, for_markdown, for_spreadsheet, one_line
+from graphsum.display.escaping import for_latex, for_markdown, one_line
 
 Rows = Sequence[Sequence[str]]
 
@@ -37,15 +34,6 @@ def latex(rows: Rows, notes: Sequence[str] = ()) -> str:
     begin = r"\begin{tabular}{" + "l" * len(rows[0]) + "}"
     lines = [begin, r"\hline", header, r"\hline", *body, r"\hline", r"\end{tabular}"]
     return "\n".join([*lines, *(f"% {one_line(note)}" for note in notes)])
-
-
-def write_csv(path: Path, rows: Iterable[Sequence[object]]) -> None:
-    """With the mark by which spreadsheets know UTF-8."""
-    with atomic_file(path) as scratch, scratch.open("w", encoding="utf-8-sig", newline="") as file:
-        csv.writer(file).writerows(
-            [for_spreadsheet(cell) if isinstance(cell, str) else cell for cell in row]
-            for row in rows
-        )
 
 
 TABLE_FORMATS: dict[str, Callable[[Rows, Sequence[str]], str]] = {

@@ -8,16 +8,17 @@ from typing import Any
 
 from filelock import FileLock
 
-from graphsum.atomic import atomic_folder
-from graphsum.console import log
+from graphsum.checkpoints.run_folder import run_folder
 from graphsum.corpus.newsroom import Story, fact_accuracy, generate_stories
 from graphsum.data.preprocess import preprocess
+from graphsum.display.console import log
 from graphsum.errors import UserError
+from graphsum.files.atomic import atomic_folder
 from graphsum.inference import InferenceJob, Prediction
 from graphsum.settings.combined import Settings
 from graphsum.settings.presets import chosen_settings, resolve
 from graphsum.text import train_vocabulary
-from graphsum.training.job import last_checkpoint, run_folder
+from graphsum.training.job import last_checkpoint
 
 FOLDER = "synthetic-newsroom"
 SPLITS = {"train": (6000, 1), "dev": (100, 2), "test": (100, 3)}  # stories, seed

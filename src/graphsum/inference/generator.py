@@ -15,7 +15,7 @@ from graphsum.text import Tokenizer
 from graphsum.text.entities import Marking
 
 
-class Decoder:
+class SummaryGenerator:
     def __init__(self, model: SummaryModel, tokenizer: Tokenizer, settings: Recipe) -> None:
         """Takes the model over: it is frozen for decoding."""
         model.freeze()

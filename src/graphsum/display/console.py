@@ -15,7 +15,7 @@ from rich.progress import (
     TimeRemainingColumn,
 )
 
-from graphsum.escaping import for_terminal
+from graphsum.display.escaping import for_terminal
 
 log = logging.getLogger("graphsum")
 

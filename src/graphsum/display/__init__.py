@@ -1,0 +1,1 @@
+"""What users see: notes, progress bars and tables, with their text kept plain."""

@@ -1,0 +1,1 @@
+"""Writing files safely, and finding those that are cached or downloaded."""

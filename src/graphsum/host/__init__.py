@@ -1,0 +1,1 @@
+"""The machine, without Paddle: its processor and its processes."""

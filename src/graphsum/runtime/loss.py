@@ -1,0 +1,24 @@
+"""The loss on held-out examples."""
+
+import paddle
+
+from graphsum.data.splits import Split, cut_batches
+from graphsum.models import SummaryModel
+from graphsum.runtime.passes import load_passes
+from graphsum.runtime.workers import ProcessGroup
+from graphsum.settings.combined import Recipe
+
+
+def mean_loss(model: SummaryModel, split: Split, settings: Recipe, group: ProcessGroup) -> float:
+    """For each target token, without dropout. The workers share the batches."""
+    model.eval()
+    lengths = split.target_lengths
+    by_length = split.indices[lengths[split.indices].argsort(kind="stable")]
+    batches = list(cut_batches(by_length, lengths, settings))[group.rank :: group.world_size]
+    with paddle.no_grad():
+        total = sum(
+            float(model.loss(*tensors))
+            for batch in batches
+            for tensors in load_passes(model, split, batch, settings, group.on_gpu)
+        )
+    return group.all_sum([total])[0] / int((lengths[split.indices] - 1).sum())
