@@ -99,9 +99,7 @@ def test_attention(batch, queries, keys, heads, head_width, bias_rows):
 def test_paragraph_attention(lengths, heads, head_width):
     source = source_of(lengths)
     arrays = normal(*[(len(source.tokens), heads * head_width)] * 3)
-    assert_forms_agree(
-        lambda form, *qkv: form.paragraph_attention(*qkv, heads, source, 0.0), arrays
-    )
+    assert_forms_agree(lambda form, *qkv: form.segment_attention(*qkv, heads, source, 0.0), arrays)
 
 
 @quick
@@ -124,7 +122,7 @@ def hierarchical(lengths, queries, heads, head_width, rate=0.0, kernel="attend")
     present = (source.lengths > 0).astype("float32").unsqueeze([1, 2])
 
     def attend(form, query, key, value, weights):
-        memory = form.TokenMemory(key, value, heads, source)
+        memory = form.SegmentedMemory(key, value, heads, source)
         return getattr(memory, kernel)(query, weights * present, rate)
 
     packed, weights = (len(source.tokens), width), (len(lengths), heads, queries, present.shape[-1])
@@ -167,7 +165,7 @@ def test_paragraph_memory_in_decoding(lengths, queries, heads, head_width, max_p
 @given(st.integers(1, 3), st.integers(1, 5), head_counts, head_widths, st.integers(1, 20))
 def test_beam_cache_follows_reordering(count, beams, heads, head_width, steps):
     random = np.random.default_rng(0)
-    caches = fused.BeamCache(steps), portable.BeamCache(steps)
+    caches = fused.KeyValueCache(steps), portable.KeyValueCache(steps)
     for step in range(steps):
         qkv = [paddle.randn([count, beams, heads * head_width]) for _ in range(3)]
         got, want = (cache.attend(0, *qkv, heads).numpy() for cache in caches)

@@ -1,4 +1,4 @@
-"""The few operations in which models spend their time. Heads are slices of the last axis.
+"""The few general operations in which models spend their time. They know tensors, and no paper.
 
 Each has a portable form and a fused one for the CPU. Call them as `kernels.name(…)`, because
 `fuse_if_possible` rebinds the names.
@@ -10,38 +10,42 @@ import paddle
 
 from graphsum.display.console import log
 from graphsum.errors import UserError
-from graphsum.kernels.graph_attention import ParagraphMemory
+from graphsum.kernels.layout import split_heads
 from graphsum.kernels.portable import (
-    BeamCache,
-    TokenMemory,
+    KeyValueCache,
+    PaddedMemory,
+    SegmentedMemory,
     additive_scores,
     attention,
     dropout,
-    frozen,
+    interpolate_rows,
     label_log_probs,
     layer_norm,
     linear,
     lstm,
-    paragraph_attention,
+    pack_weight,
     relu_dropout,
+    segment_attention,
     top_log_probs,
     with_copies,
 )
 
 __all__ = [
-    "BeamCache",
-    "ParagraphMemory",
-    "TokenMemory",
+    "KeyValueCache",
+    "PaddedMemory",
+    "SegmentedMemory",
     "additive_scores",
     "attention",
     "dropout",
-    "frozen",
+    "interpolate_rows",
     "label_log_probs",
     "layer_norm",
     "linear",
     "lstm",
-    "paragraph_attention",
+    "pack_weight",
     "relu_dropout",
+    "segment_attention",
+    "split_heads",
     "top_log_probs",
     "with_copies",
 ]

@@ -1,12 +1,28 @@
 """Moving between the layouts that attention needs: packed, padded, and split into heads."""
 
+from typing import Protocol
+
 import paddle
 from paddle import Tensor
 
-from graphsum.data.batching import SourceBatch
-
 # Finite, so that a row of nothing but padding gives no NaN, and small enough for float16.
 MASKED = -30_000.0
+
+
+class Segments(Protocol):
+    """Where packed rows lie: end to end, segment after segment and group after group."""
+
+    @property
+    def lengths(self) -> Tensor:
+        """[groups, segments]; 0 as padding"""
+
+    @property
+    def grid(self) -> Tensor:
+        """[groups, segments, longest segment], indices of rows; 0 as padding"""
+
+    @property
+    def slots(self) -> Tensor:
+        """[rows], where each lies in the flattened grid"""
 
 
 def size(tensor: Tensor, axis: int) -> int | Tensor:
@@ -28,14 +44,9 @@ def join_heads(states: Tensor) -> Tensor:
 
 
 def unpack(packed: Tensor, grid: Tensor) -> Tensor:
-    """[tokens, width] -> [*grid's shape, width]"""
+    """[rows, width] -> [*grid's shape, width]"""
     shape = [size(grid, axis) for axis in range(grid.ndim)]
     return paddle.gather(packed, grid.flatten()).reshape([*shape, packed.shape[-1]])
-
-
-def of_own_paragraph(rows: Tensor, source: SourceBatch[Tensor]) -> Tensor:
-    """[clusters, paragraphs, width] -> [tokens, width]"""
-    return paddle.gather(rows.flatten(0, 1), source.slots // size(source.grid, 2))
 
 
 def padding_bias(lengths: Tensor, longest: int | Tensor) -> Tensor:

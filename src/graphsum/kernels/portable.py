@@ -4,15 +4,22 @@ import paddle
 import paddle.nn.functional as F
 from paddle import Tensor
 
-from graphsum.data.batching import SourceBatch
-from graphsum.kernels.layout import MASKED, join_heads, padding_bias, size, split_heads, unpack
+from graphsum.kernels.layout import (
+    MASKED,
+    Segments,
+    join_heads,
+    padding_bias,
+    size,
+    split_heads,
+    unpack,
+)
 
 
 def linear(states: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
     return F.linear(states, weight, bias)
 
 
-def frozen(weight: Tensor, transposed: bool = False) -> Tensor:
+def pack_weight(weight: Tensor, transposed: bool = False) -> Tensor:
     """`weight`, or its transpose, in the layout that `linear` reads fastest. It cannot train."""
     return weight.t().contiguous() if transposed else weight
 
@@ -32,27 +39,37 @@ def layer_norm(states: Tensor, weight: Tensor, bias: Tensor, epsilon: float) -> 
 def attention(
     query: Tensor, key: Tensor, value: Tensor, heads: int, bias: Tensor | None, rate: float
 ) -> Tensor:
-    """Over [batch, length, width]. `bias` is a constant of [batch, queries or 1, keys].
+    """Over [batch, length, width], with a `bias` of [batch, heads or 1, queries or 1, keys].
 
     Without a bias, the attention is causal.
     """
     if bias is None:
         steps = paddle.arange(1, size(query, 1) + 1)
-        bias = padding_bias(steps, size(key, 1)).unsqueeze(0)
-    scores = _scores(query, split_heads(key, heads)) + bias.unsqueeze(1)
+        bias = padding_bias(steps, size(key, 1)).unsqueeze([0, 1])
+    scores = _scores(query, split_heads(key, heads)) + bias
     return join_heads(dropout(F.softmax(scores), rate) @ split_heads(value, heads))
 
 
-def paragraph_attention(
-    query: Tensor, key: Tensor, value: Tensor, heads: int, source: SourceBatch[Tensor], rate: float
+def segment_attention(
+    query: Tensor, key: Tensor, value: Tensor, heads: int, segments: Segments, rate: float
 ) -> Tensor:
-    """Over packed [tokens, width]: each token attends to its own paragraph."""
-    grid = source.grid.flatten(0, 1)
-    bias = padding_bias(source.lengths.reshape([-1, 1]), size(grid, 1))
+    """Over packed [rows, width]: each row attends to the segment that it is in."""
+    grid = segments.grid.flatten(0, 1)
+    bias = padding_bias(segments.lengths.reshape([-1, 1, 1]), size(grid, 1))
     padded = attention(
         unpack(query, grid), unpack(key, grid), unpack(value, grid), heads, bias, rate
     )
-    return paddle.gather(padded.flatten(0, 1), source.slots)
+    return paddle.gather(padded.flatten(0, 1), segments.slots)
+
+
+def interpolate_rows(matrix: Tensor, positions: Tensor) -> Tensor:
+    """The rows of [batch, rows, columns] at real positions, linear between neighbouring rows.
+
+    [batch, heads, queries, 1] -> [batch, heads, queries, columns]. Rows outside it are zero.
+    """
+    rows = paddle.arange(size(matrix, 1)).astype("float32")
+    found = F.relu(1 - paddle.abs(positions.flatten(1, 2) - rows)) @ matrix
+    return found.reshape([0, positions.shape[1], -1, size(matrix, 2)])
 
 
 def additive_scores(query: Tensor, key: Tensor, energy: Tensor) -> Tensor:
@@ -75,39 +92,65 @@ def lstm(inputs: Tensor, weight: Tensor, hidden: Tensor, cell: Tensor) -> tuple[
     return paddle.stack(hiddens, 1), paddle.stack(cells, 1)
 
 
-class TokenMemory:
-    """The keys and values of the source tokens: one copy, whatever the number of queries."""
+class PaddedMemory:
+    """Keys and values of [groups, keys, width], for an attention whose weights are wanted too."""
 
-    def __init__(self, key: Tensor, value: Tensor, heads: int, source: SourceBatch[Tensor]) -> None:
-        grid = source.grid.flatten(1, 2)
-        self.key = split_heads(unpack(key, grid), heads)
-        self.value = split_heads(unpack(value, grid), heads)
-        # Shaped [clusters, 1, 1, paragraphs, tokens], to add to the scores.
-        self.bias = padding_bias(source.lengths, size(source.grid, 2)).unsqueeze([1, 2])
+    def __init__(self, key: Tensor, value: Tensor, heads: int, padding: Tensor) -> None:
+        """`padding` is a bias of [groups, 1, 1, keys]."""
+        self.key, self.value = split_heads(key, heads), split_heads(value, heads)
+        self.padding = padding
 
-    def attend(self, query: Tensor, paragraph_weights: Tensor, rate: float) -> Tensor:
-        """Equation 6: a softmax within each paragraph, times that paragraph's weight.
+    def attend(self, query: Tensor, bias: Tensor | None, rate: float) -> tuple[Tensor, Tensor]:
+        """The context, [groups, queries, width], and the weights, [groups, heads, queries, keys].
 
-        `query` is [clusters, queries, width]; the weights, [clusters, heads, queries, paragraphs].
+        `query` is already scaled and split into heads. `bias` is shaped like the weights.
         """
-        scores = _scores(query, self.key).reshape([0, 0, 0, size(self.bias, 3), -1])
-        weights = F.softmax(scores + self.bias) * paragraph_weights.unsqueeze(-1)
-        return join_heads(dropout(weights.flatten(3, 4), rate) @ self.value)
+        scores = paddle.matmul(query, self.key, transpose_y=True) + self.padding
+        weights = dropout(F.softmax(scores if bias is None else scores + bias), rate)
+        return join_heads(weights @ self.value), weights
 
-    def attend_shifted(self, query: Tensor, shift: Tensor | None, rate: float) -> Tensor:
-        """One softmax over all the tokens, whose scores move by their paragraph's `shift`."""
-        scores = _scores(query, self.key).reshape([0, 0, 0, size(self.bias, 3), -1]) + self.bias
-        if shift is not None:
-            scores = scores + shift.unsqueeze(-1)
-        return join_heads(dropout(F.softmax(scores.flatten(3, 4)), rate) @ self.value)
-
-    def keep(self, clusters: Tensor) -> None:
-        self.key, self.value, self.bias = (
-            paddle.gather(tensor, clusters) for tensor in (self.key, self.value, self.bias)
+    def select(self, groups: Tensor) -> None:
+        self.key, self.value, self.padding = (
+            paddle.gather(tensor, groups) for tensor in (self.key, self.value, self.padding)
         )
 
 
-class BeamCache:
+class SegmentedMemory:
+    """Packed keys and values: one copy, whatever the number of queries.
+
+    Queries are [groups, queries, width]. A bias or a weight is given for whole segments, as
+    [groups, heads, queries, segments].
+    """
+
+    def __init__(self, key: Tensor, value: Tensor, heads: int, segments: Segments) -> None:
+        grid = segments.grid.flatten(1, 2)
+        self.key = split_heads(unpack(key, grid), heads)
+        self.value = split_heads(unpack(value, grid), heads)
+        # Shaped [groups, 1, 1, segments, longest segment], to add to the scores.
+        self.padding = padding_bias(segments.lengths, size(segments.grid, 2)).unsqueeze([1, 2])
+
+    def attend(self, query: Tensor, bias: Tensor | None, rate: float) -> Tensor:
+        """One softmax over all of a group's keys."""
+        scores = self._scores(query)
+        if bias is not None:
+            scores = scores + bias.unsqueeze(-1)
+        return join_heads(dropout(F.softmax(scores.flatten(3, 4)), rate) @ self.value)
+
+    def attend_by_segment(self, query: Tensor, weights: Tensor, rate: float) -> Tensor:
+        """The weighted sum of an attention to each segment alone."""
+        weights = F.softmax(self._scores(query)) * weights.unsqueeze(-1)
+        return join_heads(dropout(weights.flatten(3, 4), rate) @ self.value)
+
+    def select(self, groups: Tensor) -> None:
+        self.key, self.value, self.padding = (
+            paddle.gather(tensor, groups) for tensor in (self.key, self.value, self.padding)
+        )
+
+    def _scores(self, query: Tensor) -> Tensor:
+        return _scores(query, self.key).reshape([0, 0, 0, size(self.padding, 3), -1]) + self.padding
+
+
+class KeyValueCache:
     """The decoder's past keys and values, for each layer and each hypothesis."""
 
     def __init__(self, steps: int) -> None:
@@ -146,8 +189,8 @@ def with_copies(logits: Tensor, generate: Tensor, copy: Tensor, ids: Tensor) -> 
 
     For decoding: `copy` is [clusters, beams, tokens], and `ids` [clusters, 1, tokens].
     """
-    own = generate * F.softmax(logits)
-    mixed = paddle.put_along_axis(own, ids.expand(copy.shape), copy, -1, reduce="add")
+    generated = generate * F.softmax(logits)
+    mixed = paddle.put_along_axis(generated, ids.expand(copy.shape), copy, -1, reduce="add")
     return paddle.log(mixed + 1e-30)
 
 

@@ -14,14 +14,18 @@ class PrefixCache:
         self.shared: list[Tensor] = []
         if key.shape[1]:
             self.shared = [split_heads(key, heads), split_heads(value, heads), bias[:, None, None]]
-        self.own: list[Tensor] = []  # keys and values of [hypotheses, heads, steps, head width]
+        self.generated: list[
+            Tensor
+        ] = []  # keys and values of [hypotheses, heads, steps, head width]
 
-    def forget(self) -> None:
-        self.shared, self.own = [], []
+    def clear(self) -> None:
+        self.shared, self.generated = [], []
 
     def add(self, key: Tensor, value: Tensor) -> None:
         new = [x.reshape([-1, self.heads, 1, x.shape[-1] // self.heads]) for x in (key, value)]
-        self.own = [paddle.concat(pair, 2) for pair in zip(self.own, new, strict=False)] or new
+        self.generated = [
+            paddle.concat(pair, 2) for pair in zip(self.generated, new, strict=False)
+        ] or new
 
     def attend(self, query: Tensor) -> tuple[Tensor, Tensor]:
         """The context of [clusters, beams, width], and the heads' mean weights on the prefix."""
@@ -33,17 +37,19 @@ class PrefixCache:
             key, _, bias = self.shared
             shared = paddle.matmul(split_heads(query, self.heads), key, transpose_y=True) + bias
             scores, length = [shared.transpose([0, 2, 1, 3])], key.shape[2]
-        if self.own:
-            own = paddle.matmul(query.reshape(by_beam), self.own[0], transpose_y=True)
-            scores.append(own.reshape(by_head))
+        if self.generated:
+            generated = paddle.matmul(query.reshape(by_beam), self.generated[0], transpose_y=True)
+            scores.append(generated.reshape(by_head))
         weights, context = F.softmax(paddle.concat(scores, -1)), paddle.zeros_like(query)
         if self.shared:
             context += join_heads(weights[..., :length].transpose([0, 2, 1, 3]) @ self.shared[1])
-        if self.own:
-            context += (weights[..., length:].reshape(by_beam) @ self.own[1]).reshape(query.shape)
+        if self.generated:
+            context += (weights[..., length:].reshape(by_beam) @ self.generated[1]).reshape(
+                query.shape
+            )
         return context, weights.mean(2)[..., :length]
 
     def reorder(self, parents: Tensor, clusters: Tensor | None) -> None:
-        self.own = [paddle.gather(tensor, parents) for tensor in self.own]
+        self.generated = [paddle.gather(tensor, parents) for tensor in self.generated]
         if clusters is not None:
             self.shared = [paddle.gather(tensor, clusters) for tensor in self.shared]

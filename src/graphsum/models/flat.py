@@ -67,7 +67,7 @@ class DecoderLayer(nn.Layer):
         self.feed_forward = FeedForward(shape)
 
     def forward(
-        self, states: Tensor, memory: SourceMemory, cache: kernels.BeamCache | None
+        self, states: Tensor, memory: SourceMemory, cache: kernels.KeyValueCache | None
     ) -> tuple[Tensor, Tensor | None]:
         states, evidence = self.source_attention(self.attention(states, cache), memory)
         return self.feed_forward(states), evidence
@@ -95,7 +95,7 @@ class Decoder(Block):
         words: Tensor,
         steps: Tensor,
         memories: list[SourceMemory],
-        cache: kernels.BeamCache | None = None,
+        cache: kernels.KeyValueCache | None = None,
     ) -> tuple[Tensor, Tensor | None]:
         states = self.drop(words + paddle.gather(self.positions, steps))
         for layer, memory in zip(self.layers, memories, strict=True):

@@ -126,14 +126,14 @@ class ParagraphSelfAttention(Attention):
 
     def forward(self, states: Tensor, source: SourceBatch[Tensor]) -> Tensor:
         rate = self.attention_rate()
-        context = kernels.paragraph_attention(*self.project(states), self.heads, source, rate)
+        context = kernels.segment_attention(*self.project(states), self.heads, source, rate)
         return self.leave(states, self.output(context))
 
 
 class CausalSelfAttention(Attention):
     """Over a whole target or, with a cache, over one more step of each hypothesis."""
 
-    def forward(self, states: Tensor, cache: kernels.BeamCache | None) -> Tensor:
+    def forward(self, states: Tensor, cache: kernels.KeyValueCache | None) -> Tensor:
         query, key, value = self.project(states)
         if cache is None:
             context = kernels.attention(query, key, value, self.heads, None, self.attention_rate())

@@ -45,7 +45,7 @@ class Evidence:
 
 
 class SourceMemory:
-    def __init__(self, tokens: kernels.TokenMemory, evidence: Evidence | None) -> None:
+    def __init__(self, tokens: kernels.SegmentedMemory, evidence: Evidence | None) -> None:
         self.tokens, self.evidence = tokens, evidence
 
     def keep(self, clusters: Tensor) -> None:
@@ -64,7 +64,7 @@ class SourceAttention(Attention):
     ) -> SourceMemory:
         """One layer of a decoder `testifies`: in decoding, its attention is the evidence."""
         key = self.key(tokens)
-        memory = kernels.TokenMemory(key, self.value(tokens), self.heads, source)
+        memory = kernels.SegmentedMemory(key, self.value(tokens), self.heads, source)
         wanted = testifies and paddle.in_dynamic_mode() and not paddle.is_grad_enabled()
         return SourceMemory(memory, Evidence(key, self.heads, source, marks) if wanted else None)
 

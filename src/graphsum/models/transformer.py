@@ -59,7 +59,7 @@ class _Decoding:
         self.model = model
         self.memories = model.decoder.remember(encoded, source)
         self.copy_memory = model.copier.remember(encoded.tokens, source) if model.copier else None
-        self.cache = kernels.BeamCache(steps=model.settings.max_position_embeddings + 1)
+        self.cache = kernels.KeyValueCache(steps=model.settings.max_position_embeddings + 1)
         self.latest: list[Tensor] = []  # [hypotheses] each, the newest first
         self.time = paddle.zeros([1], "int64")
         self.primer = model.primer

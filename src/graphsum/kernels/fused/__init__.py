@@ -9,10 +9,8 @@ import paddle
 from paddle import Tensor
 from paddle._C_ops import _run_custom_op as run  # type: ignore[attr-defined]
 
-from graphsum.data.batching import SourceBatch
-from graphsum.kernels import graph_attention
-from graphsum.kernels.graph_attention import Guide
-from graphsum.kernels.layout import size
+from graphsum.kernels import portable
+from graphsum.kernels.layout import Segments, size
 
 
 class _Kind(IntEnum):
@@ -23,7 +21,7 @@ def linear(states: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
     return run("graphsum_linear", states, weight, bias)[0]
 
 
-def frozen(weight: Tensor, transposed: bool = False) -> Tensor:
+def pack_weight(weight: Tensor, transposed: bool = False) -> Tensor:
     return run("graphsum_pack", weight, transposed)[0]
 
 
@@ -47,14 +45,14 @@ def attention(
     counts = paddle.full([batch], queries, "int64"), key_counts, _starts(key_counts)
     if bias is None:
         return _attend(query, key, value, counts, heads, rate, _Kind.CAUSAL)
-    bias = bias.expand([batch, queries, keys])
+    bias = bias.squeeze(1).expand([batch, queries, keys])
     return _attend(query, key, value, counts, heads, rate, _Kind.BIASED, bias)
 
 
-def paragraph_attention(
-    query: Tensor, key: Tensor, value: Tensor, heads: int, source: SourceBatch[Tensor], rate: float
+def segment_attention(
+    query: Tensor, key: Tensor, value: Tensor, heads: int, segments: Segments, rate: float
 ) -> Tensor:
-    lengths = source.lengths.flatten()
+    lengths = segments.lengths.flatten()
     return _attend(
         query, key, value, (lengths, lengths, _starts(lengths)), heads, rate, _Kind.PLAIN
     )
@@ -69,28 +67,26 @@ def lstm(inputs: Tensor, weight: Tensor, hidden: Tensor, cell: Tensor) -> tuple[
     return paddle.assign(records[..., :width]), paddle.assign(records[..., width : 2 * width])
 
 
-class TokenMemory:
-    def __init__(self, key: Tensor, value: Tensor, heads: int, source: SourceBatch[Tensor]) -> None:
-        self.heads, self.lengths = heads, source.lengths
-        self.starts = _starts(source.lengths.sum(1))
+class SegmentedMemory:
+    def __init__(self, key: Tensor, value: Tensor, heads: int, segments: Segments) -> None:
+        self.heads, self.lengths = heads, segments.lengths
+        self.starts = _starts(segments.lengths.sum(1))
         self.arranged = _decoding()
         if self.arranged:
             key, value = run("graphsum_arrange_source", key, value, heads)
         self.key, self.value = key, value
 
-    def attend(self, query: Tensor, paragraph_weights: Tensor, rate: float) -> Tensor:
-        return self._attend(query, _Kind.WEIGHTED, paragraph_weights, rate)
+    def attend_by_segment(self, query: Tensor, weights: Tensor, rate: float) -> Tensor:
+        return self._attend(query, _Kind.WEIGHTED, weights, rate)
 
-    def attend_shifted(self, query: Tensor, shift: Tensor | None, rate: float) -> Tensor:
-        if shift is None:
-            shift = paddle.zeros(
-                [size(query, 0), self.heads, size(query, 1), size(self.lengths, 1)]
-            )
-        return self._attend(query, _Kind.SHIFTED, shift, rate)
+    def attend(self, query: Tensor, bias: Tensor | None, rate: float) -> Tensor:
+        if bias is None:
+            bias = paddle.zeros([size(query, 0), self.heads, size(query, 1), size(self.lengths, 1)])
+        return self._attend(query, _Kind.SHIFTED, bias, rate)
 
-    def keep(self, clusters: Tensor) -> None:
-        self.lengths = paddle.gather(self.lengths, clusters)
-        self.starts = paddle.gather(self.starts, clusters)
+    def select(self, groups: Tensor) -> None:
+        self.lengths = paddle.gather(self.lengths, groups)
+        self.starts = paddle.gather(self.starts, groups)
 
     def _attend(self, query: Tensor, kind: _Kind, extra: Tensor, rate: float) -> Tensor:
         inputs, shifted = (query, self.key, self.value), kind is _Kind.SHIFTED
@@ -102,20 +98,12 @@ class TokenMemory:
         return _attend(*inputs, counts, self.heads, rate, kind, extra)
 
 
-class ParagraphMemory(graph_attention.ParagraphMemory):
-    """Fused for decoding, where the portable form is thirty tiny operations a layer."""
-
-    def attend(self, query: Tensor, guide: Guide | None, rate: float) -> tuple[Tensor, Tensor]:
-        if rate or not _decoding():
-            return super().attend(query, guide, rate)
-        nothing = _placeholder("float32")
-        *weights, paragraphs, sigma = guide or Guide(nothing, nothing, nothing, 1, 0.0)
-        inputs = query, self.key, self.value, self.padding, self.graph, *weights
-        context, beta = run("graphsum_attend_guided", *inputs, paragraphs - 1.0, sigma)
-        return context, beta
+PaddedMemory = portable.PaddedMemory
+interpolate_rows = portable.interpolate_rows
+split_heads = portable.split_heads
 
 
-class BeamCache:
+class KeyValueCache:
     def __init__(self, steps: int) -> None:
         self._steps = steps
         self._past: dict[int, Tensor] = {}  # layer -> [rows, key and value], filled from the top

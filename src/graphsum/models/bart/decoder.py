@@ -67,7 +67,7 @@ class DecoderLayer(nn.Layer):
         self.feed_forward = FeedForward(shape)
 
     def forward(
-        self, states: Tensor, memory: Memory, cache: kernels.BeamCache | None
+        self, states: Tensor, memory: Memory, cache: kernels.KeyValueCache | None
     ) -> tuple[Tensor, Tensor | None]:
         states = self.attention(states, cache)
         guidance = self.graph(states, memory.paragraphs) if memory.paragraphs else ()
@@ -101,7 +101,7 @@ class Decoder(nn.Layer):
         words: Tensor,
         steps: Tensor,
         memories: list[Memory],
-        cache: kernels.BeamCache | None = None,
+        cache: kernels.KeyValueCache | None = None,
     ) -> tuple[Tensor, Tensor | None]:
         states = self.places(words, steps)
         for layer, memory in zip(self.layers, memories, strict=True):

@@ -38,7 +38,7 @@ class WindowSelfAttention(Attention):
         """`bias` is [windows, 1, tokens, paragraphs]."""
         query, key, value = self.project(states)
         shift = None if bias is None or self.graph_gate is None else self.graph_gate * bias
-        context = kernels.TokenMemory(key, value, self.heads, windows).attend_shifted(
+        context = kernels.SegmentedMemory(key, value, self.heads, windows).attend_shifted(
             unpack(query, windows.cluster_grid), shift, self.attention_rate()
         )
         context = paddle.gather(context.flatten(0, 1), windows.cluster_slots)

@@ -26,7 +26,7 @@ class Memory(NamedTuple):
     """The source as one decoder layer reads it, shared by every step and every beam."""
 
     paragraphs: kernels.ParagraphMemory
-    tokens: kernels.TokenMemory
+    tokens: kernels.SegmentedMemory
 
     def keep(self, clusters: Tensor) -> None:
         self.paragraphs.keep(clusters)
@@ -69,7 +69,7 @@ class HierarchicalAttention(Block):
         keyed_tokens = self.token_key(tokens), self.token_value(tokens)
         return Memory(
             kernels.ParagraphMemory(*keyed_paragraphs, self.heads, source),
-            kernels.TokenMemory(*keyed_tokens, self.heads, source),
+            kernels.SegmentedMemory(*keyed_tokens, self.heads, source),
         )
 
     def forward(self, states: Tensor, memory: Memory) -> tuple[Tensor, Tensor]:
@@ -99,7 +99,7 @@ class DecoderLayer(nn.Layer):
         self.feed_forward = FeedForward(Shape.of(settings))
 
     def forward(
-        self, states: Tensor, memory: Memory, cache: kernels.BeamCache | None
+        self, states: Tensor, memory: Memory, cache: kernels.KeyValueCache | None
     ) -> tuple[Tensor, Tensor]:
         states, beta = self.source_attention(self.attention(states, cache), memory)
         return self.feed_forward(states), beta
@@ -121,7 +121,7 @@ class Decoder(Block):
         words: Tensor,
         steps: Tensor,
         memories: list[Memory],
-        cache: kernels.BeamCache | None = None,
+        cache: kernels.KeyValueCache | None = None,
     ) -> tuple[Tensor, Tensor]:
         """The states, and the last layer's beta.
 
