@@ -40,7 +40,7 @@ def time_decoding(flags: dict[str, object]) -> float:
     from graphsum.inference.generator import SummaryGenerator
 
     job = InferenceJob.from_flags(flags)
-    model = load_model(job.checkpoint, job.settings, job.tokenizer)
+    model = load_model(job.checkpoint, job.settings.model, job.tokenizer)
     generator = SummaryGenerator(model, job.tokenizer, job.settings)
     examples, size = list(job.dataset), job.settings.decode_batch_size
     start = time.perf_counter()

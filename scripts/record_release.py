@@ -165,7 +165,7 @@ def record_interface() -> dict[str, Any]:
     presets = Path(graphsum.__file__).parents[2] / "model_config"
     return {
         "python": python,
-        "flags": {name: sorted(options[name].model_fields) for name in COMMANDS},
+        "flags": {name: sorted(options[name].flags()) for name in COMMANDS},
         "presets": sorted(path.stem for path in presets.glob("*.json")),
         "experiments": sorted(path.stem for path in presets.glob("experiments/*.json")),
     }

@@ -2,10 +2,9 @@ import json
 
 import pytest
 
-from graphsum.experiment import read_grid
-from graphsum.experiment.grid import GRIDS
-from graphsum.settings.combined import Settings
-from graphsum.settings.presets import resolve
+from graphsum.experiment.grid import GRIDS, read_grid
+from graphsum.recipes.presets import resolve
+from graphsum.recipes.settings import Settings
 
 TINY = {"hidden_size": 16, "max_steps": 2, "max_out_len": 8, "dec_graph_layers": 1}
 

@@ -7,10 +7,10 @@ import paddle
 import pytest
 
 import graphsum
+from graphsum import models
 from graphsum.checkpoints.loading import load_model
 from graphsum.data.batching import batch_targets
 from graphsum.inference import InferenceJob
-from graphsum.models import MODELS
 
 # The pretrained one has tests of its own.
 SYSTEMS = {
@@ -38,7 +38,7 @@ def flags(request, tiny):
 
 
 def test_none_is_left_out():
-    assert {*SYSTEMS, "graphsum-bart"} == set(MODELS)
+    assert {*SYSTEMS, "graphsum-bart"} == set(models.SYSTEMS)
 
 
 def test_it_learns_from_its_source_resumes_exactly_and_summarizes(
@@ -50,7 +50,10 @@ def test_it_learns_from_its_source_resumes_exactly_and_summarizes(
     assert metrics(run)[-1]["loss"] < 0.7 * metrics(run)[0]["loss"]
 
     job = InferenceJob.from_flags({"init_checkpoint": run})
-    model, examples = load_model(job.checkpoint, job.settings, job.tokenizer), list(job.dataset)
+    model, examples = (
+        load_model(job.checkpoint, job.settings.model, job.tokenizer),
+        list(job.dataset),
+    )
     swapped = [replace(a, target=b.target) for a, b in zip(examples[::-1], examples, strict=True)]
 
     def loss(batch):

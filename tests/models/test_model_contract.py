@@ -13,9 +13,10 @@ from graphsum.checkpoints.loading import load_model
 from graphsum.checkpoints.native import write_checkpoint
 from graphsum.data.batching import batch_targets
 from graphsum.data.example import Example
-from graphsum.models import MODELS, build_model, get_weights
-from graphsum.settings.combined import Settings
-from graphsum.settings.presets import resolve
+from graphsum.models import SYSTEMS
+from graphsum.models.weights import build_model, get_weights
+from graphsum.recipes.presets import resolve
+from graphsum.recipes.settings import Settings
 from graphsum.text import load_tokenizer
 from graphsum.training.updater import static_loss
 
@@ -81,7 +82,7 @@ class System:
         self.model.eval()
 
     def build(self):
-        model = build_model(self.settings, self.tokenizer)
+        model = build_model(self.settings.model, self.tokenizer)
         for name, parameter in model.named_parameters():
             if name.endswith("gate"):
                 parameter.set_value(paddle.rand(parameter.shape) + 1)
@@ -112,7 +113,7 @@ def system(request, newsroom):
 
 
 def test_every_system_has_a_variant():
-    assert {Settings(**changes).model_name for changes in VARIANTS.values()} == set(MODELS)
+    assert {Settings(**changes).model.model_name for changes in VARIANTS.values()} == set(SYSTEMS)
 
 
 @paddle.no_grad()
@@ -191,7 +192,9 @@ def test_the_static_graph_gives_the_eager_loss_and_gradients_for_any_shape(syste
 def test_the_graph_matters_to_the_systems_that_read_it(system):
     example = system.example([5, 3, 4, 2, 6, 3])
     other = replace(example, graphs={"similarity": np.eye(6, dtype=np.float32)})
-    reads_graph = system.settings.model_name in WITH_GRAPH and system.name not in WITHOUT_GRAPH
+    reads_graph = (
+        system.settings.model.model_name in WITH_GRAPH and system.name not in WITHOUT_GRAPH
+    )
     change = np.abs(system.forced(example) - system.forced(other)).max()
     assert change > 1e-3 if reads_graph else change == 0
 
@@ -207,6 +210,23 @@ def test_a_saved_model_comes_back_the_same(system, tmp_path):
     weights, recipe = get_weights(system.model), system.settings.recipe()
     write_checkpoint(tmp_path / "saved", weights, {}, recipe, system.tokenizer, Progress())
     checkpoint = open_checkpoint(tmp_path / "saved")
-    loaded = load_model(checkpoint, resolve(Settings, {}, checkpoint.settings), system.tokenizer)
+    loaded = load_model(
+        checkpoint, resolve(Settings, {}, checkpoint.settings).model, system.tokenizer
+    )
     batch = system.tensors([system.example([5, 3])])
     assert float(loaded.loss(*batch)) == float(system.model.loss(*batch))
+
+
+def test_every_layer_bears_on_the_loss(system):
+    """Hi-MAP's ranker and the Hierarchical Transformer's global layer among them."""
+    model = system.build()
+    model.loss(*system.tensors([system.example([5, 3, 4, 2])])).backward()
+    matrices = {k: v for k, v in model.named_parameters() if v.ndim == 2 and not v.stop_gradient}
+    unused = [k for k, v in matrices.items() if v.grad is None or not v.grad.numpy().any()]
+    assert unused == []
+
+
+def test_decay_spares_norms_gates_and_the_biases_of_linear_maps(system):
+    names = [name for name, _ in system.model.named_parameters()]
+    spared = [name for name in names if name.endswith((".bias", "norm.weight", "gate"))]
+    assert list(system.model.undecayed_parameters()) == spared

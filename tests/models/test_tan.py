@@ -5,9 +5,9 @@ from scipy.special import log_softmax, softmax
 
 from graphsum.data import Example
 from graphsum.inference.generator import SummaryGenerator
-from graphsum.models import build_model
 from graphsum.models.tan.attention import DAMPING, SentenceAttention, distracted, pagerank
-from graphsum.settings.combined import Settings
+from graphsum.models.weights import build_model
+from graphsum.recipes.settings import Settings
 from graphsum.text import load_tokenizer
 
 
@@ -75,7 +75,7 @@ def decode(newsroom):
         lengths = {"min_out_len": 9, "max_out_len": 20, "len_penalty": 0, "block_trigram": False}
         settings = Settings(model_name="tan", initializer_range=1, **sizes, **lengths, **search)
         paddle.seed(0)
-        model = build_model(settings, tokenizer)
+        model = build_model(settings.model, tokenizer)
         bias = np.full(tokenizer.size, -9, np.float32)
         bias[[*range(20, 25), *range(30, 35), *range(40, 45), *range(50, 55)]] = 0
         bias[[tokenizer.break_id, tokenizer.end_id]] = 1

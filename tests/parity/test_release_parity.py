@@ -12,9 +12,9 @@ from graphsum.checkpoints.loading import load_model
 from graphsum.checkpoints.release_names import release_name
 from graphsum.data import open_dataset
 from graphsum.data.batching import batch_sources, batch_targets
-from graphsum.models import build_model, weight_shapes
-from graphsum.settings.combined import Settings
-from graphsum.settings.presets import resolve
+from graphsum.models.weights import build_model, weight_shapes
+from graphsum.recipes.presets import resolve
+from graphsum.recipes.settings import Settings
 from graphsum.text import load_tokenizer
 
 pytestmark = pytest.mark.usefixtures("each_kernel_form")
@@ -33,7 +33,7 @@ def examples(shared):
 def load(shared, tokenizer, **flags):
     checkpoint = open_checkpoint(shared / "parity/step_400")
     settings = resolve(Settings, flags, checkpoint.settings)
-    return load_model(checkpoint, settings, tokenizer), settings
+    return load_model(checkpoint, settings.model, tokenizer), settings
 
 
 def tensors(examples, settings):
@@ -129,7 +129,7 @@ def test_training_goes_on_with_the_releases_adam_state(shared, cli, tmp_path):
 
 
 def test_multinews_preset_has_the_published_tensors(shared, tokenizer):
-    model = build_model(resolve(Settings, {"config": "multinews"}), tokenizer)
+    model = build_model(resolve(Settings, {"config": "multinews"}).model, tokenizer)
     published = (shared / "parity/published_parameter_names.txt").read_text().split()
     assert len(published) == 459
     assert sorted(map(release_name, weight_shapes(model))) == sorted(published)
@@ -137,7 +137,7 @@ def test_multinews_preset_has_the_published_tensors(shared, tokenizer):
 
 def test_fresh_position_tables_are_the_releases(shared, tokenizer):
     loaded, settings = load(shared, tokenizer)
-    fresh = dict(build_model(settings, tokenizer).named_buffers())
+    fresh = dict(build_model(settings.model, tokenizer).named_buffers())
     assert len(fresh) == 3
     for name, table in loaded.named_buffers():
         np.testing.assert_allclose(fresh[name].numpy(), table.numpy(), atol=1e-4)

@@ -18,9 +18,9 @@ from graphsum.checkpoints.release_names import release_name
 from graphsum.data import Example
 from graphsum.data.batching import batch_targets
 from graphsum.inference.generator import SummaryGenerator
-from graphsum.models import blank_model
-from graphsum.settings.combined import Settings
-from graphsum.settings.presets import resolve
+from graphsum.models.weights import blank_model
+from graphsum.recipes.presets import resolve
+from graphsum.recipes.settings import Settings
 
 RECORDS = {x["preset"]: x for x in json.loads(Path(__file__).with_name("seeded.json").read_bytes())}
 VOCABULARY = SimpleNamespace(size=32_000, start_id=4, end_id=5, pad_id=6, break_id=8)
@@ -45,7 +45,7 @@ def seeded_tensor(name, shape):
 def test_losses_ids_and_scores_are_the_releases(preset):
     recorded = RECORDS[preset]["examples"]
     settings = resolve(Settings, {"config": preset, **RECORDS[preset]["settings"]})
-    model = blank_model(settings, VOCABULARY)
+    model = blank_model(settings.model, VOCABULARY)
     model.eval()
     for name, parameter in model.named_parameters():
         parameter.set_value(seeded_tensor(release_name(name), tuple(parameter.shape)))

@@ -14,9 +14,9 @@ import pytest
 from graphsum.checkpoints.pretrained import load_pretrained, with_encoder_config
 from graphsum.data import Example
 from graphsum.errors import UserError
-from graphsum.models import blank_model
+from graphsum.models.weights import blank_model
+from graphsum.recipes.settings import Settings
 from graphsum.runtime import start_paddle
-from graphsum.settings.combined import Settings
 from graphsum.text.loading import chosen_vocabulary, load_tokenizer
 
 RECORDS = json.loads(Path(__file__).with_name("transformers.json").read_bytes())
@@ -40,12 +40,13 @@ def test_ids_states_and_logits_are_those_of_transformers(name, missing):
     except UserError as error:
         missing(str(error))
     tokenizer = load_tokenizer(chosen_vocabulary(None, name))
-    model = blank_model(settings, tokenizer)
+    model = blank_model(settings.model, tokenizer)
+    pretrained = model.pretrained_parameters()
     for key, parameter in model.named_parameters():  # so that only the gates hold the graph back
-        if not (model.is_pretrained(key) or key.endswith("gate")):
+        if not (key in pretrained or key.endswith("gate")):
             parameter.set_value(paddle.rand(parameter.shape) - 0.5)
     load_pretrained(model, settings)
-    model.freeze()
+    model.prepare_for_decoding()
     paragraphs = [np.array(tokenizer.encode(text)) for text in record["paragraphs"]]
     source = model.read([Example("", paragraphs, {"similarity": np.eye(2, dtype="f")})])
     assert source.tokens.tolist() == record["ids"]

@@ -9,8 +9,8 @@ import pytest
 
 from graphsum.checkpoints.pretrained import load_pretrained, with_encoder_config
 from graphsum.data import Example
-from graphsum.models import build_model
-from graphsum.settings.combined import Settings
+from graphsum.models.weights import build_model
+from graphsum.recipes.settings import Settings
 from graphsum.text import load_tokenizer
 
 pytestmark = pytest.mark.skipif(not find_spec("paddlenlp"), reason="needs the paddlenlp extra")
@@ -42,7 +42,7 @@ def original(request, saved_model, tmp_path):
 @paddle.no_grad()
 def test_a_padded_batch_gives_the_states_of_each_paragraph_alone(original, tmp_path):
     settings = with_encoder_config(Settings(encoder=tmp_path, hidden_size=16, dec_graph_layers=1))
-    model = build_model(settings, load_tokenizer(tmp_path / "tokenizer.json"))
+    model = build_model(settings.model, load_tokenizer(tmp_path / "tokenizer.json"))
     load_pretrained(model, settings)
     model.eval()
     examples = [

@@ -10,7 +10,7 @@ import pytest
 
 from graphsum.cli import COMMANDS
 from graphsum.experiment.grid import read_grid
-from graphsum.settings.presets import preset_names
+from graphsum.recipes.presets import preset_names
 
 INTERFACE = json.loads((Path(__file__).with_name("0.1.0") / "interface.json").read_bytes())
 
@@ -18,7 +18,7 @@ INTERFACE = json.loads((Path(__file__).with_name("0.1.0") / "interface.json").re
 @pytest.mark.parametrize("command", INTERFACE["flags"])
 def test_a_command_keeps_its_flags(command):
     assert command in COMMANDS
-    accepted = import_module(f"graphsum.cli.{command}").Options.model_fields
+    accepted = import_module(f"graphsum.cli.{command}").Options.flags()
     assert set(INTERFACE["flags"][command]) - set(accepted) == set()
 
 

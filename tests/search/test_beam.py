@@ -11,7 +11,7 @@ from scipy.special import log_softmax
 
 from graphsum.search import BeamSearch
 from graphsum.search.trigrams import PENALTY, TrigramBlocking
-from graphsum.settings.model import SearchSettings
+from graphsum.settings.search import SearchSettings
 from graphsum.text.tokenizer import WordRole
 
 PIECES = ["<S>", "</S>", "▁a", "▁b", "c", "-"]

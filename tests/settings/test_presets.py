@@ -4,8 +4,8 @@ import pytest
 
 from graphsum.cli.flags import parse_flags
 from graphsum.errors import UserError
-from graphsum.settings.combined import Settings
-from graphsum.settings.presets import preset_names, resolve
+from graphsum.recipes.presets import preset_names, read_config, resolve
+from graphsum.recipes.settings import Settings
 
 PUBLISHED = {
     "hidden_size": 256,
@@ -66,12 +66,13 @@ def settings_of(*words, stored=None):
 )
 def test_presets_have_the_published_values(name, own):
     wanted = PUBLISHED | own
-    assert settings_of("--config", name).model_dump(include=set(wanted)) == wanted
+    found = settings_of("--config", name).flat()
+    assert {key: found[key] for key in wanted} == wanted
 
 
 @pytest.mark.parametrize("name", preset_names())
-def test_every_preset_is_valid(name):
-    assert settings_of("--config", name).config == name
+def test_every_preset_is_valid_and_sets_nothing_in_vain(name):
+    assert settings_of("--config", name).inactive() & read_config(name).keys() == set()
 
 
 def test_flag_beats_config_beats_checkpoint_beats_default(tmp_path):

@@ -3,10 +3,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from graphsum.settings.combined import Recipe
-from graphsum.settings.training import BatchSettings, PrecisionSettings
+from graphsum.recipes.settings import Recipe
+from graphsum.settings.training import BatchSettings
 from graphsum.training.plan import plan_epoch
-from graphsum.training.precision import LossScale
 from graphsum.training.schedules import learning_rate
 
 
@@ -35,27 +34,6 @@ def test_a_short_timed_run_reaches_the_peak_of_noam():
     assert np.argmax(found) + 1 == 20
     assert max(found) == pytest.approx(max(rates(9000)))
     assert rates(200, max_minutes=1, warmup_steps=10) == rates(200, warmup_steps=10)
-
-
-@pytest.mark.parametrize(
-    ("overflows", "dynamic", "value"),
-    [
-        ("...", True, 16),
-        ("..!..", True, 8),
-        ("!.!", True, 8),
-        ("!!", True, 4),
-        ("!" * 20, True, 1),
-        ("!!......", False, 8),
-    ],
-)
-def test_the_loss_scale_follows_runs_of_overflows(overflows, dynamic, value):
-    rules = PrecisionSettings(
-        use_dynamic_loss_scaling=dynamic, incr_every_n_steps=3, decr_ratio=0.5
-    )
-    scale = LossScale(8.0)
-    for mark in overflows:
-        scale.record(mark == "!", rules)
-    assert scale.value == value
 
 
 @settings(derandomize=True, deadline=None, max_examples=60)

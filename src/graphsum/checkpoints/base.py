@@ -10,7 +10,10 @@ import numpy as np
 
 from graphsum.data.batching import Array
 from graphsum.errors import UserError
-from graphsum.settings.model import Architecture
+from graphsum.models import SYSTEMS
+from graphsum.models.settings import ModelSettings
+from graphsum.recipes.settings import Recipe
+from graphsum.settings.base import Binding
 from graphsum.text import Tokenizer
 
 Shapes = Mapping[str, tuple[int, ...]]
@@ -46,7 +49,7 @@ class Checkpoint(ABC):
         """Exactly the tensors of `shapes`, or a `UserError`."""
 
     @abstractmethod
-    def adam_state(self, shapes: Shapes) -> dict[str, Array]:
+    def optimizer_state(self, shapes: Shapes) -> dict[str, Array]:
         """Likewise, for the names that `ADAM_SLOTS` describes."""
 
     @abstractmethod
@@ -56,15 +59,35 @@ class Checkpoint(ABC):
     def check_vocabulary(self, tokenizer: Tokenizer) -> None: ...
 
     def architecture(self) -> dict[str, Any]:
-        return {k: v for k, v in self.settings.items() if k in Architecture.model_fields}
+        """Its settings that cannot change."""
+        stored = {"encoder": None} | self.settings
+        system = SYSTEMS.get(str(stored.get("model_name")), ModelSettings)
+        fixed = ["encoder", *system.marked(Binding.WEIGHTS)]
+        return {name: stored[name] for name in fixed if name in stored}
 
-    def check_architecture(self, wanted: Architecture) -> None:
-        for name, value in self.architecture().items():
-            if value != getattr(wanted, name):
+    def check_architecture(self, wanted: ModelSettings) -> None:
+        stored = self.architecture()
+        for name in sorted(stored, key=lambda name: name != "model_name"):
+            if stored[name] != (value := getattr(wanted, name, None)):
                 raise UserError(
-                    f"{name} is set to {getattr(wanted, name)}, but {self.folder} has "
-                    f"{value}; set it to that, or leave it out"
+                    f"{name} is set to {value}, but {self.folder} has {stored[name]}; "
+                    "set it to that, or leave it out"
                 )
+
+    def changed(self, wanted: Recipe, binding: Binding) -> dict[str, tuple[Any, Any]]:
+        """The stored and the wanted value of each setting of that kind that differs, and acts."""
+        names = {*wanted.marked(binding), *wanted.model.marked(binding)} - wanted.inactive()
+        values = wanted.flat()
+        pairs = {name: (self.settings[name], values[name]) for name in names & self.settings.keys()}
+        return {name: (old, new) for name, (old, new) in sorted(pairs.items()) if old != new}
+
+    def check_training_state(self, wanted: Recipe) -> None:
+        for name, (stored, value) in self.changed(wanted, Binding.OPTIMIZER).items():
+            raise UserError(
+                f"{name} is set to {value}, but the training state of {self.folder} is for "
+                f"{stored}; leave it out, or start a new run from these weights with "
+                "--init_pretraining_params"
+            )
 
 
 def checked(tensor: Array, shape: tuple[int, ...], place: object) -> Array:

@@ -10,6 +10,7 @@ from safetensors import SafetensorError, safe_open
 from graphsum.checkpoints.base import Shapes, checked
 from graphsum.data.batching import Array
 from graphsum.errors import UserError
+from graphsum.settings.pretrained import Family
 
 _RESTORE = "download it again, or choose another model"
 
@@ -53,9 +54,9 @@ _HEADS = re.compile(r"(lm_head|cls|pooler|classifier|classification_head)\.|.*\.
 _OPTIONAL = "final_logits_bias"  # zero, and so often left out
 
 
-def pretrained_weights(path: Path, model_type: str, shapes: Shapes) -> Iterator[tuple[str, Array]]:
+def pretrained_weights(path: Path, family: Family, shapes: Shapes) -> Iterator[tuple[str, Array]]:
     """Exactly the tensors of `shapes`, one at a time, so that the file is never all in memory."""
-    rules = _BART if model_type == "bart" else _BERT
+    rules = _BART if family.has_decoder else _BERT
     wanted = {name: _rewritten(name, rules) for name in shapes}
     try:
         with safe_open(path, "np") as file:

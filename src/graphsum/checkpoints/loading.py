@@ -1,17 +1,22 @@
 """A checkpoint, data and a vocabulary, brought together after checking that they match."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from graphsum.checkpoints.base import Checkpoint
 from graphsum.data import Dataset
+from graphsum.display.console import log
 from graphsum.errors import UserError
-from graphsum.settings.model import ModelSettings
+from graphsum.models.settings import ModelSettings
+from graphsum.recipes.presets import chosen_settings
+from graphsum.recipes.settings import Recipe
+from graphsum.settings.base import Binding
+from graphsum.settings.effects import given, note_no_effect
 from graphsum.text import Tokenizer, load_tokenizer
 
 if TYPE_CHECKING:
-    from graphsum.models import SummaryModel
+    from graphsum.models.contract import SummaryModel
 
 
 def matching_tokenizer(
@@ -32,10 +37,28 @@ def load_model(
     checkpoint: Checkpoint, settings: ModelSettings, tokenizer: Tokenizer
 ) -> "SummaryModel":
     """The model with the checkpoint's weights, in evaluation mode. Paddle must be started."""
-    from graphsum.models import blank_model, set_weights, weight_shapes
+    from graphsum.models.weights import blank_model, set_weights, weight_shapes
 
     checkpoint.check_architecture(settings)
     model = blank_model(settings, tokenizer)
     set_weights(model, checkpoint.weights(weight_shapes(model)))
     model.eval()
     return model
+
+
+def note_choices(
+    settings: Recipe,
+    flags: Mapping[str, Any],
+    checkpoint: Checkpoint | None,
+    noted: Collection[str] = (),
+) -> None:
+    """Say which of the user's settings do nothing, and which change the checkpoint's network."""
+    inactive = given(chosen_settings(flags)) & settings.inactive() - {*noted}
+    note_no_effect(inactive, f"{settings.model.model_name} with these settings")
+    if checkpoint:
+        for name, (stored, value) in checkpoint.changed(settings, Binding.COMPUTATION).items():
+            origin = f"--{name}" if name in flags else "the configuration"
+            log.warning(
+                f"{origin} sets {name} to {value}, but {checkpoint.folder} was trained with "
+                f"{stored}; that changes what the network computes"
+            )

@@ -29,7 +29,7 @@ RESTORE = "restore it, or use an earlier checkpoint"
 def write_checkpoint(
     folder: Path,
     weights: dict[str, Array],
-    adam_state: dict[str, Array],
+    optimizer_state: dict[str, Array],
     settings: Mapping[str, Any],
     tokenizer: Tokenizer,
     progress: Progress,
@@ -37,7 +37,7 @@ def write_checkpoint(
     header = {"version": FORMAT_VERSION, "vocabulary": tokenizer.fingerprint, "settings": settings}
     try:
         with atomic_folder(folder) as scratch:
-            for name, tensors in ((WEIGHTS, weights), (OPTIMIZER, adam_state)):
+            for name, tensors in ((WEIGHTS, weights), (OPTIMIZER, optimizer_state)):
                 # Not `save_file`, whose files only their owner may read.
                 (scratch / name).write_bytes(safetensors.numpy.save(tensors))
             for name, values in ((SETTINGS, header), (PROGRESS, asdict(progress))):
@@ -67,7 +67,7 @@ class NativeCheckpoint(Checkpoint):
     def weights(self, shapes: Shapes) -> dict[str, Array]:
         return self._read_tensors(WEIGHTS, shapes)
 
-    def adam_state(self, shapes: Shapes) -> dict[str, Array]:
+    def optimizer_state(self, shapes: Shapes) -> dict[str, Array]:
         return self._read_tensors(OPTIMIZER, shapes)
 
     def progress(self) -> Progress:
@@ -89,7 +89,7 @@ class NativeCheckpoint(Checkpoint):
         if tokenizer.fingerprint != self._vocabulary:
             raise UserError(
                 f"the vocabulary is not the one that {self.folder} was trained with; "
-                "leave out --vocab_path to use the checkpoint's own"
+                "leave out --vocab_path to use the checkpoint's"
             )
 
     def _damaged(self, name: str) -> UserError:

@@ -12,13 +12,12 @@ from graphsum.checkpoints.huggingface import pretrained_weights
 from graphsum.data.batching import Array
 from graphsum.errors import UserError
 from graphsum.files.hub import model_files
+from graphsum.recipes.settings import Recipe, Settings
 from graphsum.settings.base import validated
-from graphsum.settings.combined import Settings
-from graphsum.settings.model import ModelSettings
-from graphsum.settings.pretrained import THROUGH_PADDLENLP
+from graphsum.settings.pretrained import Family
 
 if TYPE_CHECKING:
-    from graphsum.models import SummaryModel
+    from graphsum.models.contract import SummaryModel
 
 
 def with_encoder_config(settings: Settings) -> Settings:
@@ -28,33 +27,36 @@ def with_encoder_config(settings: Settings) -> Settings:
         config = dict(json.loads(path.read_bytes()))
     except (ValueError, TypeError):
         raise UserError(f"{path} is damaged; download it again") from None
-    return validated(Settings, settings.model_dump() | {"encoder_config": config})
+    return validated(Settings, settings.flat() | {"encoder_config": config})
 
 
-def weights_file(settings: ModelSettings) -> Path:
-    name = "model_state.pdparams" if _is_paddlenlp(settings) else "model.safetensors"
-    return model_files(str(settings.encoder), name)[0]
+def weights_file(settings: Recipe) -> Path:
+    return model_files(str(settings.encoder), _family(settings).weights_file)[0]
 
 
-def load_pretrained(model: "SummaryModel", settings: ModelSettings) -> None:
+def load_pretrained(model: "SummaryModel", settings: Recipe) -> None:
     """Fill the pretrained part of `model`, and leave the rest as it is."""
-    own = {name: tensor for name, tensor in model.named_parameters() if model.is_pretrained(name)}
-    shapes = {name: tuple(tensor.shape) for name, tensor in own.items()}
-    path, kind = weights_file(settings), settings.pretrained().model_type
-    read = _paddlenlp_weights if _is_paddlenlp(settings) else pretrained_weights
-    for name, values in read(path, kind, shapes):
-        own[name].set_value(values)
+    parameters, family = model.pretrained_parameters(), _family(settings)
+    shapes = {name: tuple(tensor.shape) for name, tensor in parameters.items()}
+    path = weights_file(settings)
+    if family.paddlenlp:
+        weights = _paddlenlp_weights(path, family.paddlenlp.tensor_prefix, shapes)
+    else:
+        weights = pretrained_weights(path, family, shapes)
+    for name, values in weights:
+        parameters[name].set_value(values)
 
 
-def _is_paddlenlp(settings: ModelSettings) -> bool:
-    return settings.pretrained().model_type in THROUGH_PADDLENLP
+def _family(settings: Recipe) -> Family:
+    config = settings.model.pretrained()
+    assert config, "with_encoder_config comes first"
+    return config.family
 
 
-def _paddlenlp_weights(path: Path, model_type: str, shapes: Shapes) -> Iterator[tuple[str, Array]]:
+def _paddlenlp_weights(path: Path, prefix: str, shapes: Shapes) -> Iterator[tuple[str, Array]]:
     """Not through `from_pretrained`, which only warns of a tensor that it could not place."""
     import paddle
 
-    prefix = {"xlnet": "transformer.", "ernie": "ernie."}[model_type]
     stored = paddle.load(str(path), return_numpy=True)
     if any(key.startswith(prefix) for key in stored):  # the rest is a task's head
         stored = {key[len(prefix) :]: stored[key] for key in stored if key.startswith(prefix)}

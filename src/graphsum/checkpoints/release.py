@@ -74,12 +74,13 @@ class ReleaseCheckpoint(Checkpoint):
             "copy_mechanism": False,
             "paragraph_rule": "release",
             "min_src_ntokens": 10,
+            "optimizer": "adam",
         }
 
     def weights(self, shapes: Shapes) -> dict[str, Array]:
         return {name: self._read(release_name(name), shape) for name, shape in shapes.items()}
 
-    def adam_state(self, shapes: Shapes) -> dict[str, Array]:
+    def optimizer_state(self, shapes: Shapes) -> dict[str, Array]:
         state = {}
         for name, shape in shapes.items():
             parameter, _, slot = name.rpartition(".")

@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 
 from graphsum.errors import GraphSumError, UserError
 from graphsum.files.atomic import PARTIAL_SUFFIX, remove_folder
-from graphsum.settings.presets import run_settings
+from graphsum.recipes.presets import run_settings
 
 RUNS = Path("runs")
 LOCK_WAIT = 2.0  # seconds, for a training that has just been told to stop

@@ -13,6 +13,8 @@ from graphsum.cli.flags import parse_flags
 from graphsum.display.console import show_notes
 from graphsum.display.escaping import for_terminal
 from graphsum.errors import GraphSumError, UserError
+from graphsum.host.processes import started_by_launcher
+from graphsum.settings.effects import given, note_no_effect
 
 COMMANDS = {
     "summarize": "Summarize your own documents, or each cluster of a corpus.",
@@ -59,6 +61,9 @@ def _dispatch(name: str = "--help", *arguments: str) -> None:
         print(*(f"  {command:<12}{purpose}" for command, purpose in COMMANDS.items()), sep="\n")
     elif name in COMMANDS:
         command = import_module(f"graphsum.cli.{name}")
-        command.run(parse_flags(name, COMMANDS[name], command.Options, arguments))
+        flags = parse_flags(name, COMMANDS[name], command.Options, arguments)
+        if not started_by_launcher():
+            note_no_effect(given(flags) & command.Options.ignored, name)
+        command.run(flags)
     else:
         raise UserError(f"unknown command {name!r}; choose from {', '.join(COMMANDS)}")

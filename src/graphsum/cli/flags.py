@@ -1,7 +1,8 @@
 """Command-line flags, derived from the classes that declare the settings."""
 
 import argparse
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any, Literal, NoReturn, get_args, get_origin
 
 from pydantic.fields import FieldInfo
@@ -26,11 +27,14 @@ def parse_flags(
         argument_default=argparse.SUPPRESS,
         allow_abbrev=False,
     )
-    for title, fields in _sections(options):
+    for title, fields in _sections(options).items():
         section = parser.add_argument_group(title)
         for name, field in fields.items():
             flag = name if Flag.POSITIONAL in field.metadata else f"--{name}"
-            section.add_argument(flag, **_argparse_keywords(field))
+            keywords = _argparse_keywords(field)
+            if name in options.ignored:
+                keywords["help"] = argparse.SUPPRESS
+            section.add_argument(flag, **keywords)
     given, unknown = parser.parse_known_intermixed_args([_underscored(word) for word in arguments])
     if unknown and unknown[0].startswith("--"):
         raise UserError(unknown_setting(unknown[0][2:].partition("=")[0], options))
@@ -51,14 +55,15 @@ def _positionals(options: type[Group]) -> str:
     return "".join(f"{name.upper()} " for name, f in fields if Flag.POSITIONAL in f.metadata)
 
 
-def _sections(options: type[Group]) -> Iterator[tuple[str, dict[str, FieldInfo]]]:
+def _sections(options: type[Group]) -> dict[str, dict[str, FieldInfo]]:
     """One section of --help for each class that declares fields, titled by its docstring."""
-    remaining = dict(options.model_fields)
-    for group in options.__mro__:
+    remaining, sections = dict(options.flags()), defaultdict[str, dict[str, FieldInfo]](dict)
+    for group in options.sections():
         names = [name for name in vars(group).get("__annotations__", {}) if name in remaining]
         if names:
             title = (group.__doc__ or "Settings").splitlines()[0].rstrip(".")
-            yield title, {name: remaining.pop(name) for name in names}
+            sections[title] |= {name: remaining.pop(name) for name in names}
+    return sections
 
 
 def _argparse_keywords(field: FieldInfo) -> dict[str, Any]:

@@ -2,20 +2,36 @@
 
 from typing import Any
 
+from graphsum.checkpoints.loading import note_choices
 from graphsum.corpus import Cluster
 from graphsum.display.console import log, show_notes
 from graphsum.evaluation.report import Report
 from graphsum.experiment import demo
 from graphsum.inference import InferenceJob, held_out_loss, infer
-from graphsum.settings.combined import Settings
+from graphsum.recipes.settings import Settings
+from graphsum.settings.data import InputSettings, ShardSettings
+from graphsum.settings.release import IgnoredSettings
 from graphsum.settings.scoring import ScoringSettings
+from graphsum.settings.training import TrainingSettings
 
-Options = Settings
+
+class Options(Settings):
+    ignored = frozenset(
+        {*IgnoredSettings.model_fields, *TrainingSettings.model_fields, *ShardSettings.model_fields}
+        - {*InputSettings.model_fields, "entity_markers", "max_pass_tokens"}
+        | {"train_set", "do_train", "do_val", "do_test", "min_nsents", "frozen_layers", "recompute"}
+        | {"hidden_dropout_prob", "attention_probs_dropout_prob", "initializer_range"}
+    )
 
 
 def run(flags: dict[str, Any]) -> None:
     job = InferenceJob.from_flags(flags)
     show_notes(job.settings.verbose, job.settings.log_file)
+    note_choices(job.settings, flags, job.checkpoint, Options.ignored)
+    decode(job)
+
+
+def decode(job: InferenceJob) -> None:
     log.info(f"decoding {job.test_set} with {job.checkpoint.folder}")
     log.debug(job.settings.model_dump_json(indent=2))
     if not job.settings.do_dec:

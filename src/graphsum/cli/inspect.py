@@ -7,17 +7,27 @@ from typing import Annotated, Any
 from pydantic import PositiveInt
 
 from graphsum.cli.printing import print_table
+from graphsum.models.settings import SequenceSettings
+from graphsum.recipes.presets import resolve
 from graphsum.settings.base import Flag
 from graphsum.settings.data import ParagraphSettings
 from graphsum.settings.output import TableSettings
-from graphsum.settings.presets import resolve
 from graphsum.settings.pretrained import EncoderChoice
 from graphsum.settings.reading import ReadingSettings
 from graphsum.settings.run import ConfigSettings
 
 
-class Options(ReadingSettings, TableSettings, ConfigSettings, EncoderChoice, ParagraphSettings):
+class Options(
+    ReadingSettings,
+    TableSettings,
+    ConfigSettings,
+    EncoderChoice,
+    ParagraphSettings,
+    SequenceSettings,
+):
     """The data."""
+
+    ignored = frozenset({"max_src_len", "min_nsents"})
 
     inputs: Annotated[list[Path], Flag.POSITIONAL]
     """A corpus, documents, one folder of shards, or one of the release's JSON files."""

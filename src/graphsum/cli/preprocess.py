@@ -4,16 +4,21 @@ from pathlib import Path
 from typing import Any
 
 from graphsum.errors import UserError
+from graphsum.models.settings import SequenceSettings
+from graphsum.recipes.presets import resolve
 from graphsum.settings.base import OptionalPath
 from graphsum.settings.data import ShardSettings
-from graphsum.settings.presets import resolve
 from graphsum.settings.pretrained import EncoderChoice
 from graphsum.settings.reading import CorpusSettings, OwnGraphSettings
 from graphsum.settings.run import ConfigSettings
 
 
-class Options(CorpusSettings, OwnGraphSettings, ConfigSettings, EncoderChoice, ShardSettings):
+class Options(
+    CorpusSettings, OwnGraphSettings, ConfigSettings, EncoderChoice, ShardSettings, SequenceSettings
+):
     """Output."""
+
+    ignored = frozenset({"max_src_len", "max_tgt_len", "min_nsents"})
 
     output: Path
     """The folder to write: a new one, or an empty one."""

@@ -6,16 +6,32 @@ from typing import Any
 from pydantic import PositiveInt
 
 from graphsum.display.escaping import for_terminal
+from graphsum.models.settings import SequenceSettings
+from graphsum.recipes.presets import resolve
 from graphsum.runtime import start_paddle
 from graphsum.settings.data import ParagraphSettings
 from graphsum.settings.output import check_output_file
-from graphsum.settings.presets import resolve
 from graphsum.settings.reading import CorpusSettings
 from graphsum.settings.run import ConfigSettings, Hardware
 
 
-class Options(CorpusSettings, ConfigSettings, Hardware, ParagraphSettings):
+class Options(CorpusSettings, ConfigSettings, Hardware, ParagraphSettings, SequenceSettings):
     """The ranker."""
+
+    ignored = frozenset(
+        {
+            "max_src_len",
+            "max_tgt_len",
+            "max_para_num",
+            "max_nsents",
+            "min_nsents",
+            "graph_type",
+            "num_topics",
+            "paragraph_choice",
+            "ranker",
+            "entity_markers",
+        }
+    )
 
     output: Path
     """The file to write."""
@@ -37,6 +53,6 @@ def run(flags: dict[str, Any]) -> None:
     from graphsum.training.ranker import train_ranker
 
     passes = (numbered_clusters(options.inputs, options) for _ in range(options.passes))
-    network = train_ranker((cluster for own in passes for cluster in own), tokenizer, options)
+    network = train_ranker((cluster for epoch in passes for cluster in epoch), tokenizer, options)
     write_ranker(options.output, network, tokenizer)
     print(for_terminal(str(options.output)))

@@ -5,10 +5,10 @@ from typing import Annotated, Any, Literal
 from graphsum.cli.printing import print_table
 from graphsum.settings.base import Flag, validated
 from graphsum.settings.download import DownloadSettings
-from graphsum.settings.model import SearchSettings
 from graphsum.settings.output import TableSettings
 from graphsum.settings.run import DecodingRun
 from graphsum.settings.scoring import ScoringSettings
+from graphsum.settings.search import SearchSettings
 
 
 class Options(DownloadSettings, ScoringSettings, TableSettings, DecodingRun, SearchSettings):

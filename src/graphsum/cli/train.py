@@ -7,11 +7,15 @@ from graphsum.cli import infer
 from graphsum.display.console import show_notes
 from graphsum.errors import UserError
 from graphsum.experiment.demo import with_demo_data
-from graphsum.settings.combined import Settings
-from graphsum.settings.presets import run_settings
+from graphsum.inference.job import InferenceJob
+from graphsum.recipes.presets import run_settings
+from graphsum.recipes.settings import Settings
+from graphsum.settings.release import IgnoredSettings
 from graphsum.training import train
 
-Options = Settings
+
+class Options(Settings):
+    ignored = frozenset(IgnoredSettings.model_fields)
 
 
 def run(flags: dict[str, Any]) -> None:
@@ -25,4 +29,4 @@ def run(flags: dict[str, Any]) -> None:
         trained = {"init_checkpoint": run_folder(flags), "init_pretraining_params": None}
         flags = flags | trained
     if options.do_test:
-        infer.run(flags)
+        infer.decode(InferenceJob.from_flags(flags))

@@ -81,7 +81,9 @@ def packed(clusters: Sequence[Readable]) -> SourceBatch[Array]:
     filled, cluster_filled = _filled(lengths), _filled(lengths.sum(axis=1))
     _, paragraphs, positions = np.nonzero(filled)
     return SourceBatch(
-        tokens=np.concatenate([ids for own in clusters for ids in own.paragraphs], dtype=np.int64),
+        tokens=np.concatenate(
+            [ids for read in clusters for ids in read.paragraphs], dtype=np.int64
+        ),
         positions=np.ascontiguousarray(positions),
         paragraphs=np.ascontiguousarray(paragraphs),
         slots=np.flatnonzero(filled),

@@ -24,7 +24,7 @@ from graphsum.settings.reading import ReadingSettings
 from graphsum.text import Tokenizer, load_tokenizer
 
 # These act when shards are read, and leave no trace in them.
-_READING_SETTINGS = {"max_src_len", "max_tgt_len", "graph_type", "min_nsents"}
+_READING_SETTINGS = {"max_tgt_len", "graph_type", "min_nsents"}
 _COLUMN_SETTINGS = {*ReadingSettings.model_fields} - {"vocab_path"}
 
 

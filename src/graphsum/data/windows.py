@@ -29,31 +29,39 @@ def windowed(
     """Whole paragraphs, in windows of at most `positions` ids with their marks."""
     whole, windows = [], []
     for paragraphs, graph in clusters:
-        own = [
+        cluster_windows = [
             Readable(_marked(paragraphs[first:end], tokenizer), graph[first:end, first:end])
             for first, end in pairwise([*_starts(paragraphs, positions - 2), len(paragraphs)])
         ]
-        whole.append(Readable([ids for window in own for ids in window.paragraphs], graph))
-        windows += own
+        whole.append(
+            Readable([ids for window in cluster_windows for ids in window.paragraphs], graph)
+        )
+        windows += cluster_windows
     return replace(packed(whole), windows=packed(windows))
 
 
 def one_sequence(
-    examples: Sequence[Example], settings: InputSettings, marks: Tokenizer | None = None
+    examples: Sequence[Example],
+    settings: InputSettings,
+    budget: int,
+    marks: Tokenizer | None = None,
 ) -> SourceBatch[Array]:
-    """A cluster is one window of one paragraph, whose `max_src_len` ids its documents share.
+    """A cluster is one window of one paragraph, whose `budget` of ids its documents share.
 
     A paragraph that gets none keeps its place, with a length of 0.
     """
     clusters = []
     for example, (paragraphs, graph) in zip(examples, readable(examples, settings), strict=True):
-        kept = _shortened(paragraphs, example.documents, settings.max_src_len)
+        kept = within_budget(paragraphs, example.documents, budget)
         clusters.append(Readable(_marked(kept, marks) if marks else kept, graph))
-    joined = [Readable([np.concatenate(own.paragraphs)], np.ones((1, 1))) for own in clusters]
+    joined = [Readable([np.concatenate(read.paragraphs)], np.ones((1, 1))) for read in clusters]
     return replace(packed(clusters), windows=packed(joined))
 
 
-def _shortened(paragraphs: Sequence[Array], documents: Sequence[int], budget: int) -> list[Array]:
+def within_budget(
+    paragraphs: Sequence[Array], documents: Sequence[int], budget: int
+) -> list[Array]:
+    """The first ids of each document."""
     owners = list(documents[: len(paragraphs)]) or [0] * len(paragraphs)  # the release has none
     left = share_budget(
         np.bincount(owners, list(map(len, paragraphs))).astype(int).tolist(), budget

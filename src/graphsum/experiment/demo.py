@@ -15,8 +15,8 @@ from graphsum.display.console import log
 from graphsum.errors import UserError
 from graphsum.files.atomic import atomic_folder
 from graphsum.inference import InferenceJob, Prediction
-from graphsum.settings.combined import Settings
-from graphsum.settings.presets import chosen_settings, resolve
+from graphsum.recipes.presets import chosen_settings, resolve
+from graphsum.recipes.settings import Settings
 from graphsum.text import train_vocabulary
 from graphsum.training.job import last_checkpoint
 

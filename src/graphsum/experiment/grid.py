@@ -7,8 +7,8 @@ from typing import Any, Literal
 from pydantic import Field, PositiveInt, ValidationError
 
 from graphsum.errors import UserError
+from graphsum.recipes.presets import PRESETS
 from graphsum.settings.base import Group
-from graphsum.settings.presets import PRESETS
 
 GRIDS = PRESETS / "experiments"
 

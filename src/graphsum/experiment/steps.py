@@ -19,9 +19,10 @@ from graphsum.evaluation.summary_files import INFER_OUTPUT
 from graphsum.experiment.grid import Grid, GridEntry
 from graphsum.files.atomic import write_text
 from graphsum.host.cpu import usable_cores
-from graphsum.settings.combined import Settings
+from graphsum.recipes.presets import resolve
+from graphsum.recipes.settings import Settings
+from graphsum.settings.effects import note_no_effect
 from graphsum.settings.experiment import ExperimentSettings
-from graphsum.settings.presets import resolve
 
 VOCABULARY_SIZES = {"paper": 32_000, "small": 8_000}
 
@@ -31,20 +32,23 @@ class Experiment:
         self.grid, self.options = grid, options
         self.size = "small" if options.max_minutes else "paper"
         self.corpora = {"train": options.train, "dev": [options.dev], "test": [options.test]}
-        self.digests = {split: _digest_of_files(own) for split, own in self.corpora.items()}
+        self.digests = {split: _digest_of_files(files) for split, files in self.corpora.items()}
 
     def run(self) -> dict[str, Path]:
         """Each system's summaries, the baselines first."""
-        systems = {name: own for name, own in self.grid.systems.items() if getattr(own, self.size)}
+        systems = {
+            name: entry for name, entry in self.grid.systems.items() if getattr(entry, self.size)
+        }
         if skipped := [name for name in self.grid.systems if name not in systems]:
             log.info(f"leaving out what has no small preset: {', '.join(skipped)}")
         for name, system in systems.items():  # find every mistake before hours are spent
             try:
-                resolve(Settings, self._recipe(system) | system.search)
-            except UserError as error:  # noqa: PERF203
+                settings = resolve(Settings, self._recipe(system) | system.search)
+            except UserError as error:
                 raise UserError(f"system {name}: {error}") from None
+            note_no_effect({*system.settings, *system.search} & settings.inactive(), name)
         flags = {name: self._training_flags(system) for name, system in systems.items()}
-        runs = {own["checkpoints"]: own for own in flags.values()}
+        runs = {run["checkpoints"]: run for run in flags.values()}
         pool = ThreadPoolExecutor(self.options.jobs)
         try:
             list(pool.map(self._train, runs.values()))
@@ -62,8 +66,10 @@ class Experiment:
         flags = self._recipe(system)
         settings = resolve(Settings, flags)
         flags |= {f"{split}_set": self._shards(split, settings) for split in self.corpora}
-        deciding = settings.recipe(), flags["train_set"].name, flags["dev_set"].name
-        return flags | {"checkpoints": self._place("runs", settings.model_name, *deciding)}
+        # Without the defaults, so that a release that adds a setting finds the same run.
+        chosen = settings.model_dump(mode="json", exclude_defaults=True, exclude={"config"})
+        deciding = chosen, flags["train_set"].name, flags["dev_set"].name
+        return flags | {"checkpoints": self._place("runs", settings.model.model_name, *deciding)}
 
     def _shards(self, split: str, settings: Settings) -> Path:
         flags = shaping_settings(settings) | {"graphs": settings.graph_type}

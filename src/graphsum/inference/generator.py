@@ -7,18 +7,17 @@ import paddle
 
 from graphsum.data.batching import readable
 from graphsum.data.example import Example
-from graphsum.models import SummaryModel
-from graphsum.models.contract import SentenceDecoding
+from graphsum.models.contract import SentenceDecoding, SummaryModel
+from graphsum.recipes.settings import Recipe
 from graphsum.search import BeamSearch, Hypothesis, search_by_sentences
-from graphsum.settings.combined import Recipe
 from graphsum.text import Tokenizer
 from graphsum.text.entities import Marking
 
 
 class SummaryGenerator:
     def __init__(self, model: SummaryModel, tokenizer: Tokenizer, settings: Recipe) -> None:
-        """Takes the model over: it is frozen for decoding."""
-        model.freeze()
+        """Takes the model over: its weights are rearranged for decoding."""
+        model.prepare_for_decoding()
         self._model, self._settings = model, settings
         self.search = BeamSearch(settings, tokenizer)
 
@@ -37,7 +36,7 @@ class SummaryGenerator:
 
     def _decode(self, examples: Sequence[Example]) -> list[Hypothesis]:
         source = self._model.read(examples).map(paddle.to_tensor)
-        read = [own.paragraphs for own in readable(examples, self._settings)]
+        read = [cluster.paragraphs for cluster in readable(examples, self._settings)]
         with paddle.no_grad():
             decoding = self._model.encode(source)
             if self.search.settings.sentence_beam_size and isinstance(decoding, SentenceDecoding):

@@ -12,9 +12,9 @@ from graphsum.checkpoints.loading import matching_tokenizer
 from graphsum.checkpoints.run_folder import run_folder
 from graphsum.data import Dataset, open_dataset
 from graphsum.errors import UserError
-from graphsum.settings.combined import Settings
-from graphsum.settings.model import ModelSettings, SearchSettings
-from graphsum.settings.presets import resolve, run_settings
+from graphsum.recipes.presets import resolve, run_settings
+from graphsum.recipes.settings import Settings
+from graphsum.settings.search import SearchSettings
 from graphsum.text import Tokenizer
 
 
@@ -36,7 +36,7 @@ class InferenceJob:
         if architecture_from_checkpoint:  # rather than checked against that of --config
             flags = {**flags, **checkpoint.architecture()}
         settings = resolve(Settings, flags, checkpoint.settings)
-        checkpoint.check_architecture(settings)
+        checkpoint.check_architecture(settings.model)
         test_set = settings.test_set or settings.dev_set
         if test_set is None:
             raise UserError(f"{checkpoint.folder} has no held-out set of its own; give --test_set")
@@ -58,10 +58,10 @@ class InferenceJob:
 
     def fingerprint(self) -> str:
         """Equal for two jobs only if they give the same summaries."""
-        deciding = {*ModelSettings.model_fields, *SearchSettings.model_fields}
+        deciding = SearchSettings.model_fields.keys() - {"decode_batch_size"}
         files = sorted(self.checkpoint.folder.iterdir())
         identity = [
-            self.settings.model_dump(mode="json", include=deciding - {"decode_batch_size"}),
+            self.settings.model_dump(mode="json", include={"model", *deciding}),
             [(str(path.resolve()), path.stat().st_mtime_ns) for path in files],
             self.dataset.fingerprint,
             self.tokenizer.fingerprint,

@@ -58,7 +58,7 @@ def held_out_loss(job: InferenceJob) -> float:
 
     group = ProcessGroup(job.settings)
     split = Split.open(job.test_set, job.settings, limit=job.settings.limit)
-    model = load_model(job.checkpoint, job.settings, job.tokenizer)
+    model = load_model(job.checkpoint, job.settings.model, job.tokenizer)
     return mean_loss(model, split, job.settings, group)
 
 
@@ -91,13 +91,13 @@ def _decode_share(job: InferenceJob, journal: Journal, done: dict[int, Decoded])
     from graphsum.runtime.workers import ProcessGroup
 
     group = ProcessGroup(job.settings)
-    own = [
+    share = [
         position
         for position in range(group.rank, job.count, group.world_size)
         if position not in done
     ]
     generator = _load(job)
-    for batch in _batches(job, own, 1):
+    for batch in _batches(job, share, 1):
         journal.add(_decode(job, generator, batch))
     group.barrier()
     return group.is_main
@@ -128,7 +128,7 @@ class _Worker:
 def _load(job: InferenceJob) -> "SummaryGenerator":
     from graphsum.inference.generator import SummaryGenerator
 
-    model = load_model(job.checkpoint, job.settings, job.tokenizer)
+    model = load_model(job.checkpoint, job.settings.model, job.tokenizer)
     return SummaryGenerator(model, job.tokenizer, job.settings)
 
 

@@ -1,55 +1,24 @@
-"""The neural systems. A new one is a `SummaryModel` and a line in `MODELS`."""
+"""The neural systems. A new one is a folder with its network and its settings, and a line here.
 
-from collections.abc import Mapping
+Importing this does not import Paddle.
+"""
 
-import numpy as np
-from paddle import nn
+from graphsum.models.bart.settings import GraphSumBartSettings
+from graphsum.models.dmca.settings import DmcaSettings
+from graphsum.models.flat.settings import FlatSettings
+from graphsum.models.graphsum.settings import GraphSumSettings
+from graphsum.models.hierarchical.settings import HierarchicalSettings
+from graphsum.models.pointer.settings import HiMapSettings, PointerSettings
+from graphsum.models.settings import ModelSettings
+from graphsum.models.tan.settings import TanSettings
 
-from graphsum.data.batching import Array
-from graphsum.models.bart import GraphSumBart
-from graphsum.models.contract import SummaryModel
-from graphsum.models.dmca import Dmca
-from graphsum.models.flat import FlatTransformer
-from graphsum.models.graphsum import GraphSum
-from graphsum.models.hierarchical import HierarchicalTransformer
-from graphsum.models.pointer import PointerGenerator
-from graphsum.models.tan import Tan
-from graphsum.settings.model import ModelSettings
-from graphsum.text import Tokenizer
-
-MODELS: dict[str, type[SummaryModel]] = {
-    "graphsum": GraphSum,
-    "graphsum-bart": GraphSumBart,
-    "flat": FlatTransformer,
-    "hierarchical": HierarchicalTransformer,
-    "dmca": Dmca,
-    "pointer": PointerGenerator,
-    "himap": PointerGenerator,
-    "tan": Tan,
+SYSTEMS: dict[str, type[ModelSettings]] = {
+    "graphsum": GraphSumSettings,
+    "graphsum-bart": GraphSumBartSettings,
+    "flat": FlatSettings,
+    "hierarchical": HierarchicalSettings,
+    "dmca": DmcaSettings,
+    "pointer": PointerSettings,
+    "himap": HiMapSettings,
+    "tan": TanSettings,
 }
-
-
-def build_model(settings: ModelSettings, tokenizer: Tokenizer) -> SummaryModel:
-    return MODELS[settings.model_name](settings, tokenizer)
-
-
-def blank_model(settings: ModelSettings, tokenizer: Tokenizer) -> SummaryModel:
-    """For weights that are about to be loaded: drawing random ones would take a second."""
-    nn.initializer.set_global_initializer(nn.initializer.Constant(0.0))
-    try:
-        return build_model(settings, tokenizer)
-    finally:
-        nn.initializer.set_global_initializer(None)
-
-
-def weight_shapes(model: SummaryModel) -> dict[str, tuple[int, ...]]:
-    return {name: tuple(tensor.shape) for name, tensor in model.state_dict().items()}
-
-
-def get_weights(model: SummaryModel) -> dict[str, Array]:
-    return {name: np.array(tensor) for name, tensor in model.state_dict().items()}
-
-
-def set_weights(model: SummaryModel, weights: Mapping[str, Array]) -> None:
-    for name, tensor in model.state_dict().items():
-        tensor.set_value(weights[name])

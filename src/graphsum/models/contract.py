@@ -1,16 +1,24 @@
 """What the one trainer and the one search ask of a system."""
 
-from collections.abc import Sequence
-from typing import NamedTuple, Protocol, runtime_checkable
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import paddle
 from paddle import Tensor, nn
 
 from graphsum.data.batching import Array, SourceBatch, TargetBatch, batch_sources
 from graphsum.data.example import Example
-from graphsum.settings.model import ModelSettings
-from graphsum.settings.pretrained import THROUGH_PADDLENLP
+from graphsum.models.settings import ModelSettings
 from graphsum.text import Tokenizer
+
+
+class Encoded(NamedTuple):
+    tokens: Tensor  # [tokens, width], packed
+    paragraphs: Any = None  # [clusters, paragraphs, width], in models that have them
+
+
+class PretrainedEncoder(nn.Layer):
+    """Reads each paragraph of a source alone, and gives packed states."""
 
 
 class Step(NamedTuple):
@@ -49,8 +57,10 @@ class SummaryModel(nn.Layer):
         super().__init__()
         self.settings, self.tokenizer = settings, tokenizer
         self.label_smoothing = settings.label_smooth_eps
-        borrowed = settings.encoder and settings.pretrained().model_type in THROUGH_PADDLENLP
-        self.traceable = not (settings.recompute or borrowed)  # into one static graph
+        pretrained = settings.pretrained()
+        borrowed = pretrained and pretrained.family.paddlenlp
+        # Whether it can be traced into a static graph.
+        self.traceable = not (borrowed or getattr(settings, "recompute", False))
 
     def read(self, examples: Sequence[Example]) -> SourceBatch[Array]:
         """The examples' sources, as one batch. Each needs a paragraph."""
@@ -74,26 +84,27 @@ class SummaryModel(nn.Layer):
             log_probs = (1 - self.label_smoothing) * log_probs + self.label_smoothing * mean
         return -paddle.sum(log_probs * weights)
 
-    def freeze(self) -> None:
+    def prepare_for_decoding(self) -> None:
         """Rearrange the weights for fast decoding. Afterwards they cannot train or be saved."""
         self.eval()
         with paddle.no_grad():
-            for layer in self.sublayers():  # each before its own sublayers
-                if hasattr(layer, "freeze"):
-                    layer.freeze()
+            for layer in self.sublayers():  # each before its sublayers
+                if hasattr(layer, "prepare_for_decoding"):
+                    layer.prepare_for_decoding()
 
-    def parameter_groups(self) -> dict[str, dict[str, Tensor]]:
-        """The named parameters that train, by the schedule that they follow."""
-        groups: dict[str, dict[str, Tensor]] = {}
-        for name, parameter in self.named_parameters():
-            if not parameter.stop_gradient:
-                group = "pretrained" if self.is_pretrained(name) else "main"
-                groups.setdefault(group, {})[name] = parameter
-        return groups
+    def pretrained_parameters(self) -> dict[str, Tensor]:
+        """Those that a pretrained model fills, by name. They have a schedule of their own."""
+        found = (layer for layer in self.sublayers() if isinstance(layer, PretrainedEncoder))
+        return self.by_name(parameter for layer in found for parameter in layer.parameters())
 
-    def is_pretrained(self, name: str) -> bool:
-        return ".pretrained." in name
+    def undecayed_parameters(self) -> dict[str, Tensor]:
+        """Those that weight decay spares. Each layer lists its attributes in `no_decay`."""
+        return self.by_name(
+            getattr(layer, name)
+            for layer in self.sublayers()
+            for name in getattr(layer, "no_decay", ())
+        )
 
-    def decays(self, name: str) -> bool:
-        """Whether weight decay applies: not to norms, gates and the biases of linear layers."""
-        return not name.endswith((".bias", "norm.weight", "gate"))
+    def by_name(self, parameters: Iterable[Tensor | None]) -> dict[str, Tensor]:
+        wanted = set(map(id, parameters))
+        return {name: tensor for name, tensor in self.named_parameters() if id(tensor) in wanted}

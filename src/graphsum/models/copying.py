@@ -28,7 +28,7 @@ class CopyMemory:
     ids: Tensor  # [clusters, 1, tokens]
     padding: Tensor  # [clusters, 1, tokens]
 
-    def keep(self, clusters: Tensor) -> None:
+    def select(self, clusters: Tensor) -> None:
         self.key, self.ids, self.padding = (
             paddle.gather(tensor, clusters) for tensor in (self.key, self.ids, self.padding)
         )
@@ -51,7 +51,7 @@ class Copier(nn.Layer):
         self.gains = Linear(width, CONTEXT, nn.initializer.Constant(0.0))
         self.scale = width**-0.5
 
-    def remember(self, tokens: Tensor, source: SourceBatch[Tensor]) -> CopyMemory:
+    def build_memory(self, tokens: Tensor, source: SourceBatch[Tensor]) -> CopyMemory:
         grid = source.cluster_grid
         return CopyMemory(
             unpack(self.key(tokens), grid),
@@ -64,7 +64,7 @@ class Copier(nn.Layer):
     ) -> tuple[Tensor, Tensor]:
         """The weights of the source tokens, and of the vocabulary, for [clusters, queries, width].
 
-        `latest[k]` is the summary's token k steps before each query's own.
+        `latest[k]` is the summary's token k steps before that of each query.
         """
         query = self.query(states) * self.scale
         scores = paddle.matmul(query, memory.key, transpose_y=True) + memory.padding

@@ -7,9 +7,11 @@ from paddle import Tensor, nn
 
 from graphsum import kernels
 from graphsum.kernels.layout import size
-from graphsum.models.layers import Block, Norm
-from graphsum.models.shape import Shape
+from graphsum.models.config import TransformerConfig, truncated_normal
+from graphsum.models.layers import Block, LayerNorm
+from graphsum.models.settings import ModelSettings
 from graphsum.settings.pretrained import PretrainedConfig
+from graphsum.text import Tokenizer
 
 
 def sinusoids(rows: int, width: int) -> Tensor:
@@ -19,39 +21,62 @@ def sinusoids(rows: int, width: int) -> Tensor:
     return paddle.to_tensor(table.astype(np.float32))
 
 
-class LearnedPlaces(Block):
+class LearnedPositions(Block):
     """How BERT and BART begin: add a learned position, and normalise."""
 
-    def __init__(self, shape: Shape, config: PretrainedConfig) -> None:
-        super().__init__(shape)
-        self.table = nn.Embedding(config.first_row + config.positions, shape.width)
-        self.norm = Norm(shape.width, shape.epsilon)
-        self.first_row = config.first_row
+    def __init__(self, config: TransformerConfig, pretrained: PretrainedConfig) -> None:
+        super().__init__(config)
+        self.first_position = pretrained.first_position
+        self.table = nn.Embedding(self.first_position + pretrained.positions, config.width)
+        self.norm = LayerNorm(config.width, config.norm_epsilon)
 
     def forward(self, words: Tensor, positions: Tensor) -> Tensor:
-        return self.drop(self.norm(words + self.table(positions + self.first_row)))
+        return self.drop(self.norm(words + self.table(positions + self.first_position)))
 
 
 class WordEmbedding(nn.Layer):
-    def __init__(self, shape: Shape, ids: int, pad_id: int | None, shared: bool = True) -> None:
+    """Ids to vectors, and states back to logits."""
+
+    def __init__(
+        self,
+        ids: int,
+        width: int,
+        *,
+        scale: float = 1.0,
+        init_std: float | None = None,
+        pad_id: int | None = None,
+        tied: bool = True,
+    ) -> None:
         super().__init__()
-        width, normal = shape.width, shape.small_normal()
+        normal = truncated_normal(init_std)
         self.weight = self.create_parameter([ids, width], default_initializer=normal)
         self.output_weight = None
-        if not shared:
+        if not tied:
             self.output_weight = self.create_parameter([width, ids], default_initializer=normal)
         self.output_bias = self.create_parameter([ids], is_bias=True)
-        self.pad_id = pad_id
-        self.scale = 1.0 if shape.norm_last else width**0.5
-        self._frozen: Tensor | None = None
+        self.pad_id, self.scale = pad_id, scale
+        self._packed: Tensor | None = None
+
+    @classmethod
+    def from_scratch(
+        cls, settings: ModelSettings, tokenizer: Tokenizer, width: int
+    ) -> "WordEmbedding":
+        return cls(
+            tokenizer.size,
+            width,
+            scale=width**0.5,
+            init_std=settings.initializer_range,
+            pad_id=tokenizer.pad_id,
+            tied=settings.weight_sharing,
+        )
 
     def forward(self, ids: Tensor) -> Tensor:
         return F.embedding(ids, self.weight, padding_idx=self.pad_id) * self.scale
 
     def logits(self, states: Tensor) -> Tensor:
-        if self._frozen is None:
+        if self._packed is None:
             return paddle.matmul(states, self._table(), transpose_y=True) + self.output_bias
-        return kernels.linear(states, self._frozen, self.output_bias)
+        return kernels.linear(states, self._packed, self.output_bias)
 
     def log_probs(self, states: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
         """log p(label) and the vocabulary's mean log p, without keeping the logits."""
@@ -61,8 +86,8 @@ class WordEmbedding(nn.Layer):
         )
         return at_label.reshape(shape), mean.reshape(shape)
 
-    def freeze(self) -> None:
-        self._frozen = kernels.frozen(self._table(), transposed=True)
+    def prepare_for_decoding(self) -> None:
+        self._packed = kernels.pack_weight(self._table(), transposed=True)
 
     def _table(self) -> Tensor:
         return self.weight if self.output_weight is None else self.output_weight.t()

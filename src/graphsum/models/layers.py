@@ -8,13 +8,13 @@ from paddle import Tensor, nn
 
 from graphsum import kernels
 from graphsum.data.batching import SourceBatch
-from graphsum.models.shape import Shape
+from graphsum.models.config import TransformerConfig, truncated_normal
 
 Initializer = nn.initializer.Initializer
 
 
-class Affine(nn.Layer):
-    """The weights of a linear map, for a kernel that applies them itself."""
+class Linear(nn.Layer):
+    no_decay = ("bias",)
 
     def __init__(
         self, inputs: int, outputs: int, initializer: Initializer | None = None, bias: bool = True
@@ -25,19 +25,21 @@ class Affine(nn.Layer):
         self.bias: Any = self.create_parameter([outputs], is_bias=True) if bias else None
         self.outputs = outputs
 
-
-class Linear(Affine):
     def forward(self, states: Tensor) -> Tensor:
         bias = paddle.zeros([self.outputs]) if self.bias is None else self.bias
         return kernels.linear(states, self.weight, bias)
 
-    def freeze(self) -> None:
-        weight = kernels.frozen(self.weight)
+    def prepare_for_decoding(self) -> None:
+        weight = kernels.pack_weight(self.weight)
         del self.weight
         self.weight = weight
+        if self.bias is None:
+            self.bias = paddle.zeros([self.outputs])
 
 
-class Norm(nn.Layer):
+class LayerNorm(nn.Layer):
+    no_decay = ("weight", "bias")
+
     def __init__(self, width: int, epsilon: float = 1e-6) -> None:
         super().__init__()
         ones = nn.initializer.Constant(1.0)
@@ -52,11 +54,11 @@ class Norm(nn.Layer):
 class Block(nn.Layer):
     """A layer that knows the number of heads, and the dropout rates while it trains."""
 
-    def __init__(self, shape: Shape) -> None:
+    def __init__(self, config: TransformerConfig) -> None:
         super().__init__()
-        self.heads = shape.heads
-        self._hidden_rate = shape.hidden_rate
-        self._attention_rate = shape.attention_rate
+        self.heads = config.heads
+        self._hidden_rate = config.hidden_dropout
+        self._attention_rate = config.attention_dropout
 
     def drop(self, states: Tensor) -> Tensor:
         return kernels.dropout(states, self.hidden_rate())
@@ -71,46 +73,46 @@ class Block(nn.Layer):
 class SubLayer(Block):
     """A residual connection, with its norm before or after."""
 
-    def __init__(self, shape: Shape) -> None:
-        super().__init__(shape)
-        self.norm = Norm(shape.width, shape.epsilon)
-        self.norm_last = shape.norm_last
+    def __init__(self, config: TransformerConfig) -> None:
+        super().__init__(config)
+        self.norm = LayerNorm(config.width, config.norm_epsilon)
+        self.post_norm = config.post_norm
 
-    def enter(self, states: Tensor) -> Tensor:
-        return states if self.norm_last else self.norm(states)
+    def pre_norm(self, states: Tensor) -> Tensor:
+        return states if self.post_norm else self.norm(states)
 
-    def leave(self, states: Tensor, change: Tensor) -> Tensor:
+    def add_residual(self, states: Tensor, change: Tensor) -> Tensor:
         states = states + self.drop(change)
-        return self.norm(states) if self.norm_last else states
+        return self.norm(states) if self.post_norm else states
 
 
 class FeedForward(SubLayer):
-    def __init__(self, shape: Shape) -> None:
-        super().__init__(shape)
-        self.expand = Linear(shape.width, shape.inner, shape.small_normal())
-        self.contract = Linear(shape.inner, shape.width, shape.small_normal())
-        self.gelu = shape.gelu
+    def __init__(self, config: TransformerConfig) -> None:
+        super().__init__(config)
+        self.expand = Linear(config.width, config.inner_width, truncated_normal(config.init_std))
+        self.contract = Linear(config.inner_width, config.width, truncated_normal(config.init_std))
+        self.gelu = config.activation == "gelu"
 
     def forward(self, states: Tensor) -> Tensor:
-        inner, rate = self.expand(self.enter(states)), self.hidden_rate()
+        inner, rate = self.expand(self.pre_norm(states)), self.hidden_rate()
         inner = self.drop(F.gelu(inner)) if self.gelu else kernels.relu_dropout(inner, rate)
-        return self.leave(states, self.contract(inner))
+        return self.add_residual(states, self.contract(inner))
 
 
 class Attention(SubLayer):
     """The weights of an attention. Subclasses say what may attend to what."""
 
-    def __init__(self, shape: Shape, initializer: Initializer | None = None) -> None:
-        super().__init__(shape)
-        width = shape.width
+    def __init__(self, config: TransformerConfig, initializer: Initializer | None = None) -> None:
+        super().__init__(config)
+        width = config.width
         self.query = Linear(width, width, initializer)
         self.key = Linear(width, width, initializer)
         self.value = Linear(width, width, initializer)
         self.output = Linear(width, width)
 
     def project(self, states: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        entered = self.enter(states)
-        return self.query(entered), self.key(entered), self.value(entered)
+        normed = self.pre_norm(states)
+        return self.query(normed), self.key(normed), self.value(normed)
 
 
 class BiasedSelfAttention(Attention):
@@ -118,7 +120,7 @@ class BiasedSelfAttention(Attention):
 
     def forward(self, states: Tensor, bias: Tensor) -> Tensor:
         context = kernels.attention(*self.project(states), self.heads, bias, self.attention_rate())
-        return self.leave(states, self.output(context))
+        return self.add_residual(states, self.output(context))
 
 
 class ParagraphSelfAttention(Attention):
@@ -127,7 +129,7 @@ class ParagraphSelfAttention(Attention):
     def forward(self, states: Tensor, source: SourceBatch[Tensor]) -> Tensor:
         rate = self.attention_rate()
         context = kernels.segment_attention(*self.project(states), self.heads, source, rate)
-        return self.leave(states, self.output(context))
+        return self.add_residual(states, self.output(context))
 
 
 class CausalSelfAttention(Attention):
@@ -139,14 +141,14 @@ class CausalSelfAttention(Attention):
             context = kernels.attention(query, key, value, self.heads, None, self.attention_rate())
         else:
             context = cache.attend(id(self), query, key, value, self.heads)
-        return self.leave(states, self.output(context))
+        return self.add_residual(states, self.output(context))
 
 
 class EncoderLayer(nn.Layer):
-    def __init__(self, attention: Attention, shape: Shape) -> None:
+    def __init__(self, attention: Attention, config: TransformerConfig) -> None:
         super().__init__()
         self.attention = attention
-        self.feed_forward = FeedForward(shape)
+        self.feed_forward = FeedForward(config)
 
     def forward(self, states: Tensor, *structure: Any) -> Tensor:
         return self.feed_forward(self.attention(states, *structure))

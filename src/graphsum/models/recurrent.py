@@ -7,24 +7,15 @@ from paddle import Tensor, nn
 
 from graphsum import kernels
 from graphsum.kernels.layout import unpack
-from graphsum.models.embeddings import WordEmbedding
 from graphsum.models.layers import Linear
-from graphsum.models.shape import Shape
-from graphsum.settings.model import ModelSettings
-from graphsum.text import Tokenizer
 
 
-def narrow_words(settings: ModelSettings, tokenizer: Tokenizer) -> WordEmbedding:
-    shape = Shape.of(settings).resized(settings.embedding_size, heads=1)
-    return WordEmbedding(shape, tokenizer.size, tokenizer.pad_id, settings.weight_sharing)
-
-
-class State(NamedTuple):
+class LstmState(NamedTuple):
     hidden: Tensor  # [rows, layers, width]
     cell: Tensor
 
-    def of_rows(self, rows: Tensor) -> "State":
-        return State(paddle.gather(self.hidden, rows), paddle.gather(self.cell, rows))
+    def of_rows(self, rows: Tensor) -> "LstmState":
+        return LstmState(paddle.gather(self.hidden, rows), paddle.gather(self.cell, rows))
 
 
 class LstmLayer(nn.Layer):
@@ -45,12 +36,12 @@ class Lstm(nn.Layer):
         self.layers = nn.LayerList(LstmLayer(width if n else inputs, width) for n in range(layers))
         self.width = width
 
-    def start(self, hidden: Tensor) -> State:
+    def start(self, hidden: Tensor) -> LstmState:
         """Every layer begins from `hidden`, [rows, width], with an empty cell."""
         stacked = paddle.stack([hidden] * len(self.layers), 1)
-        return State(stacked, paddle.zeros_like(stacked))
+        return LstmState(stacked, paddle.zeros_like(stacked))
 
-    def forward(self, inputs: Tensor, state: State | None = None) -> tuple[Tensor, State]:
+    def forward(self, inputs: Tensor, state: LstmState | None = None) -> tuple[Tensor, LstmState]:
         """[rows, steps, inputs] -> [rows, steps, width], and the state after the last step."""
         state = state or self.start(paddle.zeros([len(inputs), self.width]))
         last = []
@@ -58,11 +49,11 @@ class Lstm(nn.Layer):
             first = (paddle.assign(part[:, number]) for part in state)
             inputs, cells = layer(inputs, *first)
             last.append((inputs[:, -1], cells[:, -1]))
-        return inputs, State(*(paddle.stack(parts, 1) for parts in zip(*last, strict=True)))
+        return inputs, LstmState(*(paddle.stack(parts, 1) for parts in zip(*last, strict=True)))
 
 
 def at_steps(states: Tensor, steps: Tensor) -> Tensor:
-    """Each row's own steps: [rows, all steps, width] and [rows, n] -> [rows, n, width]"""
+    """The chosen steps of each row: [rows, all steps, width] and [rows, n] -> [rows, n, width]"""
     rows, length, _ = states.shape
     return unpack(states.flatten(0, 1), steps + length * paddle.arange(rows).unsqueeze(1))
 

@@ -1,6 +1,6 @@
 """What every encoder-decoder Transformer does with its parts, under the contract."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import paddle
 from paddle import Tensor
@@ -10,66 +10,64 @@ from graphsum.data.batching import SourceBatch, TargetBatch
 from graphsum.kernels.layout import size
 from graphsum.models.contract import Decoding, Step, SummaryModel
 from graphsum.models.copying import CONTEXT, Copier
+from graphsum.models.decoder import TransformerDecoder
 from graphsum.models.embeddings import WordEmbedding
-
-
-class Encoded(NamedTuple):
-    tokens: Tensor  # [tokens, width], packed
-    paragraphs: Any = None  # [clusters, paragraphs, width], in models that have them
+from graphsum.models.settings import TransformerSettings
 
 
 class EncoderDecoder(SummaryModel):
-    """`encoder(source, words)` gives an `Encoded`, and `decoder.remember` memories that can `keep`.
+    """`encoder(source, words)` gives an `Encoded`."""
 
-    `decoder(vectors, steps, memories, cache)` gives states and, with a cache, each head's attention
-    over paragraphs.
-    """
-
+    settings: TransformerSettings
     words: WordEmbedding
     encoder: Any
-    decoder: Any
+    decoder: TransformerDecoder
     copier: Copier | None
-    primer: int | None = None  # an id that the decoder reads before the start id
+    decoder_start_id: int | None = None  # an id that the decoder reads before the start id
 
     def log_probs(
         self, source: SourceBatch[Tensor], target: TargetBatch[Tensor]
     ) -> tuple[Tensor, Tensor]:
         encoded, inputs = self.encoder(source, self.words), target.inputs
-        if self.primer is not None:
-            inputs = paddle.concat([paddle.full_like(inputs[:, :1], self.primer), inputs], 1)
-        steps, memories = paddle.arange(size(inputs, 1)), self.decoder.remember(encoded, source)
+        if self.decoder_start_id is not None:
+            inputs = paddle.concat(
+                [paddle.full_like(inputs[:, :1], self.decoder_start_id), inputs], 1
+            )
+        steps, memories = paddle.arange(size(inputs, 1)), self.decoder.build_memory(encoded, source)
         states, _ = self.decoder(self.words(inputs), steps, memories)
-        if self.primer is not None:
+        if self.decoder_start_id is not None:
             states = states[:, 1:].contiguous() if paddle.in_dynamic_mode() else states[:, 1:]
         at_label, mean = self.words.log_probs(states, target.labels)
         if self.copier is not None:
-            memory = self.copier.remember(encoded.tokens, source)
+            memory = self.copier.build_memory(encoded.tokens, source)
             at_label = self.copier.mix_labels(
                 at_label, states, target.inputs, target.labels, memory
             )
         return at_label, mean
 
     def encode(self, source: SourceBatch[Tensor]) -> Decoding:
-        return _Decoding(self, source)
+        return TransformerDecoding(self, source)
 
 
-class _Decoding:
+class TransformerDecoding:
     def __init__(self, model: EncoderDecoder, source: SourceBatch[Tensor]) -> None:
         encoded = model.encoder(source, model.words)
         self.model = model
-        self.memories = model.decoder.remember(encoded, source)
-        self.copy_memory = model.copier.remember(encoded.tokens, source) if model.copier else None
+        self.memories = model.decoder.build_memory(encoded, source, with_evidence=True)
+        self.copy_memory = (
+            model.copier.build_memory(encoded.tokens, source) if model.copier else None
+        )
         self.cache = kernels.KeyValueCache(steps=model.settings.max_position_embeddings + 1)
         self.latest: list[Tensor] = []  # [hypotheses] each, the newest first
         self.time = paddle.zeros([1], "int64")
-        self.primer = model.primer
+        self.decoder_start_id = model.decoder_start_id
 
     def step(self, tokens: Tensor) -> Step:
         model = self.model
-        if self.primer is not None:
-            self._advance(paddle.full_like(tokens, self.primer))
+        if self.decoder_start_id is not None:
+            self._advance(paddle.full_like(tokens, self.decoder_start_id))
             self.cache.reorder(paddle.arange(tokens.size))
-            self.primer = None
+            self.decoder_start_id = None
         states, attention = self._advance(tokens)
         logits = model.words.logits(states)
         if model.copier and self.copy_memory:
@@ -85,7 +83,7 @@ class _Decoding:
         if clusters is not None:
             for memory in (*self.memories, self.copy_memory):
                 if memory:
-                    memory.keep(clusters)
+                    memory.select(clusters)
 
     def _advance(self, tokens: Tensor) -> tuple[Tensor, Tensor]:
         time, self.time = self.time, self.time + 1

@@ -3,10 +3,10 @@
 import paddle
 
 from graphsum.data.splits import Split, cut_batches
-from graphsum.models import SummaryModel
+from graphsum.models.contract import SummaryModel
+from graphsum.recipes.settings import Recipe
 from graphsum.runtime.passes import load_passes
 from graphsum.runtime.workers import ProcessGroup
-from graphsum.settings.combined import Recipe
 
 
 def mean_loss(model: SummaryModel, split: Split, settings: Recipe, group: ProcessGroup) -> float:

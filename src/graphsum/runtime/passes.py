@@ -9,20 +9,15 @@ from paddle import Tensor
 from graphsum.data.batching import Array, SourceBatch, TargetBatch, batch_targets
 from graphsum.data.example import Example
 from graphsum.data.splits import Split
-from graphsum.models import SummaryModel
-from graphsum.settings.combined import Recipe
+from graphsum.models.contract import SummaryModel
+from graphsum.recipes.settings import Recipe
 
 CPU_PASS = 3000 * 256 * 16  # tokens x width x layers
 
 
 def cut_passes(examples: Sequence[Example], settings: Recipe, on_gpu: bool) -> list[list[Example]]:
     """A batch as passes of bounded size. Like lengths go together, which saves padding too."""
-    layers = settings.enc_word_layers + settings.enc_graph_layers + settings.dec_graph_layers
-    cost = settings.hidden_size * layers
-    if settings.encoder:
-        config = settings.pretrained()
-        cost += config.width * (config.layers + config.decoder_layers)
-    default = math.inf if on_gpu else CPU_PASS / cost
+    default = math.inf if on_gpu else CPU_PASS / settings.model.summed_widths()
     limit = settings.max_pass_tokens or default
     passes: list[list[Example]] = []
     room = 0.0

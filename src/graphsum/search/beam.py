@@ -13,7 +13,7 @@ from graphsum.kernels.layout import MASKED
 from graphsum.models.contract import Decoding
 from graphsum.search.bigrams import BigramReward
 from graphsum.search.trigrams import TrigramBlocking
-from graphsum.settings.model import SearchSettings
+from graphsum.settings.search import SearchSettings
 from graphsum.text import Tokenizer
 
 SourceIds = Iterable[Any]  # the ids of each paragraph

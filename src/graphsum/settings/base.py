@@ -2,12 +2,13 @@
 
 import difflib
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from enum import Enum, auto
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, ClassVar, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic.fields import FieldInfo
 
 from graphsum.errors import UserError
 
@@ -23,6 +24,14 @@ class Flag(Enum):
     HIDDEN = auto()  # accepted, but left out of --help
 
 
+class Binding(Enum):
+    """`Annotated` markers for how a checkpoint depends on a setting."""
+
+    WEIGHTS = auto()  # it decides which tensors there are, so it cannot change
+    COMPUTATION = auto()  # it changes what the same tensors compute
+    OPTIMIZER = auto()  # it decides what the training state holds
+
+
 class Group(BaseModel):
     """Settings. A field's name is its flag and its key; its docstring is its help."""
 
@@ -35,6 +44,27 @@ class Group(BaseModel):
         defer_build=True,
     )
 
+    # Flags that a command accepts, because a release did, and that never have an effect on it.
+    ignored: ClassVar[frozenset[str]] = frozenset()
+
+    @classmethod
+    def flags(cls) -> dict[str, FieldInfo]:
+        """The keys that it accepts."""
+        return cls.model_fields
+
+    @classmethod
+    def sections(cls) -> Sequence[type]:
+        """The classes that declare its flags, in the order of --help."""
+        return cls.__mro__
+
+    @classmethod
+    def marked(cls, marker: Enum) -> list[str]:
+        return [name for name, field in cls.model_fields.items() if marker in field.metadata]
+
+    def inactive(self) -> set[str]:
+        """Its fields that have no effect, given the values of the others."""
+        return set()
+
 
 def split_commas(value: Any) -> Any:
     return [part.strip() for part in value.split(",")] if isinstance(value, str) else value
@@ -42,6 +72,8 @@ def split_commas(value: Any) -> Any:
 
 # The release's scripts pass an empty value for a path that they do not use.
 OptionalPath = Annotated[Path | None, BeforeValidator(lambda value: value or None)]
+
+Fraction = Annotated[float, Field(ge=0, lt=1)]
 
 G = TypeVar("G", bound=Group)
 
@@ -65,6 +97,6 @@ def validated(group: type[G], values: Mapping[str, Any], origin: object = None) 
 
 
 def unknown_setting(name: str, group: type[Group]) -> str:
-    close = difflib.get_close_matches(name.replace("-", "_"), group.model_fields, n=1)
+    close = difflib.get_close_matches(name.replace("-", "_"), group.flags(), n=1)
     remedy = f"did you mean {close[0]}?" if close else "--help lists the known ones"
     return f"unknown setting {name}; {remedy}"

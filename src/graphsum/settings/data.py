@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt
 
-from graphsum.settings.base import Group, split_commas
+from graphsum.settings.base import Binding, Group, split_commas
 
 GraphKind = Literal["similarity", "topic", "discourse", "custom"]
 ParagraphChoice = Literal["lead", "graphrank", "title", "learned"]
@@ -18,12 +18,10 @@ def _absolute(path: str | None) -> str | None:
 class InputSettings(Group):
     """How much a model reads."""
 
-    max_para_num: PositiveInt = 30
+    max_para_num: Annotated[PositiveInt, Binding.COMPUTATION] = 30
     """Paragraphs read from a cluster; also the range of the central position (equation 4)."""
     max_para_len: PositiveInt = 60
     """Ids read from a paragraph."""
-    max_src_len: PositiveInt = 500
-    """Ids that flat, dmca, pointer and himap read of those paragraphs, shared among documents."""
     max_tgt_len: int = Field(300, ge=2)
     """Ids of a reference that are trained on, with <S> and </S>."""
     graph_type: GraphKind = "similarity"

@@ -1,22 +1,50 @@
-"""A pretrained model: which one, and what its config.json says."""
+"""A pretrained model: which one, its family, and what its config.json says."""
 
-from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import AliasChoices, BeforeValidator, ConfigDict, Field, NonNegativeInt, PositiveInt
 
 from graphsum.errors import UserError
-from graphsum.settings.base import Group, validated
+from graphsum.settings.base import Binding, Group, validated
 
-OWN_LAYERS = ("bert", "roberta", "bart")
-THROUGH_PADDLENLP = ("xlnet", "ernie")
-DEFAULT_BART = "facebook/bart-base"
+
+class PaddleNlpModel(NamedTuple):
+    """Where paddlenlp keeps the parts of a family whose layers we do not have."""
+
+    class_prefix: str
+    tensor_prefix: str  # in the file of a model with a task's head
+    embeddings: str  # attributes of the model
+    layers: str
+
+
+class Family(NamedTuple):
+    has_decoder: bool = False
+    first_position: Callable[[int], int] = lambda pad_id: 0  # the table's row for position 0
+    counts_skipped_rows: bool = False  # in max_position_embeddings
+    paddlenlp: PaddleNlpModel | None = None
+
+    @property
+    def weights_file(self) -> str:
+        return "model_state.pdparams" if self.paddlenlp else "model.safetensors"
+
+
+# By the model_type of config.json.
+FAMILIES = {
+    "bert": Family(),
+    "roberta": Family(first_position=lambda pad_id: pad_id + 1, counts_skipped_rows=True),
+    "bart": Family(has_decoder=True, first_position=lambda pad_id: 2),
+    "xlnet": Family(paddlenlp=PaddleNlpModel("XLNet", "transformer.", "word_embedding", "layer")),
+    "ernie": Family(paddlenlp=PaddleNlpModel("Ernie", "ernie.", "embeddings", "encoder.layers")),
+}
 
 
 class EncoderChoice(Group):
     """Pretrained model."""
 
-    encoder: Annotated[str | None, BeforeValidator(lambda value: value and str(value))] = None
+    encoder: Annotated[
+        str | None, BeforeValidator(lambda value: value and str(value)), Binding.WEIGHTS
+    ] = None
     """A Hugging Face name or a folder: BERT, RoBERTa, XLNet or ERNIE in place of the token layers,
     or the BART of graphsum-bart. Its tokenizer is the vocabulary."""
 
@@ -52,20 +80,22 @@ class PretrainedConfig(Group):
 
     @classmethod
     def of(cls, values: Mapping[str, Any], name: object) -> "PretrainedConfig":
-        known = (*OWN_LAYERS, *THROUGH_PADDLENLP)
-        if values.get("model_type") not in known:
+        if str(values.get("model_type")) not in FAMILIES:
             raise UserError(
                 f"{name} has the architecture {values.get('model_type')}, which is not "
-                f"supported; choose a model of {', '.join(known)}"
+                f"supported; choose a model of {', '.join(FAMILIES)}"
             )
         return validated(cls, values, f"config.json of {name}")
 
     @property
-    def first_row(self) -> int:
-        """Of the position table."""
-        return {"roberta": self.pad_token_id + 1, "bart": 2}.get(self.model_type, 0)
+    def family(self) -> Family:
+        return FAMILIES[self.model_type]
+
+    @property
+    def first_position(self) -> int:
+        return self.family.first_position(self.pad_token_id)
 
     @property
     def positions(self) -> int:
-        """The longest input. Only RoBERTa's config counts the rows that it skips."""
-        return self.max_position_embeddings - self.first_row * (self.model_type == "roberta")
+        """The longest input."""
+        return self.max_position_embeddings - self.first_position * self.family.counts_skipped_rows

@@ -5,9 +5,9 @@ from pydantic import NonNegativeInt, PositiveInt
 from graphsum.settings.base import Group, OptionalPath
 from graphsum.settings.data import GraphKind, ParagraphChoice
 from graphsum.settings.download import DownloadSettings
-from graphsum.settings.model import SearchSettings
 from graphsum.settings.pretrained import EncoderChoice
 from graphsum.settings.run import ConfigSettings, Hardware
+from graphsum.settings.search import SearchSettings
 
 DEFAULT_WORDS = 200
 

@@ -4,14 +4,13 @@ from typing import Annotated, Literal
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
-from graphsum.settings.base import Group
-from graphsum.settings.model import Fraction
+from graphsum.settings.base import Binding, Fraction, Group
 
 
 class OptimizerSettings(Group):
     """Optimizer."""
 
-    optimizer: Literal["adam", "adamax", "adagrad"] = "adam"
+    optimizer: Annotated[Literal["adam", "adamax", "adagrad"], Binding.OPTIMIZER] = "adam"
     """Only adam has weight decay."""
     learning_rate: PositiveFloat = 2.0
     """Scale of the schedule."""
@@ -36,6 +35,15 @@ class OptimizerSettings(Group):
     grad_norm: PositiveFloat = 2.0
     """Global norm to which gradients are clipped."""
 
+    def inactive(self) -> set[str]:
+        by_choice = {
+            "adamax": {"weight_decay"},
+            "adagrad": {"weight_decay", "beta1", "beta2"},
+            "linear_warmup_decay": {"warmup_steps", "pretrained_warmup_steps"},
+        }
+        choices = self.optimizer, self.lr_scheduler
+        return super().inactive().union(*(by_choice.get(choice, ()) for choice in choices))
+
 
 class PrecisionSettings(Group):
     """Mixed precision (GPU only)."""
@@ -54,6 +62,10 @@ class PrecisionSettings(Group):
     """Factor by which the scale grows."""
     decr_ratio: float = Field(0.8, gt=0, lt=1)
     """Factor by which the scale shrinks."""
+
+    def inactive(self) -> set[str]:
+        scaling = set() if self.use_fp16 else PrecisionSettings.model_fields.keys() - {"use_fp16"}
+        return super().inactive() | scaling
 
 
 class BatchSettings(Group):
@@ -93,3 +105,7 @@ class TrainingSettings(BatchSettings, OptimizerSettings, PrecisionSettings):
     """Validate on this many examples from the start of dev_set. Default: all."""
     skip_steps: PositiveInt = 100
     """Updates between lines of metrics.jsonl."""
+
+    def inactive(self) -> set[str]:
+        proportional = self.lr_scheduler == "linear_warmup_decay" or self.max_minutes
+        return super().inactive() | (set() if proportional else {"warmup_proportion"})

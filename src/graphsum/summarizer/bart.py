@@ -19,9 +19,10 @@ from graphsum.data import Example
 from graphsum.errors import UserError
 from graphsum.extractive import Passage
 from graphsum.files.hub import model_files
+from graphsum.recipes.presets import resolve
+from graphsum.recipes.settings import Settings
 from graphsum.runtime import start_paddle
-from graphsum.settings.combined import Settings
-from graphsum.settings.presets import resolve
+from graphsum.settings.effects import given, note_no_effect
 from graphsum.settings.summarizing import DEFAULT_WORDS, Request
 from graphsum.summarizer.extractive import Extractive
 from graphsum.summarizer.summary import Sentence, Summary, documents_of
@@ -59,6 +60,8 @@ class Bart:
             raise UserError(f"{unused[0]} has no effect on bart; give --max_words")
         self._picker = Extractive("graphrank", flags.get("graph_type"))
         settings = resolve(Settings, flags, PRESET)
+        unread = {"paragraph_choice", "ranker", "min_src_ntokens", "vocab_path"}
+        note_no_effect(given(flags) & unread, "bart")
         files = model_files(
             str(settings.encoder), "tokenizer.json", "config.json", "model.safetensors"
         )
@@ -77,9 +80,9 @@ class Bart:
     def _generator(self) -> "SummaryGenerator":
         start_paddle(self._settings.use_cuda, self._settings.threads)
         from graphsum.inference.generator import SummaryGenerator
-        from graphsum.models import blank_model
+        from graphsum.models.weights import blank_model
 
-        model = blank_model(self._settings, self._tokenizer)
+        model = blank_model(self._settings.model, self._tokenizer)
         load_pretrained(model, self._settings)
         return SummaryGenerator(model, self._tokenizer, self._settings)
 
@@ -97,9 +100,9 @@ class Bart:
         words = min(budget, MOST_KEPT * sum(passage.words for passage in picked))
         parts = split_evenly(picked, math.ceil(words / PART_WORDS))
         written = [
-            own
+            sentences
             for first in range(0, len(parts), PARTS_AT_ONCE)
-            for own in self._write(parts[first : first + PARTS_AT_ONCE], words / len(parts))
+            for sentences in self._write(parts[first : first + PARTS_AT_ONCE], words / len(parts))
         ]
         return Summary(cluster.id, joined(written, budget), documents)
 
@@ -136,7 +139,9 @@ def split_evenly(passages: Sequence[Passage], count: int) -> list[list[Passage]]
 
 def joined(parts: Sequence[Sequence[Sentence]], budget: int) -> tuple[Sentence, ...]:
     """Every part's first sentence before any part's second, while they fit; in reading order."""
-    places = sorted((line, part) for part, own in enumerate(parts) for line in range(len(own)))
+    places = sorted(
+        (line, part) for part, sentences in enumerate(parts) for line in range(len(sentences))
+    )
     kept, said, room = [], set(), budget
     for line, part in places:
         text = parts[part][line].text

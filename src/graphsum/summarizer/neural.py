@@ -7,16 +7,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from graphsum.checkpoints import open_checkpoint
-from graphsum.checkpoints.loading import load_model, matching_tokenizer
+from graphsum.checkpoints.loading import load_model, matching_tokenizer, note_choices
 from graphsum.checkpoints.ranker import chosen_ranker
 from graphsum.corpus import Cluster
 from graphsum.data import Example
 from graphsum.data.paragraphs import document_lines
 from graphsum.data.prepare import make_example
 from graphsum.data.shards import chunks
+from graphsum.data.windows import within_budget
+from graphsum.models.settings import SequenceSettings
+from graphsum.recipes.presets import resolve
+from graphsum.recipes.settings import Settings
 from graphsum.runtime import start_paddle
-from graphsum.settings.combined import Settings
-from graphsum.settings.presets import resolve
+from graphsum.settings.effects import given, note_no_effect
 from graphsum.settings.summarizing import Request
 from graphsum.summarizer.summary import Summary, documents_of
 from graphsum.summarizer.system import NO_TEXT
@@ -35,13 +38,15 @@ class Neural:
         self._settings = resolve(
             Settings, {**flags, **checkpoint.architecture()}, checkpoint.settings
         )
+        note_no_effect(given(flags) & {"encoder"}, "a checkpoint, which holds its weights")
+        note_choices(self._settings, flags, checkpoint)
         self._tokenizer = matching_tokenizer(self._settings.vocab_path, checkpoint)
         self._flags = flags
         self._ranker = chosen_ranker(self._settings, self._tokenizer)
 
     def graph_type(self, cluster: Cluster) -> str:
-        own = cluster.graph is not None and "graph_type" not in self._flags
-        return "custom" if own else self._settings.graph_type
+        is_custom = cluster.graph is not None and "graph_type" not in self._flags
+        return "custom" if is_custom else self._settings.graph_type
 
     def summarize(
         self, clusters: Iterable[Cluster], request: Request, processes: int
@@ -63,7 +68,7 @@ class Neural:
         start_paddle(self._settings.use_cuda, self._settings.threads)
         from graphsum.inference.generator import SummaryGenerator
 
-        model = load_model(self._checkpoint, self._settings, self._tokenizer)
+        model = load_model(self._checkpoint, self._settings.model, self._tokenizer)
         return SummaryGenerator(model, self._tokenizer, self._settings)
 
     def _example(self, cluster: Cluster, query: str) -> Example:
@@ -86,13 +91,15 @@ class Neural:
     def _blank(self, cluster: Cluster, example: Example) -> Summary:
         """All of a summary but its sentences."""
         read = [0] * len(cluster.documents)
-        for document, text, ids in zip(
-            example.documents, example.texts, example.paragraphs, strict=True
+        paragraphs = [ids[: self._settings.max_para_len] for ids in example.paragraphs]
+        if paragraphs and isinstance(model := self._settings.model, SequenceSettings):
+            paragraphs = within_budget(paragraphs, example.documents, model.max_src_len)
+        cuts_words = self._settings.paragraph_rule == "release"  # before it makes the ids
+        for document, text, ids, kept in zip(
+            example.documents, example.texts, example.paragraphs, paragraphs, strict=True
         ):
-            whole = self._settings.paragraph_rule != "release"
-            kept = min(len(ids), self._settings.max_para_len)
-            share = 1 if whole else kept / len(self._tokenizer.encode(text))
-            read[document] += round(share * count_words(text))
+            whole = self._tokenizer.encode(text) if cuts_words else ids
+            read[document] += round(len(kept) / len(whole) * count_words(text))
         lines = [document_lines(text, self._settings) for text in cluster.documents]
         problem = self._problem(example) if any(lines) else NO_TEXT
         return Summary(cluster.id, (), documents_of(cluster, lines, read), problem)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from graphsum.data import Example
 from graphsum.data.batching import Array
-from graphsum.settings.model import SearchSettings
+from graphsum.settings.search import SearchSettings
 from graphsum.summarizer.summary import Sentence, Source
 from graphsum.text import Tokenizer
 from graphsum.text.prose import Prose

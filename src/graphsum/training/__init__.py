@@ -14,9 +14,11 @@ def train(flags: Mapping[str, Any]) -> None:
     with supervision() as supervisor:
         job = TrainingJob.from_flags(flags)
         settings = job.settings
+        if not supervisor:
+            job.note_choices(flags)
         on_gpu = wants_gpu(settings.use_cuda, settings.workers)
         if settings.workers > 1 and not started_by_launcher():
-            with job.own_folder():  # refuse now, before the logs of another run are touched
+            with job.lock_folder():  # refuse now, before the logs of another run are touched
                 pass
             launch(flags, settings.workers, on_gpu, job.folder / "logs")
         else:

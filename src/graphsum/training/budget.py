@@ -14,7 +14,7 @@ from graphsum.training.updater import Updater
 
 BUDGET_FILE = "budget.json"
 VERSION = 1
-STILL = {"main": 0.0, "pretrained": 0.0}  # learning rates
+ZERO_RATES = {"main": 0.0, "pretrained": 0.0}
 TRIAL_SHARE = 0.03  # of max_minutes, spent on timing updates
 LONGEST_TRIAL = 20.0  # seconds
 FORWARD_SHARE = 0.4  # of a training pass, for an estimate of what validation costs
@@ -53,11 +53,11 @@ def _affordable_updates(
     job: TrainingJob, updater: Updater, plan: list[Update], seconds: float
 ) -> int:
     """Time real updates at a rate of zero, which leaves the weights as they are."""
-    updater(plan[0], 0, STILL)  # builds the static graph
+    updater(plan[0], 0, ZERO_RATES)  # builds the static graph
     trial, start = min(LONGEST_TRIAL, TRIAL_SHARE * seconds), time.perf_counter()
     updates = examples = 0
     for update in cycle(plan):
-        updater(update, 0, STILL)
+        updater(update, 0, ZERO_RATES)
         updates, examples = updates + 1, examples + sum(map(len, update))
         elapsed = updater.group.all_sum([time.perf_counter() - start])[0] / updater.group.world_size
         if elapsed >= trial:

@@ -7,16 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from graphsum.checkpoints import Checkpoint, open_checkpoint
-from graphsum.checkpoints.loading import matching_tokenizer
+from graphsum.checkpoints.loading import matching_tokenizer, note_choices
 from graphsum.checkpoints.native import NativeCheckpoint
 from graphsum.checkpoints.pretrained import weights_file, with_encoder_config
 from graphsum.checkpoints.run_folder import run_folder, saved_steps, sole_owner, step_folder
 from graphsum.data import Dataset
 from graphsum.data.splits import Split
 from graphsum.errors import UserError
-from graphsum.settings.combined import Settings
-from graphsum.settings.data import InputSettings
-from graphsum.settings.presets import RUN_LENGTH, resolve, run_settings
+from graphsum.recipes.presets import RUN_LENGTH, resolve, run_settings
+from graphsum.recipes.settings import Settings
+from graphsum.settings.effects import given, note_no_effect
 from graphsum.settings.run import DataPaths
 from graphsum.text import Tokenizer, load_tokenizer
 from graphsum.text.loading import chosen_vocabulary
@@ -44,7 +44,9 @@ class TrainingJob:
                 stored.pop(name, None)
         settings = resolve(Settings, flags, stored)
         if origin:
-            origin.check_architecture(settings)
+            origin.check_architecture(settings.model)
+        if origin and (resumed or settings.init_checkpoint):
+            origin.check_training_state(settings)
         if settings.train_set is None:
             raise UserError("there is nothing to train on; give --train_set")
 
@@ -66,15 +68,20 @@ class TrainingJob:
             tokenizer = matching_tokenizer(settings.vocab_path, origin, datasets)
         return cls(settings, folder, tokenizer, train, dev, resumed, origin)
 
-    def own_folder(self) -> AbstractContextManager[None]:
+    def lock_folder(self) -> AbstractContextManager[None]:
         seen = int(self.resumed.folder.name.removeprefix("step_")) if self.resumed else None
         return sole_owner(self.folder, seen)
 
     def stored_settings(self) -> dict[str, Any]:
         """For the checkpoints: the recipe, with the preprocessing that the shards really had."""
         made_with = self.train.dataset.settings
-        own = {key: made_with[key] for key in made_with if key not in InputSettings.model_fields}
-        return self.settings.recipe() | own
+        return self.settings.recipe() | made_with
+
+    def note_choices(self, flags: Mapping[str, Any]) -> None:
+        note_choices(self.settings, flags, self.origin)
+        made_with, values = self.train.dataset.settings, self.settings.flat()
+        differing = {name for name in made_with if made_with[name] != values[name]}
+        note_no_effect(given(flags) & differing, "shards that exist; give that to preprocess")
 
 
 def _encoder_tokenizer(settings: Settings, datasets: list[Dataset]) -> Tokenizer:

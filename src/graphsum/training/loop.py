@@ -4,7 +4,6 @@ import math
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
-from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +16,7 @@ from graphsum.checkpoints.pretrained import load_pretrained
 from graphsum.checkpoints.run_folder import prune, step_folder
 from graphsum.display.console import log, progress_bar
 from graphsum.errors import GraphSumError, UserError
-from graphsum.models import build_model, get_weights
+from graphsum.models.weights import build_model, get_weights
 from graphsum.runtime.loss import mean_loss
 from graphsum.runtime.workers import ProcessGroup
 from graphsum.training import budget
@@ -25,7 +24,6 @@ from graphsum.training.job import TrainingJob
 from graphsum.training.launcher import Supervisor
 from graphsum.training.metrics import Metrics
 from graphsum.training.plan import Update, plan_epoch
-from graphsum.training.precision import LossScale
 from graphsum.training.schedules import learning_rates
 from graphsum.training.signals import StopRequest
 from graphsum.training.updater import Updater
@@ -36,7 +34,7 @@ def run_training(job: TrainingJob, supervisor: Supervisor | None = None) -> None
     log.disabled = not group.is_main
     with ExitStack() as stack:
         if group.is_main:
-            stack.enter_context(job.own_folder())
+            stack.enter_context(job.lock_folder())
         trainer = Trainer(job, group)
         if group.is_main:
             trainer.metrics = stack.enter_context(
@@ -51,9 +49,9 @@ class Trainer:
         self.metrics: Metrics | None = None
         paddle.seed(self.settings.random_seed)
         if job.origin:
-            self.model = load_model(job.origin, self.settings, job.tokenizer)
+            self.model = load_model(job.origin, self.settings.model, job.tokenizer)
         else:
-            self.model = build_model(self.settings, job.tokenizer)
+            self.model = build_model(self.settings.model, job.tokenizer)
             if self.settings.encoder:
                 load_pretrained(self.model, self.settings)
         self.updater = Updater(self.model, job.train, self.settings, group)
@@ -72,11 +70,11 @@ class Trainer:
             )
         optimizer = self.updater.optimizer
         if continued:
-            optimizer.load(continued.adam_state(optimizer.shapes()))
+            optimizer.load(continued.optimizer_state(optimizer.shapes()))
         else:
             optimizer.reset()
-        if self.updater.mixed and self.progress.loss_scale:
-            self.updater.loss_scale = LossScale(**self.progress.loss_scale)
+        if self.progress.loss_scale:
+            self.updater.scaler.restore(self.progress.loss_scale)
 
     def run(self, stop: StopRequest, supervisor: Supervisor | None) -> None:
         progress = self.progress
@@ -155,7 +153,7 @@ class Trainer:
     def _save(self) -> None:
         if not self.group.is_main:
             return
-        self.progress.loss_scale = asdict(self.updater.loss_scale) if self.updater.mixed else None
+        self.progress.loss_scale = self.updater.scaler.stored()
         weights = get_weights(self.model)
         # The loss was seen before the update. Broken weights must not displace whole ones.
         self._require_finite(all(np.isfinite(tensor).all() for tensor in weights.values()))
@@ -187,7 +185,8 @@ class Trainer:
         train, size = self.job.train, sum(math.prod(p.shape) for p in self.model.parameters())
         log.debug(self.settings.model_dump_json(indent=2))
         log.info(
-            f"{self.settings.model_name}, {size:,} parameters, {len(train.indices):,} examples, "
+            f"{self.settings.model.model_name}, {size:,} parameters, "
+            f"{len(train.indices):,} examples, "
             f"{self.group.world_size} x {paddle.get_device().partition(':')[0]}"
         )
         if frozen := sum(math.prod(p.shape) for p in self.model.parameters() if p.stop_gradient):

@@ -1,5 +1,6 @@
-"""The optimizers, with clipping. Their state goes by the layers' own names."""
+"""The optimizers, with clipping. Their state goes by the layers' names."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 
 import numpy as np
@@ -8,8 +9,9 @@ from paddle import Tensor
 
 from graphsum.checkpoints.base import ADAM_SLOTS
 from graphsum.data.batching import Array
-from graphsum.models import SummaryModel
+from graphsum.models.contract import SummaryModel
 from graphsum.settings.training import OptimizerSettings
+from graphsum.training.precision import LossScaler
 
 _SLOTS = {"adam": ADAM_SLOTS, "adamax": ("moment", "inf_norm", "beta1_pow"), "adagrad": ("moment",)}
 
@@ -30,11 +32,14 @@ def _paddle_optimizer(
 class Optimizer:
     def __init__(self, model: SummaryModel, settings: OptimizerSettings) -> None:
         self._settings = settings
-        groups = model.parameter_groups()
-        self._parameters = {name: own[name] for own in groups.values() for name in own}
-        decaying = {tensor.name for name, tensor in self._parameters.items() if model.decays(name)}
+        self._parameters = {k: v for k, v in model.named_parameters() if not v.stop_gradient}
+        pretrained, undecayed = model.pretrained_parameters(), model.undecayed_parameters()
+        decaying = {v.name for k, v in self._parameters.items() if k not in undecayed}
+        groups = defaultdict(list)  # by the schedule that they follow
+        for name, parameter in self._parameters.items():
+            groups["pretrained" if name in pretrained else "main"].append(parameter)
         self._groups = {
-            group: _paddle_optimizer(list(parameters.values()), decaying, settings)
+            group: _paddle_optimizer(parameters, decaying, settings)
             for group, parameters in groups.items()
         }
         self._slots = self._create_slots()
@@ -43,16 +48,18 @@ class Optimizer:
     def gradient_norm(self) -> Tensor:
         return paddle.add_n([gradient.square().sum() for gradient in self._gradients()]).sqrt()
 
-    def step(self, rates: Mapping[str, float], norm: Tensor, loss_scale: float = 1.0) -> None:
+    def step(self, rates: Mapping[str, float], norm: Tensor, scaler: LossScaler) -> None:
         """Clip gradients whose scaled norm is `norm`, update each group at its rate, and clear."""
-        limit = self._settings.grad_norm
-        factor = limit / paddle.clip(norm, min=limit * loss_scale)
+        limit = scaler.scale(paddle.full([], self._settings.grad_norm)).reshape([])
+        # After an overflow the last term is NaN, so that the scaler skips every group alike.
+        factor = limit / paddle.maximum(norm, limit) + 0 * norm
         with paddle.no_grad():
             for gradient in self._gradients():
                 gradient.multiply_(factor)
         for group, optimizer in self._groups.items():
             optimizer.set_lr(rates[group])
-            optimizer.step()
+            scaler.step(optimizer)
+        scaler.update()
         self.clear()
 
     def clear(self) -> None:

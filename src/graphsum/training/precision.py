@@ -1,22 +1,43 @@
 """Loss scaling, which keeps small float16 gradients from vanishing."""
 
-from dataclasses import dataclass
+import io
+from collections.abc import Mapping
+from contextlib import redirect_stdout
+from typing import Any
+
+import numpy as np
+import paddle
 
 from graphsum.settings.training import PrecisionSettings
 
+# A checkpoint's names for the state, and Paddle's.
+_KEYS = {"value": "scale", "good_updates": "incr_count", "overflows": "decr_count"}
 
-@dataclass
-class LossScale:
-    value: float
-    good_updates: float = 0
-    overflows: float = 0
 
-    def record(self, overflowed: bool, settings: PrecisionSettings) -> None:
-        if not settings.use_dynamic_loss_scaling:
-            return
-        self.overflows = self.overflows + 1 if overflowed else 0
-        self.good_updates = 0 if overflowed else self.good_updates + 1
-        if self.overflows >= settings.decr_every_n_nan_or_inf:
-            self.value, self.overflows = max(1.0, self.value * settings.decr_ratio), 0
-        if self.good_updates >= settings.incr_every_n_steps:
-            self.value, self.good_updates = self.value * settings.incr_ratio, 0
+class LossScaler(paddle.amp.GradScaler):
+    """Paddle's scaler under our settings, with the state that checkpoints store."""
+
+    def __init__(self, settings: PrecisionSettings, enable: bool) -> None:
+        super().__init__(
+            enable,
+            settings.init_loss_scaling,
+            settings.incr_ratio,
+            settings.decr_ratio,
+            settings.incr_every_n_steps,
+            settings.decr_every_n_nan_or_inf,
+            settings.use_dynamic_loss_scaling,
+        )
+
+    def update(self) -> None:
+        with redirect_stdout(io.StringIO()):  # it prints whenever the scale shrinks
+            super().update()
+
+    def stored(self) -> dict[str, float] | None:
+        state: Any = self.state_dict()
+        return (
+            {name: float(np.squeeze(state[key])) for name, key in _KEYS.items()} if state else None
+        )
+
+    def restore(self, stored: Mapping[str, float]) -> None:
+        values: Any = {key: stored[name] for name, key in _KEYS.items()}
+        self.load_state_dict(self.state_dict() | values | {"scale": [stored["value"]]})

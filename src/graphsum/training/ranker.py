@@ -33,8 +33,10 @@ def train_ranker(
         paragraphs = list(islice(_paragraphs(cluster, tokenizer, settings), MOST_PARAGRAPHS))
         if not (paragraphs and cluster.references):
             continue
-        recalls = bigram_recall([own.text for own in paragraphs], cluster.references[0])
-        logits = network(title_ids(cluster.title, tokenizer), [own.ids for own in paragraphs])
+        recalls = bigram_recall([paragraph.text for paragraph in paragraphs], cluster.references[0])
+        logits = network(
+            title_ids(cluster.title, tokenizer), [paragraph.ids for paragraph in paragraphs]
+        )
         loss = F.binary_cross_entropy_with_logits(logits, paddle.to_tensor(recalls, "float32"))
         loss.backward()
         optimizer.step()

@@ -1,6 +1,6 @@
 """The learning rate of each update, counted from 1."""
 
-from graphsum.settings.combined import Recipe
+from graphsum.recipes.settings import Recipe
 
 
 def learning_rates(settings: Recipe, step: int, last_step: int) -> dict[str, float]:
@@ -27,7 +27,7 @@ def learning_rate(settings: Recipe, step: int, last_step: int) -> float:
     # A timed run may be shorter than its warm-up: it then runs through the same curve faster.
     allowed = max(1.0, settings.warmup_proportion * last_step)
     pace = max(1.0, settings.warmup_steps / allowed) if settings.max_minutes else 1.0
-    width = settings.hidden_size if settings.lr_scheduler == "noam_decay" else 1
+    width = settings.model.hidden_size if settings.lr_scheduler == "noam_decay" else 1
     return settings.learning_rate * noam_decay(step * pace, settings.warmup_steps, width)
 
 

@@ -12,13 +12,13 @@ from paddle.static import InputSpec
 
 from graphsum.data.batching import SourceBatch, TargetBatch
 from graphsum.data.splits import Split
-from graphsum.models import SummaryModel
+from graphsum.models.contract import SummaryModel
+from graphsum.recipes.settings import Recipe
 from graphsum.runtime.passes import load_passes
 from graphsum.runtime.workers import ProcessGroup
-from graphsum.settings.combined import Recipe
 from graphsum.training.optimizer import Optimizer
 from graphsum.training.plan import Update
-from graphsum.training.precision import LossScale
+from graphsum.training.precision import LossScaler
 
 
 class UpdateResult(NamedTuple):
@@ -66,7 +66,7 @@ class Updater:
         self.model, self.split, self.settings, self.group = model, split, settings, group
         self.optimizer = Optimizer(model, settings)
         self.mixed = settings.use_fp16 and group.on_gpu
-        self.loss_scale = LossScale(settings.init_loss_scaling if self.mixed else 1.0)
+        self.scaler = LossScaler(settings, self.mixed)
         (sample,) = load_passes(model, split, split.indices[:1], settings, group.on_gpu)
         self._network = group.distribute(static_loss(model, *sample))
 
@@ -79,26 +79,19 @@ class Updater:
         tokens = sum(int((self.split.target_lengths[batch] - 1).sum()) for batch in update)
         loss = self._accumulate(update, tokens)
         norm = self.optimizer.gradient_norm()
-        # Only mixed precision, where an overflow skips the update, must wait for the device here.
-        if self.mixed and not math.isfinite(float(norm)):
-            self.optimizer.clear()
-        else:
-            self.optimizer.step(rates, norm, self.loss_scale.value)
-
+        self.optimizer.step(rates, norm, self.scaler)
         total, total_norm, stops = self.group.all_sum([loss, norm, float(stop)])
-        overflowed = not math.isfinite(total_norm)
-        if self.mixed:
-            self.loss_scale.record(overflowed, self.settings)
-        finite = math.isfinite(total) and (self.mixed or not overflowed)
+        # In mixed precision an overflow only skips the update.
+        finite = math.isfinite(total) and (self.mixed or math.isfinite(total_norm))
         return UpdateResult(total, tokens, finite, stops > 0)
 
     def _accumulate(self, update: Update, tokens: int) -> Tensor:
         """Leave the gradient of the mean loss over all `tokens` in every worker."""
         self._network.train()
-        own = update[self.group.rank :: self.group.world_size]
+        mine = update[self.group.rank :: self.group.world_size]
         # A worker without a batch must still join the exchange: it runs one at no weight.
-        batches, share = (own, 1.0) if own else ([update[0][:1]], 0.0)
-        weight = share * self.loss_scale.value * self.group.world_size / tokens  # fleet averages
+        batches, share = (mine, 1.0) if mine else ([update[0][:1]], 0.0)
+        weight = share * self.group.world_size / tokens  # fleet averages
         total = paddle.zeros([])
         passes = [
             tensors
@@ -112,6 +105,6 @@ class Updater:
             with self._network.no_sync() if hold_back else nullcontext():
                 with paddle.amp.auto_cast(enable=self.mixed):
                     loss = self._network(source.values(), target.values())
-                (loss * weight).backward()
+                self.scaler.scale(loss * weight).backward()
             total += loss.detach() * share
         return total

@@ -1,39 +1,60 @@
 """The whole network."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from paddle import Tensor
 
 from graphsum.data.batching import Array, SourceBatch, readable
 from graphsum.data.example import Example
 from graphsum.data.windows import windowed
-from graphsum.models.bart.decoder import Decoder
-from graphsum.models.bart.encoder import Encoder
+from graphsum.models.bart.decoder import GuidedDecoderLayer
+from graphsum.models.bart.encoder import BartEncoder
+from graphsum.models.bart.settings import GraphSumBartSettings
+from graphsum.models.config import TransformerConfig
 from graphsum.models.copying import Copier
-from graphsum.models.embeddings import WordEmbedding
-from graphsum.models.pretrained.tuning import hold_still
-from graphsum.models.shape import Shape
+from graphsum.models.decoder import TransformerDecoder
+from graphsum.models.embeddings import LearnedPositions, WordEmbedding
+from graphsum.models.pretrained.tuning import freeze
 from graphsum.models.transformer import EncoderDecoder
-from graphsum.settings.model import ModelSettings
 from graphsum.text import Tokenizer
 
 
 class GraphSumBart(EncoderDecoder):
-    def __init__(self, settings: ModelSettings, tokenizer: Tokenizer) -> None:
+    def __init__(self, settings: GraphSumBartSettings, tokenizer: Tokenizer) -> None:
         super().__init__(settings, tokenizer)
-        self.config = config = settings.pretrained()
-        self.words = WordEmbedding(Shape.pretrained(settings), config.vocab_size, pad_id=None)
-        self.encoder = Encoder(settings)
-        self.decoder = Decoder(settings, marks=(tokenizer.start_id, tokenizer.end_id))
-        self.copier = Copier(config.width) if settings.copy_mechanism else None
-        self.primer = tokenizer.end_id
+        bart, config = settings.pretrained_config(), TransformerConfig.pretrained(settings)
+        config = replace(config, inner_width=bart.decoder_ffn_dim or config.inner_width)
+        marks, positions = (tokenizer.start_id, tokenizer.end_id), LearnedPositions(config, bart)
+        self.words = WordEmbedding(bart.vocab_size, bart.width)
+        self.encoder = BartEncoder(settings)
+        self.decoder = TransformerDecoder(
+            config,
+            positions,
+            [GuidedDecoderLayer(settings, config, marks) for _ in range(bart.decoder_layers)],
+            recompute=settings.recompute,
+        )
+        self.copier = Copier(bart.width) if settings.copy_mechanism else None
+        self.decoder_start_id, self.window = tokenizer.end_id, bart.positions
         if settings.frozen_layers:
             layers = [*self.encoder.layers, *self.decoder.layers][: settings.frozen_layers]
-            hold_still([self.words, self.encoder.places, self.decoder.places, *layers])
+            freeze([self.words, self.encoder.places, positions, *layers])
         if settings.close_gates:
-            for name, parameter in self.named_parameters():
-                parameter.stop_gradient |= ".graph" in name
+            for parameter in self._graph_parameters():
+                parameter.stop_gradient = True
 
     def read(self, examples: Sequence[Example]) -> SourceBatch[Array]:
-        return windowed(readable(examples, self.settings), self.tokenizer, self.config.positions)
+        return windowed(readable(examples, self.settings), self.tokenizer, self.window)
 
-    def is_pretrained(self, name: str) -> bool:
-        return ".graph" not in name and not name.startswith("copier.")
+    def pretrained_parameters(self) -> dict[str, Tensor]:
+        copier = self.copier.parameters() if self.copier else []
+        added = self.by_name([*self._graph_parameters(), *copier])
+        return {name: tensor for name, tensor in self.named_parameters() if name not in added}
+
+    def _graph_parameters(self) -> Iterator[Tensor]:
+        yield from self.encoder.graph.parameters()
+        for layer in self.encoder.layers:
+            if layer.attention.graph_gate is not None:
+                yield layer.attention.graph_gate
+        for layer in self.decoder.layers:
+            yield from layer.graph.parameters()

@@ -1,5 +1,1 @@
 """GraphSum (Li et al. 2020), as its 2020 release computes it. Equations are the paper's."""
-
-from graphsum.models.graphsum.network import GraphSum
-
-__all__ = ["GraphSum"]

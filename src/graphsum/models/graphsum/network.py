@@ -1,28 +1,38 @@
 """The whole network."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from graphsum.data.batching import Array, SourceBatch, readable
 from graphsum.data.example import Example
 from graphsum.data.windows import marked_paragraphs
+from graphsum.models.config import TransformerConfig
 from graphsum.models.copying import Copier
-from graphsum.models.embeddings import WordEmbedding
-from graphsum.models.graphsum.decoder import Decoder
-from graphsum.models.graphsum.encoder import Encoder, PretrainedGraphEncoder
-from graphsum.models.shape import Shape
+from graphsum.models.decoder import DecoderLayer, TransformerDecoder
+from graphsum.models.embeddings import WordEmbedding, sinusoids
+from graphsum.models.graphsum.decoder import HierarchicalGraphAttention
+from graphsum.models.graphsum.encoder import GraphSumEncoder, PretrainedGraphEncoder
+from graphsum.models.graphsum.settings import GraphSumSettings
 from graphsum.models.transformer import EncoderDecoder
-from graphsum.settings.model import ModelSettings
 from graphsum.text import Tokenizer
 
 
 class GraphSum(EncoderDecoder):
-    def __init__(self, settings: ModelSettings, tokenizer: Tokenizer) -> None:
+    settings: GraphSumSettings
+
+    def __init__(self, settings: GraphSumSettings, tokenizer: Tokenizer) -> None:
         super().__init__(settings, tokenizer)
-        shape = Shape.of(settings)
-        self.words = WordEmbedding(shape, tokenizer.size, tokenizer.pad_id, settings.weight_sharing)
-        self.encoder = PretrainedGraphEncoder(settings) if settings.encoder else Encoder(settings)
-        self.decoder = Decoder(settings)
-        self.copier = Copier(settings.hidden_size) if settings.copy_mechanism else None
+        config = TransformerConfig.of(settings)
+        attention = partial(HierarchicalGraphAttention, settings, config)
+        self.words = WordEmbedding.from_scratch(settings, tokenizer, config.width)
+        self.encoder = (PretrainedGraphEncoder if settings.encoder else GraphSumEncoder)(settings)
+        self.decoder = TransformerDecoder(
+            config,
+            sinusoids(settings.max_position_embeddings, config.width),
+            [DecoderLayer(config, attention) for _ in range(settings.dec_graph_layers)],
+            stores_positions=True,
+        )
+        self.copier = Copier(config.width) if settings.copy_mechanism else None
 
     def read(self, examples: Sequence[Example]) -> SourceBatch[Array]:
         if not self.settings.encoder:

@@ -3,26 +3,27 @@
 from paddle import Tensor, nn
 
 from graphsum.data.batching import SourceBatch
-from graphsum.models.embeddings import LearnedPlaces
+from graphsum.models.config import TransformerConfig
+from graphsum.models.contract import PretrainedEncoder
+from graphsum.models.embeddings import LearnedPositions
 from graphsum.models.layers import EncoderLayer, ParagraphSelfAttention
-from graphsum.models.pretrained.tuning import hold_still, run_layer
-from graphsum.models.shape import Shape
-from graphsum.settings.model import ModelSettings
+from graphsum.models.pretrained.tuning import freeze, run_layer
+from graphsum.models.settings import FineTuningSettings
 
 
-class Bert(nn.Layer):
-    def __init__(self, settings: ModelSettings) -> None:
+class Bert(PretrainedEncoder):
+    def __init__(self, settings: FineTuningSettings) -> None:
         super().__init__()
-        config, shape = settings.pretrained(), Shape.pretrained(settings)
-        self.words = nn.Embedding(config.vocab_size, shape.width)
-        self.types = nn.Embedding(config.type_vocab_size, shape.width)
-        self.places = LearnedPlaces(shape, config)
+        pretrained, config = settings.pretrained_config(), TransformerConfig.pretrained(settings)
+        self.words = nn.Embedding(pretrained.vocab_size, config.width)
+        self.types = nn.Embedding(pretrained.type_vocab_size, config.width)
+        self.places = LearnedPositions(config, pretrained)
         self.layers = nn.LayerList(
-            EncoderLayer(ParagraphSelfAttention(shape), shape) for _ in range(config.layers)
+            EncoderLayer(ParagraphSelfAttention(config), config) for _ in range(pretrained.layers)
         )
         self.recompute = settings.recompute
         if frozen := settings.frozen_layers:
-            hold_still([self.words, self.types, self.places, *list(self.layers)[:frozen]])
+            freeze([self.words, self.types, self.places, *list(self.layers)[:frozen]])
 
     def forward(self, source: SourceBatch[Tensor]) -> Tensor:
         states = self.places(self.words(source.tokens) + self.types.weight[0], source.positions)

@@ -1,17 +1,22 @@
 """XLNet and ERNIE, on paddlenlp's layers."""
 
+from operator import attrgetter
+
 import paddle
 from paddle import Tensor, nn
 
 from graphsum.data.batching import SourceBatch
 from graphsum.errors import UserError
 from graphsum.kernels.layout import unpack
-from graphsum.models.pretrained.tuning import hold_still
-from graphsum.settings.model import ModelSettings
+from graphsum.models.contract import PretrainedEncoder
+from graphsum.models.layers import LayerNorm, Linear
+from graphsum.models.pretrained.tuning import freeze
+from graphsum.models.settings import FineTuningSettings
+from graphsum.settings.pretrained import PaddleNlpModel
 
 
-class PaddleNlpEncoder(nn.Layer):
-    def __init__(self, settings: ModelSettings) -> None:
+class PaddleNlpEncoder(PretrainedEncoder):
+    def __init__(self, settings: FineTuningSettings, parts: PaddleNlpModel) -> None:
         super().__init__()
         try:
             from paddlenlp import transformers
@@ -21,16 +26,15 @@ class PaddleNlpEncoder(nn.Layer):
             ) from None
         if settings.recompute:
             raise UserError("recompute works with BERT, RoBERTa and BART only; leave it out")
-        self.is_xlnet = settings.pretrained().model_type == "xlnet"
-        family = "XLNet" if self.is_xlnet else "Ernie"
-        config = getattr(transformers, f"{family}Config")(**settings.encoder_config or {})
-        self.network = network = getattr(transformers, f"{family}Model")(config)
-        if self.is_xlnet:
-            embeddings, layers = network.word_embedding, list(network.layer)
-        else:
-            embeddings, layers = network.embeddings, list(network.encoder.layers)
+        config_class = getattr(transformers, f"{parts.class_prefix}Config")
+        model_class = getattr(transformers, f"{parts.class_prefix}Model")
+        self.network = network = model_class(config_class(**settings.encoder_config or {}))
+        embeddings, layers = attrgetter(parts.embeddings, parts.layers)(network)
+        for layer in network.sublayers():
+            if isinstance(layer, nn.LayerNorm | nn.Linear):
+                layer.no_decay = (LayerNorm if isinstance(layer, nn.LayerNorm) else Linear).no_decay
         if settings.frozen_layers:
-            hold_still([embeddings, *layers[: settings.frozen_layers]])
+            freeze([embeddings, *list(layers)[: settings.frozen_layers]])
         # What only pretraining used gets no gradient, and fleet would wait for it.
         for name, parameter in network.named_parameters():
             if name.startswith("pooler.") or name.endswith(("mask_emb", "seg_embed", "r_s_bias")):

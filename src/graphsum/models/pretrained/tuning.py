@@ -7,7 +7,7 @@ import paddle
 from paddle import nn
 
 
-def hold_still(layers: Iterable[nn.Layer]) -> None:
+def freeze(layers: Iterable[nn.Layer]) -> None:
     for layer in layers:
         for parameter in layer.parameters():
             parameter.stop_gradient = True
@@ -15,7 +15,6 @@ def hold_still(layers: Iterable[nn.Layer]) -> None:
 
 def run_layer(layer: nn.Layer, recompute: bool, *inputs: Any) -> Any:
     """With `recompute`, its activations are made again for the backward pass, and not kept."""
-
     if not (recompute and paddle.is_grad_enabled()):
         return layer(*inputs)
     from paddle.distributed.fleet.utils import recompute as recomputed

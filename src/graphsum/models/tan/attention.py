@@ -52,10 +52,10 @@ class SentenceAttention(nn.Layer):
         from_topic = paddle.matmul(topics, related, transpose_y=True) + absent.unsqueeze(1)
         if not self.by_graph:
             return F.softmax(from_topic)
-        own, steps = self.relation(topics), topics.shape[1]
+        related_topics, steps = self.relation(topics), topics.shape[1]
         # affinity[a, b] = h_a M h_b. Each step has its own node 0, and shares the rest.
-        to_topic = paddle.matmul(own, sentences, transpose_y=True)
-        top = paddle.concat([(own * topics).sum(-1, keepdim=True), to_topic], -1)
+        to_topic = paddle.matmul(related_topics, sentences, transpose_y=True)
+        top = paddle.concat([(related_topics * topics).sum(-1, keepdim=True), to_topic], -1)
         among = paddle.matmul(related, sentences, transpose_y=True) + absent.unsqueeze(-1)
         among = among.unsqueeze(1).expand([-1, steps, -1, -1])
         rest = paddle.concat([from_topic.unsqueeze(-1), among], -1)

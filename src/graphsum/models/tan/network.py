@@ -11,20 +11,21 @@ from graphsum import kernels
 from graphsum.data.batching import Array, SourceBatch, TargetBatch
 from graphsum.kernels.layout import unpack
 from graphsum.models.contract import SentenceDecoding, Step, SummaryModel
+from graphsum.models.embeddings import WordEmbedding
 from graphsum.models.layers import Linear
-from graphsum.models.recurrent import Lstm, State, at_end, narrow_words
+from graphsum.models.recurrent import Lstm, LstmState, at_end
 from graphsum.models.tan.attention import SentenceAttention
-from graphsum.settings.model import ModelSettings
+from graphsum.models.tan.settings import TanSettings
 from graphsum.text import Tokenizer
 
 
-class Document(NamedTuple):
+class EncodedDocument(NamedTuple):
     sentences: Tensor  # [rows, sentences, width]: h_i
     present: Tensor  # [rows, sentences]
     vector: Tensor  # [rows, width]
 
-    def of_rows(self, rows: Tensor) -> "Document":
-        return Document(*(paddle.gather(tensor, rows) for tensor in self))
+    def of_rows(self, rows: Tensor) -> "EncodedDocument":
+        return EncodedDocument(*(paddle.gather(tensor, rows) for tensor in self))
 
     def uniform(self) -> Tensor:
         return self.present / self.present.sum(-1, keepdim=True)
@@ -40,11 +41,11 @@ class Plan(NamedTuple):
 
 
 class Tan(SummaryModel):
-    def __init__(self, settings: ModelSettings, tokenizer: Tokenizer) -> None:
+    def __init__(self, settings: TanSettings, tokenizer: Tokenizer) -> None:
         super().__init__(settings, tokenizer)
         self.traceable = False  # where the sentences lie depends on the ids
         width, narrow = settings.hidden_size, settings.embedding_size
-        self.words = narrow_words(settings, tokenizer)
+        self.words = WordEmbedding.from_scratch(settings, tokenizer, narrow)
         self.word_encoder = Lstm(narrow, width, settings.enc_word_layers)
         self.sentence_encoder = Lstm(width, width)
         self.sentence_decoder = Lstm(width, width)
@@ -69,29 +70,31 @@ class Tan(SummaryModel):
         return self.words.log_probs(features, target.labels)
 
     def encode(self, source: SourceBatch[Tensor]) -> SentenceDecoding:
-        return _Decoding(self, self.document(source))
+        return TanDecoding(self, self.document(source))
 
-    def document(self, source: SourceBatch[Tensor]) -> Document:
+    def document(self, source: SourceBatch[Tensor]) -> EncodedDocument:
         ids = unpack(source.tokens.unsqueeze(-1), source.grid).squeeze(-1)
         sentences, _ = self.sentence_encoder(self._vectors(ids, source.lengths))
         present = source.lengths > 0
         vector = at_end(sentences, present.astype("int64").sum(1))
-        return Document(sentences, present.astype("float32"), vector)
+        return EncodedDocument(sentences, present.astype("float32"), vector)
 
-    def planned(self, document: Document, ids: Tensor, lengths: Tensor) -> tuple[Plan, State]:
+    def planned(
+        self, document: EncodedDocument, ids: Tensor, lengths: Tensor
+    ) -> tuple[Plan, LstmState]:
         """For each sentence of [rows, sentences, words], from those before it."""
         said = paddle.concat([document.vector.unsqueeze(1), self._vectors(ids, lengths)], 1)
         state = self.sentence_decoder.start(document.vector)
         return self.next_plan(document, paddle.assign(said[:, :-1]), state, document.uniform())
 
     def next_plan(
-        self, document: Document, said: Tensor, state: State, rank: Tensor
-    ) -> tuple[Plan, State]:
+        self, document: EncodedDocument, said: Tensor, state: LstmState, rank: Tensor
+    ) -> tuple[Plan, LstmState]:
         topics, state = self.sentence_decoder(said, state)
         attention, rank = self.attention(topics, document.sentences, document.present, rank)
         return Plan(topics, attention @ document.sentences, attention, rank), state
 
-    def written(self, ids: Tensor, context: Tensor, state: State) -> tuple[Tensor, State]:
+    def written(self, ids: Tensor, context: Tensor, state: LstmState) -> tuple[Tensor, LstmState]:
         """What the vocabulary is scored from, after each of [sentences, words]."""
         context = context.unsqueeze(1).expand([-1, ids.shape[1], -1])
         states, state = self.word_decoder(paddle.concat([self._embedded(ids), context], -1), state)
@@ -104,10 +107,10 @@ class Tan(SummaryModel):
     def _vectors(self, ids: Tensor, lengths: Tensor) -> Tensor:
         """[rows, sentences, words] -> [rows, sentences, width]. Padding sentences are not run."""
         real = np.flatnonzero(lengths.numpy())
-        own, sizes = (
+        real_ids, sizes = (
             paddle.gather(x.flatten(0, 1), paddle.to_tensor(real)) for x in (ids, lengths)
         )
-        vectors = at_end(self.word_encoder(self._embedded(own))[0], sizes)
+        vectors = at_end(self.word_encoder(self._embedded(real_ids))[0], sizes)
         places = np.zeros(lengths.shape, np.int64)
         places.flat[real] = np.arange(len(real))
         return unpack(vectors, paddle.to_tensor(places))
@@ -138,30 +141,30 @@ def _sentence_grid(ids: Array, filled: Array, breaks: list[int]) -> tuple[Array,
 class _Beams(NamedTuple):
     """A row for each hypothesis."""
 
-    reader: State  # the word encoder's, over the sentence so far
-    planner: State
-    writer: State
+    reader: LstmState  # the word encoder's, over the sentence so far
+    planner: LstmState
+    writer: LstmState
     plan: Plan  # of one step
 
 
-class _Decoding:
-    def __init__(self, model: Tan, document: Document) -> None:
+class TanDecoding:
+    def __init__(self, model: Tan, document: EncodedDocument) -> None:
         self.model, self.document = model, document  # a row for each cluster
         self.beams: _Beams | None = None
-        self.opening: tuple[Plan, State] | None = None  # set by `after`
+        self.opening: tuple[Plan, LstmState] | None = None  # set by `after`
 
     def after(
         self, clusters: Sequence[int], summaries: Sequence[Sequence[int]]
     ) -> tuple[SentenceDecoding, Array]:
         model, document = self.model, self.document.of_rows(paddle.to_tensor(clusters))
         ids = np.zeros((len(summaries), 1 + max(map(len, summaries))), np.int64)
-        for row, own in enumerate(summaries):
-            ids[row, : 1 + len(own)] = [model.tokenizer.start_id, *own]
-        filled = np.arange(ids.shape[1]) <= np.array([[len(own)] for own in summaries])
+        for row, summary in enumerate(summaries):
+            ids[row, : 1 + len(summary)] = [model.tokenizer.start_id, *summary]
+        filled = np.arange(ids.shape[1]) <= np.array([[len(summary)] for summary in summaries])
         grid, lengths, _ = _sentence_grid(ids, filled, model._breaks)
         assert lengths.all(), "the summaries must have equally many sentences"
         plan, state = model.planned(document, paddle.to_tensor(grid), paddle.to_tensor(lengths))
-        resumed = _Decoding(model, document)
+        resumed = TanDecoding(model, document)
         resumed.opening = Plan(*(paddle.assign(part[:, -1:]) for part in plan)), state
         return resumed, plan.attention[:, -1].numpy()
 
@@ -187,12 +190,12 @@ class _Decoding:
         if clusters is not None:
             self.document = self.document.of_rows(clusters)
 
-    def _first_plan(self) -> tuple[Plan, State]:
+    def _first_plan(self) -> tuple[Plan, LstmState]:
         model, document = self.model, self.document
         state = model.sentence_decoder.start(document.vector)
         return model.next_plan(document, document.vector.unsqueeze(1), state, document.uniform())
 
-    def _opened(self, plan: Plan, planner: State) -> _Beams:
+    def _opened(self, plan: Plan, planner: LstmState) -> _Beams:
         topic = plan.topic.squeeze(1)
         reader = self.model.word_encoder.start(paddle.zeros_like(topic))
         return _Beams(reader, planner, self.model.word_decoder.start(topic), plan)
@@ -203,8 +206,8 @@ class _Decoding:
         new = self._opened(*self.model.next_plan(document, said, beams.planner, rank))
         mask = begins.reshape([-1, 1, 1])
         return _Beams._make(
-            type(own)(*(paddle.where(mask, *pair) for pair in zip(own, old, strict=True)))
-            for own, old in zip(new, beams, strict=True)
+            type(fresh)(*(paddle.where(mask, *pair) for pair in zip(fresh, old, strict=True)))
+            for fresh, old in zip(new, beams, strict=True)
         )
 
 

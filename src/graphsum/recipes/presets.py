@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from graphsum.errors import UserError
+from graphsum.recipes.settings import Settings
 from graphsum.settings.base import G, unknown_setting, validated
-from graphsum.settings.combined import Settings
 from graphsum.settings.run import RunSettings
 
 _IN_WHEEL = Path(__file__).with_name("model_config")
@@ -33,7 +33,7 @@ def read_config(name: str | Path) -> dict[str, Any]:
     if not isinstance(values, dict):
         raise UserError(f'{path} must hold one JSON object, such as {{"beam_size": 5}}')
     for key in values:
-        if key not in Settings.model_fields:
+        if key not in Settings.flags():
             raise UserError(f"{path}: {unknown_setting(key, Settings)}")
     return values
 
@@ -50,8 +50,8 @@ def resolve(group: type[G], flags: Mapping[str, Any], stored: Mapping[str, Any] 
     """Build `group` from the user's choices, over a checkpoint's `stored` settings."""
     values = _overlay(stored or {}, chosen_settings(flags))
     # A preset also holds the settings of other commands.
-    wanted = {key: values[key] for key in values if key in group.model_fields or key in flags}
-    return validated(group, wanted)
+    accepted = {*group.flags(), *flags}
+    return validated(group, {key: values[key] for key in values if key in accepted})
 
 
 def run_settings(flags: Mapping[str, Any]) -> RunSettings:

@@ -9,6 +9,8 @@ from paddle import Tensor
 from graphsum import kernels
 from graphsum.data.batching import SourceBatch
 from graphsum.kernels.layout import MASKED, padding_bias, size, split_heads, unpack
+from graphsum.models.config import TransformerConfig
+from graphsum.models.contract import Encoded
 from graphsum.models.layers import Attention
 
 
@@ -38,45 +40,44 @@ class Evidence:
         weights = F.softmax(paddle.matmul(query, self.key, transpose_y=True) + self.bias)
         return weights.mean(1, keepdim=True) @ self.owners
 
-    def keep(self, clusters: Tensor) -> None:
+    def select(self, clusters: Tensor) -> None:
         self.key, self.bias, self.owners = (
             paddle.gather(tensor, clusters) for tensor in (self.key, self.bias, self.owners)
         )
 
 
-class SourceMemory:
+class CrossMemory:
     def __init__(self, tokens: kernels.SegmentedMemory, evidence: Evidence | None) -> None:
         self.tokens, self.evidence = tokens, evidence
 
-    def keep(self, clusters: Tensor) -> None:
-        self.tokens.keep(clusters)
+    def select(self, clusters: Tensor) -> None:
+        self.tokens.select(clusters)
         if self.evidence:
-            self.evidence.keep(clusters)
+            self.evidence.select(clusters)
 
 
-class SourceAttention(Attention):
-    def remember(
-        self,
-        tokens: Tensor,
-        source: SourceBatch[Tensor],
-        testifies: bool,
-        marks: Sequence[int] = (),
-    ) -> SourceMemory:
-        """One layer of a decoder `testifies`: in decoding, its attention is the evidence."""
-        key = self.key(tokens)
-        memory = kernels.SegmentedMemory(key, self.value(tokens), self.heads, source)
-        wanted = testifies and paddle.in_dynamic_mode() and not paddle.is_grad_enabled()
-        return SourceMemory(memory, Evidence(key, self.heads, source, marks) if wanted else None)
+class CrossAttention(Attention):
+    def __init__(self, config: TransformerConfig, marks: Sequence[int] = ()) -> None:
+        super().__init__(config)
+        self.marks = marks
+
+    def build_memory(
+        self, encoded: Encoded, source: SourceBatch[Tensor], with_evidence: bool
+    ) -> CrossMemory:
+        key = self.key(encoded.tokens)
+        memory = kernels.SegmentedMemory(key, self.value(encoded.tokens), self.heads, source)
+        evidence = Evidence(key, self.heads, source, self.marks) if with_evidence else None
+        return CrossMemory(memory, evidence)
 
     def forward(
         self,
         states: Tensor,
-        memory: SourceMemory,
-        shift: Tensor | None = None,
-        more: Tensor | None = None,
+        memory: CrossMemory,
+        bias: Tensor | None = None,
+        extra: Tensor | None = None,
     ) -> tuple[Tensor, Tensor | None]:
-        """`shift` moves the scores of each paragraph's tokens, and `more` adds to the result."""
-        query = self.query(self.enter(states))
-        change = self.output(memory.tokens.attend_shifted(query, shift, self.attention_rate()))
-        states = self.leave(states, change if more is None else change + more)
+        """`bias` moves the scores of each paragraph's tokens, and `extra` adds to the result."""
+        query = self.query(self.pre_norm(states))
+        change = self.output(memory.tokens.attend(query, bias, self.attention_rate()))
+        states = self.add_residual(states, change if extra is None else change + extra)
         return states, memory.evidence(query) if memory.evidence else None

@@ -18,11 +18,11 @@ from graphsum.data.example import Example
 from graphsum.data.windows import one_sequence
 from graphsum.kernels.layout import MASKED, size
 from graphsum.kernels.prefix_cache import PrefixCache
+from graphsum.models.config import TransformerConfig
 from graphsum.models.contract import Decoding, Step, SummaryModel
+from graphsum.models.dmca.settings import DmcaSettings
 from graphsum.models.embeddings import WordEmbedding, sinusoids
-from graphsum.models.layers import Attention, EncoderLayer, Linear, Norm
-from graphsum.models.shape import Shape
-from graphsum.settings.model import ModelSettings
+from graphsum.models.layers import Attention, EncoderLayer, LayerNorm, Linear
 from graphsum.text import Tokenizer
 
 STRIDE = 3  # tokens in one compressed slot
@@ -35,71 +35,77 @@ def in_groups(states: Tensor, group: int) -> Tensor:
     return filled[:, : (length + group - 1) // group * group].reshape([batch, -1, group, width])
 
 
-def hiding(hidden: Tensor) -> Tensor:
+def mask_bias(hidden: Tensor) -> Tensor:
     return hidden.astype("float32") * MASKED
 
 
 class LocalAttention(Attention):
-    def __init__(self, shape: Shape, block: int) -> None:
-        super().__init__(shape)
+    def __init__(self, config: TransformerConfig, block: int) -> None:
+        super().__init__(config)
         self.block = block
 
-    def forward(self, states: Tensor, present: Tensor, past: "Past | None") -> Tensor:
+    def forward(self, states: Tensor, present: Tensor, past: "LayerCache | None") -> Tensor:
         """`present` is [batch, length, 1], and 0 at the padding."""
         query, key, value = self.project(states)
         if past is not None and past.cache is not None:
             if past.length % self.block == 0:
-                past.cache.forget()
+                past.cache.clear()
             past.cache.add(key, value)
-            return self.leave(states, self.output(past.cache.attend(query)[0]))
+            return self.add_residual(states, self.output(past.cache.attend(query)[0]))
         if past is not None:
             first = past.length // self.block * self.block
-            tails = key[:, first:], value[:, first:], hiding(present[:, first:, 0] == 0)
+            tails = key[:, first:], value[:, first:], mask_bias(present[:, first:, 0] == 0)
             past.cache = PrefixCache(*tails, self.heads)
         query, key, value, filled = (
             in_groups(part, self.block).flatten(0, 1) for part in (query, key, value, present)
         )
         steps = paddle.arange(self.block)
         # Padding sees only padding, so the future must be hidden deeper than that.
-        bias = hiding(filled.transpose([0, 2, 1]) == 0) / 2 + hiding(steps > steps.unsqueeze(1))
-        context = kernels.attention(query, key, value, self.heads, bias, self.attention_rate())
+        bias = mask_bias(filled.transpose([0, 2, 1]) == 0) / 2 + mask_bias(
+            steps > steps.unsqueeze(1)
+        )
+        context = kernels.attention(
+            query, key, value, self.heads, bias.unsqueeze(1), self.attention_rate()
+        )
         context = context.reshape([size(states, 0), -1, states.shape[-1]])[:, : size(states, 1)]
-        return self.leave(states, self.output(paddle.assign(context)))
+        return self.add_residual(states, self.output(paddle.assign(context)))
 
 
 class CompressedAttention(Attention):
     """A token sees a slot only once all of it is past. An empty slot is always there to see."""
 
-    def __init__(self, shape: Shape) -> None:
-        super().__init__(shape)
-        self.compress_key = Linear(STRIDE * shape.width, shape.width)
-        self.compress_value = Linear(STRIDE * shape.width, shape.width)
+    def __init__(self, config: TransformerConfig) -> None:
+        super().__init__(config)
+        self.compress_key = Linear(STRIDE * config.width, config.width)
+        self.compress_value = Linear(STRIDE * config.width, config.width)
 
-    def forward(self, states: Tensor, present: Tensor, past: "Past | None") -> Tensor:
+    def forward(self, states: Tensor, present: Tensor, past: "LayerCache | None") -> Tensor:
         query, key, value = self.project(states)
         if past is not None and past.cache is not None:
-            return self.leave(states, self.output(self._step(query, key, value, past, past.cache)))
+            return self.add_residual(
+                states, self.output(self._step(query, key, value, past, past.cache))
+            )
         key, value, filled = (
             _after_empty_slot(in_groups(part * present, STRIDE).flatten(2, 3))
             for part in (key, value, present)
         )
         key, value = self.compress_key(key), self.compress_value(value)
         slots = paddle.arange(size(key, 1))
-        absent = hiding(paddle.logical_and(filled.sum(-1) == 0, slots > 0))
+        absent = mask_bias(paddle.logical_and(filled.sum(-1) == 0, slots > 0))
         if past is not None:
             past.cache = PrefixCache(key, value, absent, self.heads)
-        ahead = hiding(slots * STRIDE > paddle.arange(1, size(states, 1) + 1).unsqueeze(1))
-        bias, rate = absent.unsqueeze(1) + ahead, self.attention_rate()
-        return self.leave(
+        ahead = mask_bias(slots * STRIDE > paddle.arange(1, size(states, 1) + 1).unsqueeze(1))
+        bias, rate = absent.unsqueeze([1, 2]) + ahead, self.attention_rate()
+        return self.add_residual(
             states, self.output(kernels.attention(query, key, value, self.heads, bias, rate))
         )
 
     def _step(
-        self, query: Tensor, key: Tensor, value: Tensor, past: "Past", cache: PrefixCache
+        self, query: Tensor, key: Tensor, value: Tensor, past: "LayerCache", cache: PrefixCache
     ) -> Tensor:
         past.waiting += ((key.flatten(0, 1), value.flatten(0, 1)),)
         if len(past.waiting) == STRIDE:
-            keys, values = (paddle.concat(own, -1) for own in zip(*past.waiting, strict=True))
+            keys, values = (paddle.concat(parts, -1) for parts in zip(*past.waiting, strict=True))
             cache.add(self.compress_key(keys), self.compress_value(values))
             past.waiting = ()
         context, past.source_weights = cache.attend(query)
@@ -111,7 +117,7 @@ def _after_empty_slot(slots: Tensor) -> Tensor:
 
 
 @dataclass
-class Past:
+class LayerCache:
     """One layer's, in decoding. Reading the source fills it."""
 
     length: int
@@ -121,24 +127,28 @@ class Past:
 
 
 class Dmca(SummaryModel):
-    def __init__(self, settings: ModelSettings, tokenizer: Tokenizer) -> None:
+    settings: DmcaSettings
+
+    def __init__(self, settings: DmcaSettings, tokenizer: Tokenizer) -> None:
         super().__init__(settings, tokenizer)
-        shape = Shape.of(settings)
+        config = TransformerConfig.of(settings)
         self.source_length = STRIDE * math.ceil(settings.max_src_len / STRIDE)
-        self.words = WordEmbedding(shape, tokenizer.size, tokenizer.pad_id, settings.weight_sharing)
+        self.words = WordEmbedding.from_scratch(settings, tokenizer, config.width)
         rows = self.source_length + settings.max_position_embeddings
-        self.register_buffer("positions", sinusoids(rows, shape.width), False)
+        self.register_buffer("positions", sinusoids(rows, config.width), False)
         self.layers = nn.LayerList(
             EncoderLayer(
-                CompressedAttention(shape) if n % 2 else LocalAttention(shape, settings.block_size),
-                shape,
+                CompressedAttention(config)
+                if n % 2
+                else LocalAttention(config, settings.block_size),
+                config,
             )
             for n in range(settings.dec_graph_layers)
         )
-        self.norm = Norm(shape.width)
+        self.norm = LayerNorm(config.width)
 
     def read(self, examples: Sequence[Example]) -> SourceBatch[Array]:
-        return one_sequence(examples, self.settings)
+        return one_sequence(examples, self.settings, self.settings.max_src_len)
 
     def log_probs(
         self, source: SourceBatch[Tensor], target: TargetBatch[Tensor]
@@ -157,7 +167,7 @@ class Dmca(SummaryModel):
         return self.smoothed_loss(*self.words.log_probs(states, labels), weights)
 
     def encode(self, source: SourceBatch[Tensor]) -> Decoding:
-        return _Decoding(self, source)
+        return DmcaDecoding(self, source)
 
     def right_aligned(self, values: Tensor, source: SourceBatch[Tensor]) -> Tensor:
         """[tokens] -> [clusters, source length], with -1 as padding."""
@@ -167,7 +177,7 @@ class Dmca(SummaryModel):
         found = paddle.gather(values, at.flatten()).reshape([-1, self.source_length])
         return paddle.where(back <= lengths, found, paddle.full_like(found, -1))
 
-    def states(self, ids: Tensor, steps: Tensor, pasts: Sequence[Past | None]) -> Tensor:
+    def states(self, ids: Tensor, steps: Tensor, pasts: Sequence[LayerCache | None]) -> Tensor:
         present = (ids >= 0).astype("float32").unsqueeze(-1)
         states = self.words(paddle.clip(ids, min=0)) + paddle.gather(self.positions, steps)
         states = kernels.dropout(states, self.settings.hidden_dropout_prob * self.training)
@@ -183,10 +193,10 @@ class Dmca(SummaryModel):
         return states, ids, (ids >= 0).astype("float32")
 
 
-class _Decoding:
+class DmcaDecoding:
     def __init__(self, model: Dmca, source: SourceBatch[Tensor]) -> None:
         self.model, self.length = model, model.source_length
-        self.pasts = [Past(self.length) for _ in model.layers]
+        self.pasts = [LayerCache(self.length) for _ in model.layers]
         ids = model.right_aligned(source.tokens, source)
         model.states(ids, paddle.arange(self.length), self.pasts)
         paragraphs = model.right_aligned(source.paragraphs, source).unsqueeze(-1)

@@ -1,0 +1,56 @@
+"""The equations of Li et al. 2020, each written once.
+
+Training, scoring and decoding all call these functions, with either form of the kernels, and so
+does GraphSum-BART. Equation 3 is the shared `FeedForward`.
+"""
+
+from collections.abc import Callable
+
+import paddle
+import paddle.nn.functional as F
+from paddle import Tensor
+
+from graphsum import kernels
+
+LinearMap = Callable[[Tensor], Tensor]
+
+
+def graph_attention_bias(graph: Tensor, sigma: float) -> Tensor:
+    """Equation 1 is softmax(e + R), an ordinary attention with a bias. This is R.
+
+    [clusters, paragraphs, paragraphs] -> [clusters, 1 for all heads, paragraphs, paragraphs]
+    """
+    return gaussian_bias(graph.unsqueeze(1), sigma)
+
+
+def gaussian_bias(relation: Tensor, sigma: float) -> Tensor:
+    """Equation 2: zero for fully related paragraphs, falling as the relation weakens."""
+    return paddle.square(1 - relation) * (-0.5 / sigma**2)
+
+
+def central_position(query: Tensor, w_p: LinearMap, u_p: LinearMap, paragraphs: int) -> Tensor:
+    """Equation 4: s, the real-valued index of the paragraph that each query centres on.
+
+    As in the release, `paragraphs` is the configured number, however many a cluster has.
+    """
+    return (paragraphs - 1) * F.sigmoid(u_p(paddle.tanh(w_p(query))))
+
+
+def global_attention_bias(graph: Tensor, position: Tensor, sigma: float) -> Tensor:
+    """Equation 5 is β = softmax(e + bias). This is the bias: equation 2 on row s of the graph.
+
+    [clusters, heads, queries, 1] -> [clusters, heads, queries, paragraphs]
+    """
+    return gaussian_bias(kernels.interpolate_rows(graph, position), sigma)
+
+
+def local_context(
+    tokens: kernels.SegmentedMemory, query: Tensor, beta: Tensor, dropout: float
+) -> Tensor:
+    """Equation 6: γ, a softmax inside each paragraph, is scaled by that paragraph's β."""
+    return tokens.attend_by_segment(query, weights=beta, rate=dropout)
+
+
+def merged_context(global_context: Tensor, local_context: Tensor, u_d: LinearMap) -> Tensor:
+    """Equation 7: one linear map of the two contexts."""
+    return u_d(paddle.concat([global_context, local_context], -1))

@@ -1,0 +1,1 @@
+"""The Hierarchical Transformer (Liu and Lapata 2019)."""

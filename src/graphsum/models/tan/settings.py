@@ -1,0 +1,18 @@
+"""The settings of Tan et al."""
+
+from typing import Annotated
+
+from graphsum.models.settings import DecoderLayers, RecurrentSettings, TokenLayers
+from graphsum.settings.base import Binding
+
+
+class TanSettings(TokenLayers, DecoderLayers, RecurrentSettings):
+    """Tan et al."""
+
+    network = "graphsum.models.tan.network:Tan"
+    attends_by_sentence = True
+
+    graph_attention: Annotated[bool, Binding.COMPUTATION] = True
+    """False is the ablation with a plain softmax in place of PageRank."""
+    distraction: Annotated[bool, Binding.COMPUTATION] = True
+    """False is the ablation that attends to the rank itself, and not to its rise."""

@@ -1,0 +1,1 @@
+"""The settings of one job, gathered from flags, presets and a checkpoint."""

@@ -1,0 +1,110 @@
+"""A job's settings: those that all systems share, and under `model` those of the one in use.
+
+Flags, presets and checkpoints name them all in one flat list.
+"""
+
+from collections.abc import Sequence
+from copy import copy
+from typing import Any
+
+from pydantic import SerializeAsAny, model_validator
+from pydantic.fields import FieldInfo
+
+from graphsum.models import SYSTEMS
+from graphsum.models.settings import ModelSettings
+from graphsum.settings.base import validated
+from graphsum.settings.data import InputSettings, ShardSettings
+from graphsum.settings.release import IgnoredSettings
+from graphsum.settings.run import DataPaths, RunSettings
+from graphsum.settings.search import SearchSettings
+from graphsum.settings.training import TrainingSettings
+
+
+def _system_flags() -> dict[str, FieldInfo]:
+    """Every system's settings, with help that says which systems read each."""
+    fields = {name: field for kind in SYSTEMS.values() for name, field in kind.model_fields.items()}
+    flags = {name: copy(fields[name]) for name in fields if name not in InputSettings.model_fields}
+    for name, field in flags.items():
+        readers = [system for system in SYSTEMS if name in SYSTEMS[system].model_fields]
+        if field.description and len(readers) < len(SYSTEMS):
+            field.description += f" For {', '.join(readers)}."
+    flags["model_name"].description = f"The system: {', '.join(SYSTEMS)}."
+    return flags
+
+
+SYSTEM_FLAGS = _system_flags()
+
+
+class Recipe(DataPaths, TrainingSettings, SearchSettings, ShardSettings):
+    """The settings that a checkpoint stores."""
+
+    model: SerializeAsAny[ModelSettings]
+
+    @classmethod
+    def flags(cls) -> dict[str, FieldInfo]:
+        return {k: v for k, v in cls.model_fields.items() if k != "model"} | SYSTEM_FLAGS
+
+    @classmethod
+    def sections(cls) -> Sequence[type]:
+        return [*cls.__mro__, *(base for kind in SYSTEMS.values() for base in kind.__mro__[::-1])]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _choose_system(cls, values: dict[str, Any]) -> dict[str, Any]:
+        """Settings of other systems are accepted, and dropped."""
+        name = values.get("model_name", "graphsum")
+        if not isinstance(name, str) or name not in SYSTEMS:
+            raise ValueError(f"model_name cannot be {name!r}: choose from {', '.join(SYSTEMS)}")
+        fields = SYSTEMS[name].model_fields
+        if values.get("encoder") and "encoder" not in fields:
+            raise ValueError(f"{name} takes no pretrained encoder; leave it out")
+        model = validated(SYSTEMS[name], {key: values[key] for key in values if key in fields})
+        return {key: values[key] for key in values if key not in SYSTEM_FLAGS} | {"model": model}
+
+    @model_validator(mode="after")
+    def _check_search(self) -> "Recipe":
+        if self.min_out_len > self.max_out_len:
+            raise ValueError(
+                f"min_out_len {self.min_out_len} is over max_out_len {self.max_out_len}; lower it"
+            )
+        if (longest := self.model.longest_output()) and self.max_out_len > longest[0]:
+            raise ValueError(f"max_out_len can be at most {longest[0]}, for {longest[1]}; lower it")
+        if self.sentence_beam_size and not self.model.attends_by_sentence:
+            raise ValueError("sentence_beam_size works only with tan; leave it out")
+        return self
+
+    @property
+    def encoder(self) -> str | None:
+        return getattr(self.model, "encoder", None)
+
+    def flat(self) -> dict[str, Any]:
+        """As JSON values, under the names of the flags."""
+        values = self.model_dump(mode="json")
+        return values.pop("model") | values
+
+    def inactive(self) -> set[str]:
+        inactive = super().inactive() | self.model.inactive()
+        inactive |= SYSTEM_FLAGS.keys() - type(self.model).model_fields.keys()
+        if not self.encoder:
+            inactive |= {"pretrained_learning_rate", "pretrained_warmup_steps"}
+        elif self.model.model_name == "graphsum-bart" and self.lr_scheduler != "noam_decay":
+            inactive.add("hidden_size")  # BART brings its width; this only scales that schedule
+        return inactive
+
+
+class Settings(RunSettings, Recipe, IgnoredSettings):
+    @model_validator(mode="after")
+    def _check_start(self) -> "Settings":
+        if self.init_checkpoint and self.init_pretraining_params:
+            raise ValueError("give init_checkpoint or init_pretraining_params, not both")
+        return self
+
+    def recipe(self) -> dict[str, Any]:
+        """The flat `Recipe` part, with paths that hold from any folder."""
+        paths = {
+            name: str(path.resolve())
+            for name in DataPaths.model_fields
+            if (path := getattr(self, name))
+        }
+        stored = Recipe.flags()
+        return {name: value for name, value in self.flat().items() if name in stored} | paths

@@ -1,0 +1,93 @@
+"""Each equation has one home: change it there, and everything follows."""
+
+import numpy as np
+import paddle
+import pytest
+from scipy.special import log_softmax
+
+from graphsum.data.batching import batch_targets
+from graphsum.data.example import Example
+from graphsum.models.graphsum import equations
+from graphsum.models.weights import build_model
+from graphsum.recipes.settings import Settings
+from graphsum.text.loading import load_tokenizer
+from graphsum.training.updater import static_loss
+
+pytestmark = pytest.mark.usefixtures("each_kernel_form")
+
+TINY = {"hidden_size": 16, "num_attention_heads": 2, "max_para_num": 4, "initializer_range": 0.3}
+TINY |= {"enc_word_layers": 1, "enc_graph_layers": 1, "dec_graph_layers": 2}
+TINY |= {"hidden_dropout_prob": 0, "attention_probs_dropout_prob": 0, "label_smooth_eps": 0}
+SWAPS = {
+    "gaussian_bias": lambda relation, sigma: 3 * paddle.log(relation + 0.05),
+    "central_position": lambda query, w_p, u_p, count: 2 * paddle.tanh(u_p(w_p(query))).square(),
+    "local_context": lambda tokens, query, beta, rate: tokens.attend(query, 9 * beta, rate),
+}
+
+
+@pytest.fixture
+def build(newsroom):
+    tokenizer, random = load_tokenizer(newsroom / "vocab.model"), np.random.default_rng(0)
+    target = np.array([tokenizer.start_id, *random.integers(20, 60, 7), tokenizer.end_id])
+    paragraphs = [random.integers(20, 60, length) for length in (5, 3, 6, 2)]
+    example = Example("", paragraphs, {"similarity": random.random((4, 4), np.float32)}, target)
+
+    def model_and_batch(**changes):
+        settings = Settings(**TINY | changes)
+        paddle.seed(0)
+        model = build_model(settings.model, tokenizer)
+        parts = model.read([example]), batch_targets([example], settings)
+        return model, *(part.map(paddle.to_tensor) for part in parts)
+
+    return model_and_batch
+
+
+def losses(model, source, target):
+    """Of one example: as training, scoring and decoding each compute it."""
+    trained = float(static_loss(model, source, target)(source.values(), target.values()))
+    model.eval()
+    with paddle.no_grad():
+        scored = float(model.loss(source, target))
+        model.prepare_for_decoding()
+        decoding, decoded = model.encode(source), 0
+        for token, label in zip(target.inputs.tolist()[0], target.labels.tolist()[0], strict=True):
+            logits = decoding.step(paddle.to_tensor([[token]])).logits.numpy()[0, 0]
+            decoded -= log_softmax(logits)[label]
+            decoding.reorder(paddle.to_tensor([0]), None)
+    return [trained, scored, decoded]
+
+
+@pytest.mark.parametrize(
+    ("name", "only"),
+    [
+        ("gaussian_bias", {"graph_decoder": False}),
+        ("gaussian_bias", {"graph_encoder": False}),
+        ("central_position", {}),
+        ("local_context", {}),
+    ],
+)
+def test_training_scoring_and_decoding_follow_a_swapped_equation(build, monkeypatch, name, only):
+    before = losses(*build(**only))
+    monkeypatch.setattr(equations, name, SWAPS[name])
+    after = losses(*build(**only))
+    assert before == pytest.approx([before[0]] * 3, abs=1e-4)
+    assert after == pytest.approx([after[0]] * 3, abs=1e-4)
+    assert abs(after[0] - before[0]) > 5e-3
+
+
+@pytest.mark.parametrize("only", [{"graph_decoder": False}, {"graph_encoder": False}])
+def test_a_learned_bias_gets_its_gradient(build, monkeypatch, only):
+    model, source, target = build(**only)
+    model.slope = model.create_parameter([2, 1, 1])  # one for each head
+    monkeypatch.setattr(equations, "gaussian_bias", lambda relation, sigma: model.slope * relation)
+
+    def loss_at(slopes):
+        model.slope.set_value(np.float32(slopes).reshape(2, 1, 1))
+        return float(model.loss(source, target))
+
+    steps = 0.1 * np.eye(2)
+    wanted = [(loss_at(1 + step) - loss_at(1 - step)) / 0.2 for step in steps]
+    loss_at([1, 1])
+    static_loss(model, source, target)(source.values(), target.values()).backward()
+    assert min(np.abs(wanted)) > 1e-3
+    assert model.slope.grad.numpy().ravel() == pytest.approx(wanted, rel=0.05)
