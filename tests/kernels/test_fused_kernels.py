@@ -1,6 +1,6 @@
 """Each fused kernel, and its gradients, against the portable one over awkward shapes."""
 
-from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import paddle
@@ -8,11 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from graphsum.data import Example
-from graphsum.data.batching import batch_sources
-from graphsum.kernels import fused, graph_attention, portable
+from graphsum.kernels import fused, portable
 from graphsum.kernels.fused.build import load_operators
-from graphsum.settings.data import InputSettings
+from graphsum.kernels.layout import padding_bias
 
 pytestmark = pytest.mark.skipif(int(paddle.version.major) < 3, reason="needs PaddlePaddle 3")
 
@@ -21,7 +19,7 @@ sizes = st.sampled_from([1, 2, 3, 7, 8, 9, 16, 17, 33, 65, 130])
 large_sizes = st.one_of(sizes, st.sampled_from([257, 400, 1030]))
 head_counts = st.integers(1, 3)
 head_widths = st.sampled_from([1, 3, 8, 12, 16, 33])
-clusters = st.lists(st.lists(sizes, min_size=1, max_size=3), min_size=1, max_size=3)
+groups = st.lists(st.lists(sizes, min_size=1, max_size=3), min_size=1, max_size=3)
 
 
 @pytest.fixture(autouse=True, scope="module")
@@ -34,12 +32,15 @@ def normal(*shapes):
     return [random.standard_normal(shape).astype(np.float32) for shape in shapes]
 
 
-def source_of(lengths):
-    examples = [
-        Example("", [np.ones(n, np.int32) for n in cluster], {"similarity": np.eye(len(cluster))})
-        for cluster in lengths
-    ]
-    return batch_sources(examples, InputSettings(max_para_len=500)).map(paddle.to_tensor)
+def segments_of(groups):
+    lengths = np.zeros((len(groups), max(map(len, groups))), np.int64)
+    for row, group in zip(lengths, groups, strict=True):
+        row[: len(group)] = group
+    present = np.arange(lengths.max()) < lengths[..., None]
+    grid = np.zeros(present.shape, np.int64)
+    grid[present] = np.arange(lengths.sum())
+    arrays = {"lengths": lengths, "grid": grid, "slots": np.flatnonzero(present)}
+    return SimpleNamespace(**{name: paddle.to_tensor(array) for name, array in arrays.items()})
 
 
 def with_gradients(function, form, arrays):
@@ -59,14 +60,22 @@ def assert_forms_agree(function, arrays):
     assert_close(*(with_gradients(function, form, arrays) for form in (fused, portable)))
 
 
+def assert_forms_agree_in_decoding(function, arrays):
+    """`function` gives a list of tensors."""
+    with paddle.no_grad():
+        got, want = (function(form, *map(paddle.to_tensor, arrays)) for form in (fused, portable))
+    assert [tensor.shape for tensor in got] == [tensor.shape for tensor in want]
+    assert_close([tensor.numpy() for tensor in got], [tensor.numpy() for tensor in want])
+
+
 @quick
 @given(large_sizes, large_sizes, large_sizes)
 def test_linear(rows, inputs, outputs):
     x, weight, bias = arrays = normal((rows, inputs), (inputs, outputs), (outputs,))
     assert_forms_agree(lambda form, *tensors: form.linear(*tensors), arrays)
     for stored, transposed in ((weight, False), (weight.T.copy(), True)):
-        frozen = fused.frozen(paddle.to_tensor(stored), transposed)
-        got = fused.linear(paddle.to_tensor(x), frozen, paddle.to_tensor(bias))
+        packed = fused.pack_weight(paddle.to_tensor(stored), transposed)
+        got = fused.linear(paddle.to_tensor(x), packed, paddle.to_tensor(bias))
         assert_close([got.numpy()], [x @ weight + bias])
 
 
@@ -89,17 +98,19 @@ def test_attention(batch, queries, keys, heads, head_width, bias_rows):
     keys, width = queries if bias_rows == "causal" else keys, heads * head_width
     bias = None
     if bias_rows != "causal":
-        bias = paddle.to_tensor(normal((batch, bias_rows or queries, keys))[0])
+        bias = paddle.to_tensor(normal((batch, 1, bias_rows or queries, keys))[0])
     arrays = normal((batch, queries, width), (batch, keys, width), (batch, keys, width))
     assert_forms_agree(lambda form, *qkv: form.attention(*qkv, heads, bias, 0.0), arrays)
 
 
 @quick
-@given(clusters, head_counts, head_widths)
-def test_paragraph_attention(lengths, heads, head_width):
-    source = source_of(lengths)
-    arrays = normal(*[(len(source.tokens), heads * head_width)] * 3)
-    assert_forms_agree(lambda form, *qkv: form.segment_attention(*qkv, heads, source, 0.0), arrays)
+@given(groups, head_counts, head_widths)
+def test_segment_attention(lengths, heads, head_width):
+    segments = segments_of(lengths)
+    arrays = normal(*[(len(segments.slots), heads * head_width)] * 3)
+    assert_forms_agree(
+        lambda form, *qkv: form.segment_attention(*qkv, heads, segments, 0.0), arrays
+    )
 
 
 @quick
@@ -117,48 +128,78 @@ def test_additive_scores(batch, queries, keys, width):
     assert_forms_agree(lambda form, *tensors: form.additive_scores(*tensors), arrays)
 
 
-def hierarchical(lengths, queries, heads, head_width, rate=0.0, kernel="attend"):
-    source, width = source_of(lengths), heads * head_width
-    present = (source.lengths > 0).astype("float32").unsqueeze([1, 2])
+def segmented(lengths, queries, heads, head_width, rate=0.0, kernel="attend_by_segment"):
+    segments, width = segments_of(lengths), heads * head_width
+    present = (segments.lengths > 0).astype("float32").unsqueeze([1, 2])
 
     def attend(form, query, key, value, weights):
-        memory = form.SegmentedMemory(key, value, heads, source)
+        memory = form.SegmentedMemory(key, value, heads, segments)
         return getattr(memory, kernel)(query, weights * present, rate)
 
-    packed, weights = (len(source.tokens), width), (len(lengths), heads, queries, present.shape[-1])
+    packed, weights = (
+        (len(segments.slots), width),
+        (len(lengths), heads, queries, present.shape[-1]),
+    )
     return attend, normal((len(lengths), queries, width), packed, packed, weights)
 
 
-@pytest.mark.parametrize("kernel", ["attend", "attend_shifted"])
+@pytest.mark.parametrize("kernel", ["attend", "attend_by_segment"])
 @quick
-@given(clusters, sizes, head_counts, head_widths)
-def test_token_memory_in_training_and_in_decoding(kernel, lengths, queries, heads, head_width):
-    attend, arrays = hierarchical(lengths, queries, heads, head_width, kernel=kernel)
+@given(groups, sizes, head_counts, head_widths)
+def test_segmented_memory_in_training_and_in_decoding(kernel, lengths, queries, heads, head_width):
+    attend, arrays = segmented(lengths, queries, heads, head_width, kernel=kernel)
     assert_forms_agree(attend, arrays)
-    with paddle.no_grad():
-        got, want = (attend(form, *map(paddle.to_tensor, arrays)) for form in (fused, portable))
-    assert_close([got.numpy()], [want.numpy()])
+    assert_forms_agree_in_decoding(lambda *inputs: [attend(*inputs)], arrays)
 
 
 @quick
-@given(clusters, sizes, head_counts, head_widths, st.sampled_from([None, 1, 3, 8]))
-def test_paragraph_memory_in_decoding(lengths, queries, heads, head_width, max_paragraphs):
-    source, width = source_of(lengths), heads * head_width
-    count, paragraphs = source.lengths.shape
-    source = replace(source, graph=paddle.rand(source.graph.shape))
-    shapes = (count, queries, width), (2, count, paragraphs, width), (head_width + 2, head_width)
-    query, (key, value), weights = map(paddle.to_tensor, normal(*shapes))
-    weights = weights[2:], weights[0], weights[1].unsqueeze(1)
-    guide = max_paragraphs and graph_attention.Guide(*weights, max_paragraphs, 0.7)
+@given(st.lists(sizes, min_size=1, max_size=3), sizes, head_counts, head_widths, st.booleans())
+def test_padded_memory(lengths, queries, heads, head_width, biased):
+    count, keys = len(lengths), max(lengths)
+    padding = padding_bias(paddle.to_tensor(lengths), keys).unsqueeze([1, 2])
+    kept = paddle.to_tensor([count - 1, 0])
+
+    def before_and_after_select(form, query, key, value, bias):
+        memory = form.PaddedMemory(key, value, heads, padding)
+        before = memory.attend(query, bias if biased else None, 0.0)
+        memory.select(kept)
+        return *before, *memory.attend(query[kept], bias[kept] if biased else None, 0.0)
+
+    def joined(form, *tensors):
+        return paddle.concat([x.flatten() for x in before_and_after_select(form, *tensors)])
+
+    stored, by_head = (count, keys, heads * head_width), (count, heads, queries)
+    arrays = normal((*by_head, head_width), stored, stored, (*by_head, keys))
+    assert_forms_agree_in_decoding(before_and_after_select, arrays)
+    if biased:
+        assert_forms_agree(joined, arrays)
+
+
+def test_padded_memory_drops_weights_even_without_gradients():
+    query, key = map(paddle.to_tensor, normal((2, 2, 9, 4), (2, 50, 8)))
     with paddle.no_grad():
-        got, want = (
-            [
-                x.numpy()
-                for x in form.ParagraphMemory(key, value, heads, source).attend(query, guide, 0)
-            ]
-            for form in (fused, graph_attention)
-        )
-    assert_close(got, want)
+        memory = fused.PaddedMemory(key, key, 2, paddle.zeros([2, 1, 1, 50]))
+        _, weights = memory.attend(query, None, 0.5)
+    assert (weights.numpy() == 0).mean() == pytest.approx(0.5, abs=0.1)
+
+
+@quick
+@given(st.integers(1, 3), sizes, head_counts, head_widths)
+def test_split_heads(batch, length, heads, head_width):
+    arrays = normal((batch, length, heads * head_width))
+    assert_forms_agree_in_decoding(lambda form, x: [form.split_heads(x, heads)], arrays)
+    assert_forms_agree(lambda form, x: form.split_heads(x, heads), arrays)
+
+
+@quick
+@given(st.integers(1, 3), sizes, sizes, head_counts)
+def test_interpolate_rows(batch, rows, columns, heads):
+    edges = [-1e20, -1, -0.25, 0, rows - 1, rows - 0.25, rows, 1e20]
+    positions = np.random.default_rng(0).uniform(-2, rows + 1, (batch, heads, 20, 1))
+    positions[-1, -1, : len(edges), 0] = edges
+    arrays = [*normal((batch, rows, columns)), positions.astype(np.float32)]
+    assert_forms_agree_in_decoding(lambda form, *inputs: [form.interpolate_rows(*inputs)], arrays)
+    assert_forms_agree(lambda form, *inputs: form.interpolate_rows(*inputs), arrays)
 
 
 @quick
@@ -229,10 +270,10 @@ def test_dropout_is_fair_seeded_and_shares_its_mask_with_the_gradient(kernel):
     np.testing.assert_array_equal(kernel(ones, 0.25).numpy(), first.numpy())
 
 
-@pytest.mark.parametrize("kernel", ["attend", "attend_shifted"])
+@pytest.mark.parametrize("kernel", ["attend", "attend_by_segment"])
 def test_attention_dropout_keeps_the_mean_and_has_the_right_gradient(kernel):
     shape = [[70, 3], [9]], 70, 2, 5
-    attend, arrays = hierarchical(*shape, rate=0.3, kernel=kernel)
+    attend, arrays = segmented(*shape, rate=0.3, kernel=kernel)
     output, *gradients = with_gradients(attend, fused, arrays)
     (probe,) = normal(output.shape)
     for index, gradient in enumerate(gradients):
@@ -245,12 +286,12 @@ def test_attention_dropout_keeps_the_mean_and_has_the_right_gradient(kernel):
 
     tensors = [paddle.to_tensor(array) for array in arrays]
     mean = np.mean([attend(fused, *tensors).numpy() for _ in range(300)], axis=0)
-    plain = hierarchical(*shape, kernel=kernel)[0](fused, *tensors).numpy()
+    plain = segmented(*shape, kernel=kernel)[0](fused, *tensors).numpy()
     assert np.abs(mean - plain).mean() < 0.1 * np.abs(output - plain).mean()
 
 
 def test_results_do_not_depend_on_the_number_of_threads():
-    attend, arrays = hierarchical([[70, 3], [9]], 150, 4, 16, rate=0.1)
+    attend, arrays = segmented([[70, 3], [9]], 150, 4, 16, rate=0.1)
     arrays += normal((1100, 64), (1100,), (64, 64), (64,))
     labels = paddle.arange(300)
 

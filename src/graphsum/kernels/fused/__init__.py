@@ -58,6 +58,18 @@ def segment_attention(
     )
 
 
+def split_heads(states: Tensor, heads: int) -> Tensor:
+    if _decoding():
+        return run("graphsum_split_heads", states, heads)[0]
+    return portable.split_heads(states, heads)
+
+
+def interpolate_rows(matrix: Tensor, positions: Tensor) -> Tensor:
+    if _decoding():
+        return run("graphsum_interpolate_rows", matrix, positions)[0]
+    return portable.interpolate_rows(matrix, positions)
+
+
 def additive_scores(query: Tensor, key: Tensor, energy: Tensor) -> Tensor:
     return run("graphsum_additive", query, key, energy)[0]
 
@@ -98,9 +110,22 @@ class SegmentedMemory:
         return _attend(*inputs, counts, self.heads, rate, kind, extra)
 
 
-PaddedMemory = portable.PaddedMemory
-interpolate_rows = portable.interpolate_rows
-split_heads = portable.split_heads
+class PaddedMemory(portable.PaddedMemory):
+    _key_columns: Tensor | None = None
+
+    def attend(self, query: Tensor, bias: Tensor | None, rate: float) -> tuple[Tensor, Tensor]:
+        if rate or not _decoding():
+            return super().attend(query, bias, rate)
+        if self._key_columns is None:
+            self._key_columns = run("graphsum_transpose_keys", self.key)[0]
+        context, weights = run(
+            "graphsum_attend_padded", query, self._key_columns, self.value, self.padding, bias
+        )
+        return context, weights
+
+    def select(self, groups: Tensor) -> None:
+        super().select(groups)
+        self._key_columns = None
 
 
 class KeyValueCache:

@@ -1,8 +1,8 @@
 // The kernels as Paddle operators. Only this file knows Paddle.
 #include "attention.h"
 #include "beam.h"
-#include "guided.h"
 #include "heap.h"
+#include "padded.h"
 #include "paddle/phi/api/ext/op_meta_info.h"
 #include "paddle/phi/api/include/api.h"
 #include "recurrent.h"
@@ -197,26 +197,68 @@ Tensors attend_source(In query, In keys, In values, In weights, In lengths, In s
   Tensor y = like(query);
   const SourceAttention source{heads,       last(query) / heads, values.shape()[1], shape[2],
                                shape[3],    in(query),           in(keys),          in(values),
-                               in(weights), ids(lengths),        ids(starts),
-                               shifted};
+                               in(weights), ids(lengths),        ids(starts),       shifted};
   parallel_for(shape[0] * heads,
                [&](Index task) { source.run(task / heads, task % heads, out(y)); });
   return {y};
 }
 
-Tensors attend_guided(In query, In key, In value, In padding, In graph, In hidden_weight,
-                      In hidden_bias, In score_weight, float range, float sigma) {
+Tensors split_heads(In states, int heads) {
+  const Index batch = states.dims()[0], length = states.dims()[1], width = last(states);
+  const Index depth = width / heads;
+  Tensor split = make({batch, heads, length, depth});
+  const float* from = in(states);
+  float* to = out(split);
+  for (Index row = 0; row < batch; ++row)
+    for (Index head = 0; head < heads; ++head)
+      copy(length, depth, depth, {from + row * length * width + head * depth, width},
+           {to + (row * heads + head) * length * depth, depth});
+  return {split};
+}
+
+Tensors transpose_keys(In key) {
   const Shape shape = key.shape();
-  const Index clusters = shape[0], heads = shape[1], queries = query.shape()[1];
-  Tensor context = like(query), beta = make({clusters, heads, queries, shape[2]});
-  const GuidedAttention guided{
-      heads,           shape[3],         queries,     shape[2],  in(query),
-      in(key),         in(value),        in(padding), in(graph), in(hidden_weight),
-      in(hidden_bias), in(score_weight), range,       sigma};
-  parallel_for(clusters, [&](Index cluster) {
-    for (Index head = 0; head < heads; ++head) guided.run(cluster, head, out(context), out(beta));
+  const Index keys = shape[2], depth = shape[3], span = round_up(keys, LANES);
+  Tensor columns = make({shape[0], shape[1], depth, span});
+  for (Index at = 0; at < shape[0] * shape[1]; ++at)
+    copy(depth, keys, span, Matrix{in(key) + at * keys * depth, depth}.transposed(),
+         {out(columns) + at * depth * span, span});
+  return {columns};
+}
+
+Bias bias_of(In bias) {
+  const auto& dims = bias.dims();
+  const auto stride = [&](int axis, Index size) { return dims[axis] == 1 ? 0 : size; };
+  return {in(bias), stride(0, dims[1] * dims[2] * dims[3]), stride(1, dims[2] * dims[3]),
+          stride(2, dims[3])};
+}
+
+Tensors attend_padded(In query, In key_columns, In value, In padding,
+                      const paddle::optional<Tensor>& bias) {
+  const auto& dims = query.dims();
+  const Index groups = dims[0], heads = dims[1], queries = dims[2], depth = dims[3];
+  const Index keys = value.dims()[2];
+  Tensor context = make({groups, queries, heads * depth});
+  Tensor weights = make({groups, heads, queries, keys});
+  const PaddedAttention attention{heads,     queries,          keys,
+                                  depth,     in(query),        in(key_columns),
+                                  in(value), bias_of(padding), bias ? bias_of(*bias) : Bias{}};
+  parallel_for(groups, [&, context = out(context), weights = out(weights)](Index group) {
+    for (Index head = 0; head < heads; ++head) attention.run(group, head, context, weights);
   });
-  return {context, beta};
+  return {context, weights};
+}
+
+Tensors interpolate_rows(In matrix, In positions) {
+  const Index batch = matrix.dims()[0], height = matrix.dims()[1], columns = last(matrix);
+  const Index each = positions.dims()[1] * positions.dims()[2];
+  Tensor found = make(with_last(positions.shape(), columns));
+  const float *from = in(matrix), *at = in(positions);
+  float* to = out(found);
+  for (Index row = 0; row < batch; ++row)
+    for (Index i = row * each; i < (row + 1) * each; ++i)
+      interpolate_row(height, columns, from + row * height * columns, at[i], to + i * columns);
+  return {found};
 }
 
 // ---- recurrent models, which run outside a static graph
@@ -428,12 +470,20 @@ PD_BUILD_OP(graphsum_attend_source)
     .Outputs({"Y"})
     .Attrs({"shifted: bool"})
     .KERNEL(attend_source);
-PD_BUILD_OP(graphsum_attend_guided)
-    .Inputs({"Query", "Key", "Value", "Padding", "Graph", "HiddenWeight", "HiddenBias",
-             "ScoreWeight"})
-    .Outputs({"Context", "Beta"})
-    .Attrs({"range: float", "sigma: float"})
-    .KERNEL(attend_guided);
+PD_BUILD_OP(graphsum_split_heads)
+    .Inputs({"States"})
+    .Outputs({"Split"})
+    .Attrs({"heads: int"})
+    .KERNEL(split_heads);
+PD_BUILD_OP(graphsum_transpose_keys).Inputs({"Key"}).Outputs({"Columns"}).KERNEL(transpose_keys);
+PD_BUILD_OP(graphsum_attend_padded)
+    .Inputs({"Query", "KeyColumns", "Value", "Padding", paddle::Optional("Bias")})
+    .Outputs({"Context", "Weights"})
+    .KERNEL(attend_padded);
+PD_BUILD_OP(graphsum_interpolate_rows)
+    .Inputs({"Matrix", "Positions"})
+    .Outputs({"Rows"})
+    .KERNEL(interpolate_rows);
 PD_BUILD_OP(graphsum_top)
     .Inputs({"Logits"})
     .Outputs({"Values", "Ids"})
