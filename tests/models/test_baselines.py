@@ -38,7 +38,7 @@ def test_paragraphs_meet_in_the_global_layer_alone(build, global_layers):
         model.encoder(read(model, [20, 21, 22], second), model.words).tokens.numpy()[:3]
         for second in ([30, 31], [40, 41])
     )
-    assert (np.abs(one - other).max() > 1e-2) == bool(global_layers)
+    assert (np.abs(one - other).max() > 1e-3) == bool(global_layers)
 
 
 def test_himap_multiplies_the_attention_by_the_softmax_of_marginal_relevance(build):

@@ -77,7 +77,7 @@ def test_training_scoring_and_decoding_follow_a_swapped_equation(build, monkeypa
 
 @pytest.mark.parametrize("only", [{"graph_decoder": False}, {"graph_encoder": False}])
 def test_a_learned_bias_gets_its_gradient(build, monkeypatch, only):
-    model, source, target = build(**only)
+    model, source, target = build(**only, hidden_act="gelu")  # smooth, for finite differences
     model.slope = model.create_parameter([2, 1, 1])  # one for each head
     monkeypatch.setattr(equations, "gaussian_bias", lambda relation, sigma: model.slope * relation)
 

@@ -122,7 +122,7 @@ def writing(neural, monkeypatch):
         attention = np.zeros((len(ids), 8))
         for number, span in enumerate(system._tokenizer.sentences(ids)):
             attention[span, number] = 1
-        monkeypatch.setitem(vars(system), "_decoder", lambda _: [Hypothesis(ids, 0.0, attention)])
+        monkeypatch.setitem(vars(system), "_generator", lambda _: [Hypothesis(ids, 0.0, attention)])
         return len(ids)
 
     return make

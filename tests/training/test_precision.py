@@ -44,7 +44,7 @@ def trained(marks, scaled=True, stored=None, **changes):
     for mark in marks:
         new, old = (math.inf if mark == letter else 3.0 for letter in "no")
         scaler.scale((new * model.new.square() + old * model.old).sum()).backward()
-        optimizer.step({"main": 0.1, "pretrained": 0.2}, optimizer.gradient_norm(), scaler)
+        optimizer.step({"main": 0.1, "pretrained": 0.2}, scaler)
     return [*model.new.tolist(), *model.old.tolist()], scaler.stored()
 
 

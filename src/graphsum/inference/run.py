@@ -19,7 +19,7 @@ from graphsum.runtime import import_paddle, start_paddle, wants_gpu
 if TYPE_CHECKING:
     from graphsum.inference.generator import SummaryGenerator
 
-Batch = Sequence[int]  # positions in the test set
+Positions = Sequence[int]  # positions in the test set
 
 
 def infer(job: InferenceJob) -> list[Prediction] | None:
@@ -62,7 +62,7 @@ def held_out_loss(job: InferenceJob) -> float:
     return mean_loss(model, split, job.settings, group)
 
 
-def _batches(job: InferenceJob, positions: Sequence[int], workers: int) -> list[Batch]:
+def _batches(job: InferenceJob, positions: Sequence[int], workers: int) -> list[Positions]:
     """Equal shares for the workers, in batches of like size."""
     if not positions:
         return []
@@ -72,7 +72,7 @@ def _batches(job: InferenceJob, positions: Sequence[int], workers: int) -> list[
     return [ordered[start : start + size] for start in range(0, len(ordered), size)]
 
 
-def _decode_all(job: InferenceJob, batches: list[Batch]) -> Iterator[list[Decoded]]:
+def _decode_all(job: InferenceJob, batches: list[Positions]) -> Iterator[list[Decoded]]:
     settings = job.settings
     workers = min(settings.workers, len(batches))
     if workers <= 1:
@@ -115,7 +115,7 @@ class _Worker:
         cls.job, cls.rank = job, rank
 
     @classmethod
-    def decode(cls, batch: Batch) -> list[Decoded]:
+    def decode(cls, batch: Positions) -> list[Decoded]:
         if cls.generator is None:  # not in `start`, whose errors would not reach the user
             settings = cls.job.settings
             threads = settings.threads or max(1, usable_cores() // settings.workers)
@@ -132,7 +132,7 @@ def _load(job: InferenceJob) -> "SummaryGenerator":
     return SummaryGenerator(model, job.tokenizer, job.settings)
 
 
-def _decode(job: InferenceJob, generator: "SummaryGenerator", batch: Batch) -> list[Decoded]:
+def _decode(job: InferenceJob, generator: "SummaryGenerator", batch: Positions) -> list[Decoded]:
     found = generator([job.dataset[position] for position in batch])
     return [Decoded(at, best.ids, best.score) for at, best in zip(batch, found, strict=True)]
 

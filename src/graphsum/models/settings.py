@@ -59,7 +59,10 @@ class TransformerSettings(ModelSettings):
     """Dropout on attention weights."""
 
     def longest_output(self) -> tuple[int, str] | None:
-        return self.max_position_embeddings, "max_position_embeddings"
+        return (
+            self.max_position_embeddings,
+            f"max_position_embeddings {self.max_position_embeddings}",
+        )
 
     @model_validator(mode="after")
     def _check_positions(self) -> "TransformerSettings":

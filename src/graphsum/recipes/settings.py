@@ -68,7 +68,7 @@ class Recipe(DataPaths, TrainingSettings, SearchSettings, ShardSettings):
                 f"min_out_len {self.min_out_len} is over max_out_len {self.max_out_len}; lower it"
             )
         if (longest := self.model.longest_output()) and self.max_out_len > longest[0]:
-            raise ValueError(f"max_out_len can be at most {longest[0]}, for {longest[1]}; lower it")
+            raise ValueError(f"max_out_len {self.max_out_len} is over {longest[1]}; lower it")
         if self.sentence_beam_size and not self.model.attends_by_sentence:
             raise ValueError("sentence_beam_size works only with tan; leave it out")
         return self

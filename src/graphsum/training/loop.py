@@ -186,8 +186,7 @@ class Trainer:
         log.debug(self.settings.model_dump_json(indent=2))
         log.info(
             f"{self.settings.model.model_name}, {size:,} parameters, "
-            f"{len(train.indices):,} examples, "
-            f"{self.group.world_size} x {paddle.get_device().partition(':')[0]}"
+            f"{len(train.indices):,} examples, {self.group.world_size} x {paddle.get_device().partition(':')[0]}"
         )
         if frozen := sum(math.prod(p.shape) for p in self.model.parameters() if p.stop_gradient):
             log.info(f"{frozen:,} of the parameters are frozen")

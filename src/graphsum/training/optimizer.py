@@ -1,5 +1,6 @@
 """The optimizers, with clipping. Their state goes by the layers' names."""
 
+import math
 from collections import defaultdict
 from collections.abc import Mapping
 
@@ -45,22 +46,20 @@ class Optimizer:
         self._slots = self._create_slots()
         self.reset()
 
-    def gradient_norm(self) -> Tensor:
-        return paddle.add_n([gradient.square().sum() for gradient in self._gradients()]).sqrt()
+    def step(self, rates: Mapping[str, float], scaler: LossScaler) -> Tensor:
+        """Update each group at its rate, and clear. Returns the gradients' norm before clipping."""
+        norm = paddle.full([], math.inf)  # if the scaler finds an overflow, and skips the update
 
-    def step(self, rates: Mapping[str, float], norm: Tensor, scaler: LossScaler) -> None:
-        """Clip gradients whose scaled norm is `norm`, update each group at its rate, and clear."""
-        limit = scaler.scale(paddle.full([], self._settings.grad_norm)).reshape([])
-        # After an overflow the last term is NaN, so that the scaler skips every group alike.
-        factor = limit / paddle.maximum(norm, limit) + 0 * norm
-        with paddle.no_grad():
-            for gradient in self._gradients():
-                gradient.multiply_(factor)
-        for group, optimizer in self._groups.items():
-            optimizer.set_lr(rates[group])
-            scaler.step(optimizer)
-        scaler.update()
+        def clip_and_update() -> None:
+            nonlocal norm
+            norm = self._clip()
+            for group, optimizer in self._groups.items():
+                optimizer.set_lr(rates[group])
+                optimizer.step()
+
+        scaler.unscale_and_run(list(self._parameters.values()), clip_and_update)
         self.clear()
+        return norm
 
     def clear(self) -> None:
         for optimizer in self._groups.values():
@@ -82,9 +81,15 @@ class Optimizer:
         for name, slot in self._slots.items():
             slot.set_value(np.full(slot.shape, first.get(name.rpartition(".")[2], 0), np.float32))
 
-    def _gradients(self) -> list[Tensor]:
+    @paddle.no_grad()
+    def _clip(self) -> Tensor:
         found = (parameter.grad for parameter in self._parameters.values())
-        return [gradient for gradient in found if gradient is not None]
+        gradients = [gradient for gradient in found if gradient is not None]
+        norm = paddle.add_n([gradient.square().sum() for gradient in gradients]).sqrt()
+        factor = self._settings.grad_norm / paddle.clip(norm, min=self._settings.grad_norm)
+        for gradient in gradients:
+            gradient.multiply_(factor)
+        return norm
 
     def _create_slots(self) -> dict[str, Tensor]:
         """Paddle makes the tensors at its first step, so take one that changes nothing."""

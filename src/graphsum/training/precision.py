@@ -1,12 +1,14 @@
 """Loss scaling, which keeps small float16 gradients from vanishing."""
 
 import io
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import redirect_stdout
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 import paddle
+from paddle import Tensor
 
 from graphsum.settings.training import PrecisionSettings
 
@@ -28,9 +30,16 @@ class LossScaler(paddle.amp.GradScaler):
             settings.use_dynamic_loss_scaling,
         )
 
-    def update(self) -> None:
-        with redirect_stdout(io.StringIO()):  # it prints whenever the scale shrinks
-            super().update()
+    def unscale_and_run(self, parameters: list[Tensor], update: Callable[[], None]) -> None:
+        """Run `update` unless a gradient has overflowed, and adapt the scale."""
+        # One stand-in for all the optimizers, so that an overflow skips them all.
+        optimizer: Any = SimpleNamespace(_parameter_list=parameters, step=update)
+        self.step(optimizer)
+        if self.is_enable():
+            # Paddle prints a scale that shrinks, and under NumPy 2.4 can print only a scalar.
+            self._scale: Tensor = self._scale.reshape([])
+            with redirect_stdout(io.StringIO()):
+                self.update()
 
     def stored(self) -> dict[str, float] | None:
         state: Any = self.state_dict()

@@ -78,8 +78,7 @@ class Updater:
         paddle.seed(int(seeds.generate_state(1)[0] >> 1))
         tokens = sum(int((self.split.target_lengths[batch] - 1).sum()) for batch in update)
         loss = self._accumulate(update, tokens)
-        norm = self.optimizer.gradient_norm()
-        self.optimizer.step(rates, norm, self.scaler)
+        norm = self.optimizer.step(rates, self.scaler)
         total, total_norm, stops = self.group.all_sum([loss, norm, float(stop)])
         # In mixed precision an overflow only skips the update.
         finite = math.isfinite(total) and (self.mixed or math.isfinite(total_norm))

@@ -29,7 +29,7 @@ class GraphSumBartSettings(GraphSettings, CopierSettings, FineTuningSettings):
     def longest_output(self) -> tuple[int, str] | None:
         config = self.pretrained()
         if config and config.positions <= self.max_position_embeddings:
-            return config.positions - 1, f"the positions of {self.encoder}"
+            return config.positions - 1, f"the {config.positions - 1} that {self.encoder} can write"
         return super().longest_output()
 
     def summed_widths(self) -> int:
