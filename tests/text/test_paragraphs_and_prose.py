@@ -1,5 +1,3 @@
-import subprocess
-import sys
 import textwrap
 
 import pytest
@@ -77,14 +75,3 @@ def test_new_sentences_take_their_case_from_the_sources():
     prose = Prose(["Water rose in Port Averly. Ships left the port.", "The US sent water."])
     restored = prose.restore("then i said the us ' s water reached port averly , not the port .")
     assert restored == "Then I said the US's water reached Port Averly, not the port."
-
-
-def test_the_stemmer_loads_without_nltk_and_leaves_it_importable():
-    program = """
-import sys
-from graphsum.text.terms import porter_stemmer
-assert porter_stemmer()("dying") == "die" and "scipy" not in sys.modules
-import nltk
-assert nltk.stem.PorterStemmer().stem("dying") == "die"
-"""
-    assert subprocess.run([sys.executable, "-c", program]).returncode == 0

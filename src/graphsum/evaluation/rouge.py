@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from graphsum.evaluation.lcs import LcsMatcher
 from graphsum.text.chinese import HAN
-from graphsum.text.terms import porter_stemmer
+from graphsum.text.porter import stem
 
 METRICS = ("rouge1", "rouge2", "rougeL", "rougeLsum")
 
@@ -38,7 +38,7 @@ def plain_words(text: str, han: bool = True) -> list[str]:
 
 
 def tokenize(text: str, han: bool = True) -> list[str]:
-    stem, words = porter_stemmer(), plain_words(text, han)
+    words = plain_words(text, han)
     return [stem(word) if len(word) > _LONGEST_UNSTEMMED else word for word in words]
 
 

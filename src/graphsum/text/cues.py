@@ -6,7 +6,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from graphsum.text.chinese import is_chinese, tagged
-from graphsum.text.terms import porter_stemmer, stop_words
+from graphsum.text.porter import stem
+from graphsum.text.terms import stop_words
 
 _MARKER = re.compile(
     r"""\W*(?:(?:
@@ -83,7 +84,7 @@ def _cues(text: str, words: Sequence[tuple[str, str]]) -> Cues:
     for (before, _), (word, tag) in pairwise([("", ""), *words]):
         if word in stop_words() or len(word) < 2 or not word.isalnum():
             continue
-        term = porter_stemmer()(word)
+        term = stem(word)
         cues.terms.add(term)
         if tag.startswith(_NAME_TAGS):
             cues.entities.add(word)

@@ -1,14 +1,13 @@
 """The words that graphs compare paragraphs by."""
 
-import sys
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from functools import cache, lru_cache
-from importlib.util import find_spec, module_from_spec
+from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
 from itertools import chain
 
 from graphsum.text.chinese import is_chinese, segment
+from graphsum.text.porter import stem
 from graphsum.text.spacing import is_spaced, set_apart
 
 
@@ -18,7 +17,7 @@ def paragraph_terms(paragraphs: Sequence[str], min_count: int = 1) -> list[list[
     As in the release, English punctuation counts as words.
     """
     split = str.split if is_spaced(" ".join(paragraphs)) else set_apart
-    ignored, stem = stop_words(), porter_stemmer()
+    ignored = stop_words()
     words = [_chinese_words(text) if is_chinese(text) else split(text) for text in paragraphs]
     counts = Counter(chain.from_iterable(words))
     stems = {w: stem(w) for w, count in counts.items() if count >= min_count and w not in ignored}
@@ -39,31 +38,7 @@ def _chinese_words(text: str) -> list[str]:
 
 @cache
 def stop_words() -> frozenset[str]:
-    # The English ones are NLTK's 179, which NLTK itself would download.
-    from bm25s.stopwords import STOPWORDS_CHINESE, STOPWORDS_EN_PLUS
-
-    return frozenset(STOPWORDS_EN_PLUS) | {word for word in STOPWORDS_CHINESE if is_chinese(word)}
-
-
-@cache
-def porter_stemmer() -> Callable[[str], str]:
-    with _without_package_start("nltk", "nltk.stem"):
-        from nltk.stem.porter import PorterStemmer
-
-    return lru_cache(maxsize=1 << 17)(PorterStemmer().stem)
-
-
-@contextmanager
-def _without_package_start(*packages: str) -> Iterator[None]:
-    """Import modules without their packages' __init__: NLTK's loads all of it, for two seconds."""
-    if packages[0] in sys.modules:
-        yield
-        return
-    try:
-        for name in packages:
-            if spec := find_spec(name):
-                sys.modules[name] = module_from_spec(spec)
-        yield
-    finally:  # so that a later import gets the whole package
-        for name in [name for name in sys.modules if name.partition(".")[0] == packages[0]]:
-            del sys.modules[name]
+    """English and Chinese. The folder's README says where they are from."""
+    folder = files("graphsum.text") / "stop_words"
+    lists = ((folder / name).read_text("utf-8") for name in ("english.txt", "chinese.txt"))
+    return frozenset(" ".join(lists).split())
