@@ -51,8 +51,8 @@ def test_the_reference_changes_nothing_that_a_model_reads(plain):
     cluster = Cluster("", (SOURCE,), ("A win for The Mayor of Tarn.",))
     settings = ParagraphSettings(entity_markers=True, paragraph_rule="one_sentence")
     read = [
-        [ids.tolist() for ids in make_example(own, plain, settings, []).paragraphs]
-        for own in (cluster, replace(cluster, references=()))
+        [ids.tolist() for ids in make_example(variant, plain, settings, []).paragraphs]
+        for variant in (cluster, replace(cluster, references=()))
     ]
     assert read[0] == read[1]
     assert len(read[0]) == 2

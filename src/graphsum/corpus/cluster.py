@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from graphsum.errors import UserError
 
 # A matrix over all of a cluster's paragraphs, or a function from a list of paragraphs to one.
-OwnGraph = ArrayLike | Callable[[list[str]], ArrayLike]
+CustomGraph = ArrayLike | Callable[[list[str]], ArrayLike]
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Cluster:
     documents: tuple[str, ...]
     references: tuple[str, ...] = ()
     title: str = ""
-    graph: OwnGraph | None = None
+    graph: CustomGraph | None = None
     names: tuple[str, ...] = ()  # of the documents, where they are files
     place: str = field(default="", compare=False)  # its file and line, for messages
 

@@ -125,10 +125,10 @@ def _measure_cluster(
         measures |= _of_example(example, tokenizer, settings)
     else:  # the paragraphs as written stand for those of a model
         kept = lead(lines, settings.max_nsents or settings.max_para_num)
-        texts = [text for own in kept for text in own]
+        texts = [text for document in kept for text in document]
         if kind != "custom":
-            owners = [number for number, own in enumerate(kept) for _ in own]
-            measures |= _density(build_graph(texts, kind, documents=owners))
+            documents = [number for number, document in enumerate(kept) for _ in document]
+            measures |= _density(build_graph(texts, kind, documents=documents))
     if measures["words"]:
         kept_share = min(sum(map(count_words, texts)) / measures["words"], 1)
         measures["words past the paragraph budget, %"] = 100 * (1 - kept_share)
@@ -136,7 +136,7 @@ def _measure_cluster(
 
 
 def _of_text(cluster: Cluster, lines: Sequence[Sequence[str]]) -> Measures:
-    filled = [" ".join(" ".join(own).split()) for own in lines if own]
+    filled = [" ".join(" ".join(document).split()) for document in lines if document]
     measures: Measures = {
         "documents": len(lines),
         "paragraphs": sum(map(len, lines)),
@@ -158,7 +158,8 @@ def _of_example(
     measures: Measures = {"model's paragraphs": len(example.paragraphs)}
     if example.paragraphs:
         ids, count = np.concatenate(example.paragraphs), settings.max_para_num
-        read = sum(len(own[: settings.max_para_len]) for own in example.paragraphs[:count])
+        paragraphs = example.paragraphs[:count]
+        read = sum(len(paragraph[: settings.max_para_len]) for paragraph in paragraphs)
         measures |= {"source ids read": read, "source ids cut, %": 100 * (1 - read / len(ids))}
         measures |= _density(example.graphs[settings.graph_type][:count, :count])
         if tokenizer:

@@ -28,7 +28,7 @@ class StoredFile(BaseModel):
         return cls(size=path.stat().st_size, sha256=digest.hexdigest())
 
 
-class Outcome(BaseModel):
+class OutcomeRows(BaseModel):
     """The rows with one outcome."""
 
     count: int
@@ -56,7 +56,7 @@ class Manifest(BaseModel):
     graphs: list[str]
     shard_size: PositiveInt
     files: dict[str, StoredFile] = {}
-    outcomes: dict[str, Outcome] = {}
+    outcomes: dict[str, OutcomeRows] = {}
 
     @property
     def clusters(self) -> int:

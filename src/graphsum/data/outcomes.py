@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from graphsum.corpus import Cluster
 from graphsum.data.example import Example
-from graphsum.data.manifest import Outcome
+from graphsum.data.manifest import OutcomeRows
 from graphsum.settings.data import ParagraphSettings
 from graphsum.text.spacing import spaced_words
 
@@ -48,9 +48,9 @@ class Ledger:
             start = runs.pop().start if runs and runs[-1].stop == row else row
             runs.append(range(start, row + 1))
 
-    def outcomes(self) -> dict[str, Outcome]:
+    def outcomes(self) -> dict[str, OutcomeRows]:
         return {
-            name: Outcome(
+            name: OutcomeRows(
                 count=sum(map(len, runs)),
                 rows=",".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs),
             )

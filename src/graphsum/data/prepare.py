@@ -17,7 +17,7 @@ from graphsum.settings.data import ParagraphSettings
 from graphsum.text import Tokenizer
 from graphsum.text.entities import Marking
 
-Placed = tuple[int, Paragraph]  # with its document
+DocumentParagraph = tuple[int, Paragraph]  # its document's number, and the paragraph
 # From the ids of a title and of the paragraphs, a score for each.
 ParagraphRanker = Callable[[Sequence[int], Sequence[Sequence[int]]], list[float]]
 
@@ -33,9 +33,9 @@ def make_example(
     """Split the documents, choose the paragraphs that fit the budget, and build the `graphs`."""
     lines = [document_lines(document, settings) for document in cluster.documents]
     if settings.entity_markers:
-        tokenizer = Marking(tokenizer, [line for own in lines for line in own])
+        tokenizer = Marking(tokenizer, [line for document in lines for line in document])
     with errors_of(cluster):
-        kept = _chosen(lines, tokenizer, settings, query or cluster.title, query, ranker)
+        kept = _select_paragraphs(lines, tokenizer, settings, query or cluster.title, query, ranker)
         matrices = {kind: _graph(kind, kept, lines, cluster, settings) for kind in graphs}
     target = tokenizer.encode_summary(cluster.references[0]) if cluster.references else []
     return Example(
@@ -55,37 +55,40 @@ def title_ids(title: str, tokenizer: Tokenizer) -> list[int]:
     return [tokenizer.start_id, *tokenizer.encode(title)]
 
 
-def _chosen(
+def _select_paragraphs(
     lines: Sequence[Sequence[str]],
     tokenizer: Tokenizer,
     settings: ParagraphSettings,
     title: str,
     query: str,
     ranker: ParagraphRanker | None,
-) -> list[Placed]:
+) -> list[DocumentParagraph]:
     budget, choice = settings.max_nsents or settings.max_para_num, settings.paragraph_choice
     most = budget if choice == "lead" else None
-    documents = [list(islice(split_lines(own, tokenizer, settings), most)) for own in lines]
+    documents = [list(islice(split_lines(texts, tokenizer, settings), most)) for texts in lines]
     kept = lead(documents, budget) if choice == "lead" else documents
-    placed = [(number, paragraph) for number, own in enumerate(kept) for paragraph in own]
-    passages = [Passage(paragraph.text, number, paragraph.line) for number, paragraph in placed]
-    if choice == "title" and placed:
+    candidates = [
+        (number, paragraph) for number, document in enumerate(kept) for paragraph in document
+    ]
+    passages = [Passage(paragraph.text, number, paragraph.line) for number, paragraph in candidates]
+    if choice == "title" and candidates:
         if not title:
             raise UserError("paragraph_choice title needs a title column, or --query")
-        return [placed[index] for index in like_query(passages, budget, title)]
+        return [candidates[index] for index in like_query(passages, budget, title)]
     if choice == "learned":
         if ranker is None:
             raise UserError("paragraph_choice learned needs --ranker, from `graphsum ranker`")
-        scores = ranker(title_ids(title, tokenizer), [paragraph.ids for _, paragraph in placed])
-        return [placed[index] for index in np.argsort(np.negative(scores), kind="stable")[:budget]]
-    if len(placed) > budget:
-        return [placed[index] for index in central_passages(passages, budget, query)]
-    return placed
+        scores = ranker(title_ids(title, tokenizer), [paragraph.ids for _, paragraph in candidates])
+        order = np.argsort(np.negative(scores), kind="stable")
+        return [candidates[index] for index in order[:budget]]
+    if len(candidates) > budget:
+        return [candidates[index] for index in central_passages(passages, budget, query)]
+    return candidates
 
 
 def _graph(
     kind: str,
-    kept: Sequence[Placed],
+    kept: Sequence[DocumentParagraph],
     lines: Sequence[Sequence[str]],
     cluster: Cluster,
     settings: ParagraphSettings,
@@ -98,4 +101,5 @@ def _graph(
     # A matrix covers the paragraphs as the user wrote them; each piece of one takes its row.
     starts = np.cumsum([0, *map(len, lines)])
     rows = np.array([starts[number] + paragraph.line for number, paragraph in kept], int)
-    return build_graph([line for own in lines for line in own], cluster.graph)[np.ix_(rows, rows)]
+    graph = build_graph([line for document in lines for line in document], cluster.graph)
+    return graph[np.ix_(rows, rows)]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from graphsum.evaluation.sheets import Ranking
+from graphsum.evaluation.sheets import SystemRanks
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class Rating:
     p: dict[str, float | None]  # Welch's t-test against each other system; None where undefined
 
 
-def rate(systems: Sequence[str], rankings: Sequence[Ranking]) -> list[Rating]:
+def rate(systems: Sequence[str], rankings: Sequence[SystemRanks]) -> list[Rating]:
     """The middle rank scores 0 and each step 1: for five systems, 2, 1, 0, −1, −2."""
     ranks = range(1, len(systems) + 1)
     scores = {name: [fmean(ranks) - ranking[name] for ranking in rankings] for name in systems}

@@ -49,20 +49,22 @@ def best_f1(candidate: Sentences, references: Iterable[Sentences]) -> dict[str, 
 
 
 def _overlaps(candidate: Sentences, reference: Sentences) -> dict[str, Overlap]:
-    written, wanted = list(chain(*candidate)), list(chain(*reference))
-    sizes = len(written), len(wanted)
+    candidate_tokens, reference_tokens = list(chain(*candidate)), list(chain(*reference))
+    sizes = len(candidate_tokens), len(reference_tokens)
+    union_lcs = _union_lcs(candidate, reference)
     return {
-        "rouge1": _shared(written, wanted),
-        "rouge2": _shared(pairwise(written), pairwise(wanted)),
-        "rougeL": Overlap(len(LcsMatcher(wanted).positions(written)), *sizes),
-        "rougeLsum": Overlap(_shared(written, _union_lcs(candidate, reference)).hits, *sizes),
+        "rouge1": _shared(candidate_tokens, reference_tokens),
+        "rouge2": _shared(pairwise(candidate_tokens), pairwise(reference_tokens)),
+        "rougeL": Overlap(len(LcsMatcher(reference_tokens).positions(candidate_tokens)), *sizes),
+        "rougeLsum": Overlap(_shared(candidate_tokens, union_lcs).hits, *sizes),
     }
 
 
 def _shared(candidate: Iterable[object], reference: Iterable[object]) -> Overlap:
     """A unit matches no more often than either side has it."""
-    written, wanted = Counter(candidate), Counter(reference)
-    return Overlap((written & wanted).total(), written.total(), wanted.total())
+    candidate_counts, reference_counts = Counter(candidate), Counter(reference)
+    hits = (candidate_counts & reference_counts).total()
+    return Overlap(hits, candidate_counts.total(), reference_counts.total())
 
 
 def _union_lcs(candidate: Sentences, reference: Sentences) -> Iterable[str]:

@@ -25,10 +25,10 @@ INSTRUCTIONS = (
     "facts, reads well, and avoids repeating itself. Equals share a rank: 1, 2, 2, 4."
 )
 
-Ranking = dict[str, int]  # each system's rank, for one item on one sheet
+SystemRanks = dict[str, int]  # each system's rank, for one item on one sheet
 
 
-class Key(BaseModel):
+class AnswerKey(BaseModel):
     """What the raters must not see."""
 
     version: int = 1
@@ -45,7 +45,7 @@ def write_sheets(
         raise UserError("ranking needs at least two systems")
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise UserError(f"{folder} is not empty; choose another --output")
-    draw, key = random.Random(seed), Key(systems=list(names))
+    draw, key = random.Random(seed), AnswerKey(systems=list(names))
     sample = draw.sample(range(len(outputs.clusters)), min(count, len(outputs.clusters)))
     with atomic_folder(folder) as scratch:
         for rater in range(1, raters + 1):
@@ -71,9 +71,9 @@ def sheets_in(path: Path) -> list[Path]:
     raise UserError(f"{path} holds no sheets; save them as CSV")
 
 
-def read_key(path: Path) -> Key:
+def read_key(path: Path) -> AnswerKey:
     try:
-        key = Key.model_validate(json.loads(path.read_bytes()))
+        key = AnswerKey.model_validate(json.loads(path.read_bytes()))
     except (ValidationError, ValueError):
         raise UserError(f"{path} is not the {KEY_FILE} that `graphsum sheets` wrote") from None
     if key.version > 1:
@@ -81,9 +81,11 @@ def read_key(path: Path) -> Key:
     return key
 
 
-def read_rankings(sheets: Sequence[Path], key: Key, encoding: str | None = None) -> list[Ranking]:
+def read_rankings(
+    sheets: Sequence[Path], key: AnswerKey, encoding: str | None = None
+) -> list[SystemRanks]:
     """Items without any rank are left out, with a note."""
-    ranked: dict[str, Ranking] = {}
+    ranked: dict[str, SystemRanks] = {}
     places: dict[str, str] = {}
     for place, cells in (row for sheet in sheets for row in _rows(sheet, encoding)):
         item, code, rank = (cells[name].strip().lower() for name in ("item", "code", "rank"))

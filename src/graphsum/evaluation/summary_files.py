@@ -43,22 +43,22 @@ class SummaryFile:
 
     def partners_in(self, other: "SummaryFile") -> Sequence[Cluster]:
         """The row of `other` for each row here: by id where both have ids, else by position."""
-        own, theirs = self.by_id(), other.by_id()
+        rows, other_rows = self.by_id(), other.by_id()
         if len(self.rows) != len(other.rows):
             raise UserError(
                 f"{self.path} has {len(self.rows)} summaries but {other.path} has "
                 f"{len(other.rows)}; give both the same examples, or score the first ones with "
                 "--limit (in a text file, an empty line counts as a summary)"
             )
-        if not (own and theirs):
+        if not (rows and other_rows):
             return other.rows
-        for key, row in own.items():
-            if key not in theirs:
+        for key, row in rows.items():
+            if key not in other_rows:
                 raise UserError(
                     f"{row.place}: the id {key!r} is not in {other.path}; "
                     "give both the same examples"
                 )
-        return [theirs[key] for key in own]
+        return [other_rows[key] for key in rows]
 
 
 @dataclass(frozen=True)
@@ -93,10 +93,10 @@ def read_outputs(
     clusters = [
         replace(
             source,
-            id=own.id or source.id or str(position),
-            references=tuple(text for row in wanted for text in row.references) or ("",),
+            id=candidate.id or source.id or str(position),
+            references=tuple(text for row in reference_rows for text in row.references) or ("",),
         )
-        for position, (own, source, *wanted) in enumerate(
+        for position, (candidate, source, *reference_rows) in enumerate(
             zip(first.rows, read, *columns, strict=True)
         )
     ]

@@ -44,8 +44,8 @@ class Reproduction:
         return notes + self.comparison.notes()
 
     def as_dict(self) -> dict[str, Any]:
-        own = ("references", "total", "paired", "identical")
-        return self.comparison.as_dict() | {name: getattr(self, name) for name in own}
+        fields = ("references", "total", "paired", "identical")
+        return self.comparison.as_dict() | {name: getattr(self, name) for name in fields}
 
 
 def reproduce(

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphsum.display.console import log
-from graphsum.extractive.pagerank import Product, Vector, cosines, pagerank
+from graphsum.extractive.pagerank import MatVec, Vector, cosines, pagerank
 from graphsum.extractive.passages import Passage
 from graphsum.graphs.vectors import term_counts, tf_idf
 from graphsum.text.sentences import ends_sentence
@@ -25,7 +25,7 @@ EARLINESS = 0.3  # a document's passage i is restarted at in proportion to 1 / (
 REPEAT = 0.1  # what is left of a term's worth each time the summary says it
 BREVITY = 0.5  # a passage's worth is divided by its words to this power
 CENTRALITY = 0.6  # and multiplied by its own rank to this power
-SAME_AGAIN = 0.35  # a cosine from which a passage only repeats another
+REDUNDANT_COSINE = 0.35  # a cosine from which a passage only repeats another
 # Set by reading summaries.
 FRAGMENT = 0.3  # what is left of the worth of a heading, a caption or a few words
 OFF_QUERY = 0.1  # share of the restarts that ignore the query
@@ -43,10 +43,12 @@ def graphrank(
     """
     ranking = Ranking(sentences, query, graph)
     chosen = sorted(ranking.pick(ranking.words, budget, as_prose=True))
-    by_document = [list(own) for _, own in groupby(chosen, lambda i: sentences[i].document)]
-    by_document.sort(key=lambda own: -ranking.rank[own[0]] / (1 + ranking.positions[own[0]]))
+    by_document = [list(indices) for _, indices in groupby(chosen, lambda i: sentences[i].document)]
+    by_document.sort(
+        key=lambda indices: -ranking.rank[indices[0]] / (1 + ranking.positions[indices[0]])
+    )
     best = sentences[int(ranking.rank.argmax())]
-    return [sentences[index] for own in by_document for index in own] or [best.cut(budget)]
+    return [sentences[index] for indices in by_document for index in indices] or [best.cut(budget)]
 
 
 def central_passages(passages: Sequence[Passage], count: int, query: str = "") -> list[int]:
@@ -64,14 +66,14 @@ class Ranking:
     def __init__(
         self, passages: Sequence[Passage], query: str, graph: NDArray[np.float32] | None = None
     ) -> None:
-        *terms, asked = content_terms([*(passage.text for passage in passages), query])
+        *terms, query_terms = content_terms([*(passage.text for passage in passages), query])
         self.words = np.array([passage.words for passage in passages])
         self.vectors = tf_idf(terms, SMOOTHING)
         documents = np.array([passage.document for passage in passages])
         self.positions = np.arange(len(passages)) - np.searchsorted(documents, documents)
         restart = (1.0 + self.positions) ** -EARLINESS
         if query:
-            restart = _toward(restart, _relevance([*terms, asked]))
+            restart = _toward(restart, _relevance([*terms, query_terms]))
         if graph is None:
             edges = _across_documents(self.vectors, documents)
         else:
@@ -79,31 +81,34 @@ class Ranking:
         self.rank = pagerank(edges, restart, DAMPING)
 
         # A term, or a pair of neighbouring ones, is worth the rank of all the passages with it.
-        self.says = term_counts([list(dict.fromkeys([*own, *pairwise(own)])) for own in terms])
-        self.whole = np.array([ends_sentence(passage.text) for passage in passages])
-        self.weight = np.where(self.whole & (self.words > 5), 1, FRAGMENT) * self.rank**CENTRALITY
+        self.ngrams = term_counts(
+            [list(dict.fromkeys([*stems, *pairwise(stems)])) for stems in terms]
+        )
+        self.is_sentence = np.array([ends_sentence(passage.text) for passage in passages])
+        completeness = np.where(self.is_sentence & (self.words > 5), 1, FRAGMENT)
+        self.weight = completeness * self.rank**CENTRALITY
         self.weight /= np.maximum(self.words, 1) ** BREVITY
 
     def pick(self, costs: NDArray[np.number], budget: int, *, as_prose: bool) -> Iterator[int]:
         """Take what adds most, until nothing fits. Prose has no repeats and no headings."""
-        worth = self.says.T @ self.rank
+        worth = self.ngrams.T @ self.rank
         unused, fresh = np.ones((2, len(costs)), bool)
-        if as_prose and 2 * self.words[self.whole].sum() > self.words.sum():
-            unused &= self.whole
+        if as_prose and 2 * self.words[self.is_sentence].sum() > self.words.sum():
+            unused &= self.is_sentence
         while (allowed := unused & (costs <= budget) & (fresh | (not as_prose))).any():
-            gains = (self.says @ worth + 1e-12) * self.weight
+            gains = (self.ngrams @ worth + 1e-12) * self.weight
             best = int(np.where(allowed, np.where(fresh, gains, 0), -1).argmax())
             yield best
             budget, unused[best] = budget - costs[best], False
-            worth[self.says[[best]].indices] *= REPEAT
-            said = self.vectors[[best]].toarray()[0]
-            # Passages without terms cannot be told apart, so one of them is enough.
-            fresh &= (
-                self.vectors @ said < SAME_AGAIN if said.any() else np.diff(self.says.indptr) > 0
-            )
+            worth[self.ngrams[[best]].indices] *= REPEAT
+            picked = self.vectors[[best]].toarray()[0]
+            if picked.any():
+                fresh &= self.vectors @ picked < REDUNDANT_COSINE
+            else:  # passages without terms cannot be told apart, so one of them is enough
+                fresh &= np.diff(self.ngrams.indptr) > 0
 
 
-def _across_documents(vectors: "csr_array", documents: NDArray[np.int64]) -> Product:
+def _across_documents(vectors: "csr_array", documents: NDArray[np.int64]) -> MatVec:
     # Give each document its own copy of every term: then only its own passages meet.
     owners = np.repeat(documents, np.diff(vectors.indptr))
     _, copies = np.unique(owners * vectors.shape[1] + vectors.indices, return_inverse=True)
@@ -113,13 +118,13 @@ def _across_documents(vectors: "csr_array", documents: NDArray[np.int64]) -> Pro
     return lambda x: everywhere(x) - (1 - SAME_DOCUMENT) * inside(x)
 
 
-def _through_paragraphs(graph: NDArray[np.float32], passages: Sequence[Passage]) -> Product:
+def _through_paragraphs(graph: NDArray[np.float32], passages: Sequence[Passage]) -> MatVec:
     """Two passages are linked as their paragraphs are."""
     places = [(passage.document, passage.paragraph) for passage in passages]
-    own = np.unique(places, axis=0, return_inverse=True)[1].ravel()
+    paragraph_of = np.unique(places, axis=0, return_inverse=True)[1].ravel()
     weights = (graph.astype(np.float64) + graph.T) / 2
     np.fill_diagonal(weights, 0)
-    return lambda x: (weights @ np.bincount(own, x, len(weights)))[own]
+    return lambda x: (weights @ np.bincount(paragraph_of, x, len(weights)))[paragraph_of]
 
 
 def _relevance(terms: Sequence[Sequence[str]]) -> Vector:

@@ -17,12 +17,13 @@ def lead(documents: Sequence[Sequence[T]], budget: int) -> list[Sequence[T]]:
 
 def lead_words(sentences: Sequence[Passage], budget: int) -> list[Passage]:
     """The papers' baseline. Each document's share ends at a word, not at a sentence."""
-    documents = [list(own) for _, own in groupby(sentences, lambda sentence: sentence.document)]
-    shares = share_budget([sum(sentence.words for sentence in own) for own in documents], budget)
+    documents = [list(group) for _, group in groupby(sentences, lambda sentence: sentence.document)]
+    lengths = [sum(sentence.words for sentence in document) for document in documents]
+    shares = share_budget(lengths, budget)
     chosen = []
-    for own, share in zip(documents, shares, strict=True):
+    for document, share in zip(documents, shares, strict=True):
         left = share
-        for sentence in own:
+        for sentence in document:
             if left > 0:
                 chosen.append(sentence.cut(left))
                 left -= sentence.words

@@ -10,13 +10,13 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 Vector = NDArray[np.float64]
-Product = Callable[[Vector], Vector]  # x -> W x, for symmetric weights W
+MatVec = Callable[[Vector], Vector]  # x -> W x, for symmetric weights W
 
 TOLERANCE = 1e-12
 ROUNDING = 1e-9  # a node whose edges weigh less has none
 
 
-def pagerank(weights: Product, restart: Vector, damping: float) -> Vector:
+def pagerank(weights: MatVec, restart: Vector, damping: float) -> Vector:
     """Solve r = (1 − d) restart + d W D⁻¹ r. A walk that finds no edge restarts."""
     restart = restart / restart.sum()
     degrees = weights(np.ones_like(restart))
@@ -31,7 +31,7 @@ def pagerank(weights: Product, restart: Vector, damping: float) -> Vector:
     return rank
 
 
-def cosines(vectors: "csr_array") -> Product:
+def cosines(vectors: "csr_array") -> MatVec:
     """W = V Vᵀ without its diagonal. It is never formed, so the cost is linear in the text."""
-    own, transposed = vectors.multiply(vectors).sum(axis=1), vectors.T
-    return lambda x: vectors @ (transposed @ x) - own * x
+    diagonal, transposed = vectors.multiply(vectors).sum(axis=1), vectors.T
+    return lambda x: vectors @ (transposed @ x) - diagonal * x

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from graphsum.corpus.cluster import OwnGraph
+from graphsum.corpus.cluster import CustomGraph
 from graphsum.errors import UserError
-from graphsum.graphs.custom import own_graph
+from graphsum.graphs.custom import custom_graph
 from graphsum.graphs.discourse import discourse_graph
 from graphsum.graphs.similarity import similarity_graph
 from graphsum.graphs.topic import topic_graph
@@ -26,7 +26,7 @@ _BUILDERS: dict[str, Callable[[Sequence[str], Sequence[int], int], NDArray[np.fl
 
 def build_graph(
     paragraphs: Sequence[str],
-    kind: str | OwnGraph | None = "similarity",
+    kind: str | CustomGraph | None = "similarity",
     *,
     documents: Sequence[int] | None = None,
     num_topics: int = 20,
@@ -55,6 +55,6 @@ def build_graph(
         origins = [0] * len(paragraphs) if documents is None else documents
         graph = _BUILDERS[kind](paragraphs, origins, num_topics)
     else:
-        graph = own_graph(kind, paragraphs)
+        graph = custom_graph(kind, paragraphs)
     np.fill_diagonal(graph, 1)
     return graph.clip(0, 1).astype(np.float32)

@@ -8,11 +8,11 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from graphsum.corpus.cluster import Cluster, OwnGraph
+from graphsum.corpus.cluster import Cluster, CustomGraph
 from graphsum.errors import UserError
 
 
-def own_graph(graph: OwnGraph | None, paragraphs: Sequence[str]) -> NDArray[np.float64]:
+def custom_graph(graph: CustomGraph | None, paragraphs: Sequence[str]) -> NDArray[np.float64]:
     if graph is None:
         raise UserError('the custom graph needs a "graph" column, or --graph_function')
     values = graph(list(paragraphs)) if callable(graph) else graph

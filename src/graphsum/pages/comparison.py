@@ -37,7 +37,7 @@ def _panel(comparison: Comparison, metric: str) -> dict[str, Any]:
 def _examples(comparison: Comparison, shown: int) -> list[dict[str, Any]]:
     outputs, reports = comparison.outputs, comparison.reports.values()
     scores = list(zip(*(report.scores.examples for report in reports), strict=True))
-    totals = [[own["rouge1"] + own["rouge2"] for own in example] for example in scores]
+    totals = [[f1["rouge1"] + f1["rouge2"] for f1 in example] for example in scores]
     order = sorted(range(len(totals)), key=lambda index: min(totals[index]) - max(totals[index]))
     return [
         {

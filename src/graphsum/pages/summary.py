@@ -42,9 +42,9 @@ def _drawing(cluster: Cluster, summary: Summary, kind: str) -> dict[str, Any]:
         lengths, max(MOST_NODES - len(cited), 0) if sum(lengths) > MOST_NODES else MOST_NODES
     )
     places = sorted(cited | {(d, p) for d, share in enumerate(shares) for p in range(share)})
-    owners = sorted({document for document, _ in places})
-    slots = [index + owners.index(document) for index, (document, _) in enumerate(places)]
-    angles = [2 * math.pi * slot / (len(places) + len(owners)) for slot in slots]
+    documents = sorted({document for document, _ in places})
+    slots = [index + documents.index(document) for index, (document, _) in enumerate(places)]
+    angles = [2 * math.pi * slot / (len(places) + len(documents)) for slot in slots]
     nodes = [
         {"place": place, "x": round(100 * math.sin(a), 1), "y": round(-100 * math.cos(a), 1)}
         for place, a in zip(places, angles, strict=True)
@@ -64,9 +64,9 @@ def _graph(cluster: Cluster, summary: Summary, kind: str, places: Sequence[Place
     if kind == "custom" and not callable(cluster.graph):
         starts = np.cumsum([0, *map(len, paragraphs)])
         rows = np.array([starts[document] + paragraph for document, paragraph in places], int)
-        whole = build_graph([text for own in paragraphs for text in own], cluster.graph)
+        whole = build_graph([text for document in paragraphs for text in document], cluster.graph)
         graph = whole[np.ix_(rows, rows)]
     else:
-        texts, owners = [paragraphs[d][p] for d, p in places], [d for d, _ in places]
-        graph = build_graph(texts, cluster.graph if kind == "custom" else kind, documents=owners)
+        texts, documents = [paragraphs[d][p] for d, p in places], [d for d, _ in places]
+        graph = build_graph(texts, cluster.graph if kind == "custom" else kind, documents=documents)
     return np.maximum(graph, graph.T)

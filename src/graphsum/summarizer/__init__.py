@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from graphsum.corpus import Cluster, documents
-from graphsum.corpus.cluster import OwnGraph
+from graphsum.corpus.cluster import CustomGraph
 from graphsum.corpus.rows import encodable
 from graphsum.errors import UserError
 from graphsum.settings.base import validated
 from graphsum.settings.summarizing import ModelOptions, Request
 from graphsum.summarizer.extractive import EXTRACTIVE, Extractive
 from graphsum.summarizer.summary import Document, Sentence, Source, Summary
-from graphsum.summarizer.system import System
+from graphsum.summarizer.system import Backend
 
 __all__ = ["Document", "Sentence", "Source", "Summarizer", "Summary"]
 
@@ -23,7 +23,7 @@ PUBLISHED = ("graphsum-multinews", "graphsum-wikisum")
 class Summarizer:
     """A loaded model. Make one with `Summarizer.load`."""
 
-    def __init__(self, system: System) -> None:
+    def __init__(self, system: Backend) -> None:
         self._system = system
 
     @classmethod
@@ -53,7 +53,7 @@ class Summarizer:
         max_words: int | None = None,
         *,
         query: str | None = None,
-        graph: OwnGraph | None = None,
+        graph: CustomGraph | None = None,
     ) -> Summary:
         """Summarize texts that are about one thing.
 

@@ -66,6 +66,6 @@ class Extractive:
         kind = self.graph_type(cluster)
         if kind == "similarity":
             return None
-        texts = [text for own in paragraphs for text in own]
-        documents = [number for number, own in enumerate(paragraphs) for _ in own]
+        texts = [text for document in paragraphs for text in document]
+        documents = [number for number, document in enumerate(paragraphs) for _ in document]
         return build_graph(texts, cluster.graph if kind == "custom" else kind, documents=documents)

@@ -66,6 +66,6 @@ def documents_of(
 ) -> tuple[Document, ...]:
     """Without `words_read`, all were."""
     names = cluster.names or [f"document {number + 1}" for number in range(len(paragraphs))]
-    words = [sum(map(count_words, own)) for own in paragraphs]
+    words = [sum(map(count_words, document)) for document in paragraphs]
     read = words if words_read is None else map(min, words, words_read)
     return tuple(map(Document, names, map(tuple, paragraphs), words, read))

@@ -10,7 +10,7 @@ from graphsum.summarizer.summary import Summary
 NO_TEXT = "the documents hold no text"
 
 
-class System(Protocol):
+class Backend(Protocol):
     def summarize(
         self, clusters: Iterable[Cluster], request: Request, processes: int
     ) -> Iterator[Summary]:

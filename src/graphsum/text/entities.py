@@ -39,11 +39,11 @@ class Marking(SentencePieceTokenizer):
     def encode(self, text: str) -> list[int]:
         ids = []
         for run, is_name in self._runs(text):
-            own = self._plain.encode(_DIGIT.sub("0", run))
+            run_ids = self._plain.encode(_DIGIT.sub("0", run))
             if is_name:
-                length = min(len(self.decode(own).split()), LONGEST)
+                length = min(len(self.decode(run_ids).split()), LONGEST)
                 ids += [self._marker_id, *self._plain.encode(str(length))]
-            ids += own
+            ids += run_ids
         return ids
 
     def recovered(self, ids: Sequence[int]) -> tuple[list[int], list[int]]:
@@ -52,11 +52,11 @@ class Marking(SentencePieceTokenizer):
         written = list(self._written_units(ids))
         units, plain, origins = [unit for unit, _ in written], [], []
         for index, (unit, span) in enumerate(written):
-            own = [ids[place] for place in span]
+            unit_ids = [ids[place] for place in span]
             if unit.is_name or "0" in unit.text:
-                own = self._plain.encode(_likeliest(index, units, source))
-            plain += own
-            origins += [span[min(count, len(span) - 1)] for count in range(len(own))]
+                unit_ids = self._plain.encode(_likeliest(index, units, source))
+            plain += unit_ids
+            origins += [span[min(count, len(span) - 1)] for count in range(len(unit_ids))]
         return plain, origins
 
     def _runs(self, text: str) -> Iterator[tuple[str, bool]]:
@@ -66,7 +66,7 @@ class Marking(SentencePieceTokenizer):
     def _source_units(self, text: str) -> Iterator[Unit]:
         for run, is_name in self._runs(text):
             spelled = self.decode(self._plain.encode(run)).strip()
-            yield from (Unit(own, is_name) for own in ([spelled] if is_name else spelled.split()))
+            yield from (Unit(word, is_name) for word in ([spelled] if is_name else spelled.split()))
 
     def _written_units(self, ids: Sequence[int]) -> Iterator[tuple[Unit, list[int]]]:
         """Each with its places in `ids`. A marker or a length that announces nothing is dropped."""

@@ -26,7 +26,7 @@ def chosen_vocabulary(vocab_path: Path | None, encoder: str | None) -> Path | No
     if not encoder:
         return vocab_path
     older = Path(encoder, "vocab.txt").exists() and not Path(encoder, PRETRAINED_FILE).exists()
-    [own] = model_files(encoder, "vocab.txt" if older else PRETRAINED_FILE)
-    if vocab_path and load_tokenizer(vocab_path).fingerprint != load_tokenizer(own).fingerprint:
+    [bundled] = model_files(encoder, "vocab.txt" if older else PRETRAINED_FILE)
+    if vocab_path and load_tokenizer(vocab_path).fingerprint != load_tokenizer(bundled).fingerprint:
         raise UserError(f"{encoder} brings its own tokenizer; leave out --vocab_path")
-    return own
+    return bundled
