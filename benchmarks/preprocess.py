@@ -12,7 +12,10 @@ import tempfile
 import time
 from pathlib import Path
 
-from measure import SHARED
+from measure import SHARED, VOCABULARY, require
+
+SPLITS = ("test", *(f"train-{part}" for part in range(5)), "valid")
+CORPUS = [SHARED / f"data/multinews-500/{split}.jsonl.gz" for split in SPLITS]
 
 
 def tree_bytes(pid: int) -> int:
@@ -28,14 +31,14 @@ def tree_bytes(pid: int) -> int:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("inputs", nargs="*", type=Path, help="default: all 56,216 clusters")
-    inputs = parser.parse_args().inputs or sorted(SHARED.glob("data/multinews-500/*.jsonl.gz"))
-    if not inputs:
-        sys.exit(f"{SHARED} has no data/multinews-500; set GRAPHSUM_SHARED")
+    inputs = parser.parse_args().inputs
+    require(VOCABULARY, *([] if inputs else CORPUS))
+    inputs = inputs or CORPUS
     with tempfile.TemporaryDirectory() as folder:
-        output, vocabulary = Path(folder, "shards"), SHARED / "data/spm9998_3.model"
+        output = Path(folder, "shards")
         command = [sys.executable, "-m", "graphsum", "preprocess", *inputs, "--output", output]
         start, peak = time.perf_counter(), 0
-        with subprocess.Popen([*command, "--vocab_path", vocabulary]) as process:
+        with subprocess.Popen([*command, "--vocab_path", VOCABULARY]) as process:
             while process.poll() is None:
                 peak = max(peak, tree_bytes(process.pid))
                 time.sleep(0.1)

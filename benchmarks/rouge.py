@@ -9,8 +9,7 @@ import time
 from itertools import islice
 from pathlib import Path
 
-from measure import SHARED, graphsum
-from rouge_score.rouge_scorer import RougeScorer
+from measure import SHARED, graphsum, require
 
 from graphsum import read_corpus
 from graphsum.evaluation.rouge import METRICS
@@ -21,6 +20,9 @@ CHECKED = 300
 
 
 def main() -> None:
+    require(CORPUS, packages=("rouge_score", "pyrouge", "rouge_metric"))
+    from rouge_score.rouge_scorer import RougeScorer
+
     lead = graphsum("summarize", CORPUS, model="lead", max_words=260).output
     with tempfile.TemporaryDirectory() as folder:
         candidates, scores = Path(folder, "lead.txt"), Path(folder, "scores.jsonl")

@@ -15,10 +15,16 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from measure import SHARED, graphsum, run, spread
+from measure import SHARED, VOCABULARY, graphsum, require, run, spread
 
-SHARD = SHARED / "data/release-shards/test/MultiNews.30.test.0.json"
-MODEL = {"config": "multinews", "vocab_path": SHARED / "data/spm9998_3.model"}
+SHARDS = [
+    SHARED / f"data/release-shards/{split}/MultiNews.30.{split}.0.json"
+    for split in ("test", "train", "valid")
+]
+SHARD = SHARDS[0]
+DECODING_PEER = SHARED / "peers/ctranslate2_decode.py"
+TRAINING_PEER = SHARED / "peers/pytorch_train.py"
+MODEL = {"config": "multinews", "vocab_path": VOCABULARY}
 EXACTLY_300 = {"min_out_len": 300, "max_out_len": 300}
 TYPICAL = 2  # the example of median size: 30 paragraphs, 1,134 tokens
 RATIOS = {
@@ -53,9 +59,8 @@ def time_graphs() -> Iterator[float]:
     """Milliseconds of CPU a cluster: first with every word new to the stemmer, then with none."""
     from graphsum import build_graph
 
-    build_graph(["loading the stemmer", "loading the stop words"])
-    files = sorted(SHARD.parents[1].glob("*/*.json"))
-    clusters = [example["src_str"] for file in files for example in json.loads(file.read_bytes())]
+    build_graph(["loading the libraries", "loading the stop words"])
+    clusters = [example["src_str"] for file in SHARDS for example in json.loads(file.read_bytes())]
     for _ in range(2):
         start = time.process_time()
         for paragraphs in clusters:
@@ -84,15 +89,16 @@ def training(
     yield f"training{label}, peak GB", result.gigabytes
 
 
-def one_round(checkpoint: Path, typical: Path, peer_python: str) -> Figures:
-    peer = run(peer_python, SHARED / "peers/ctranslate2_decode.py")
-    yield "CTranslate2, s a summary", float(peer.output)
+def one_round(checkpoint: Path, typical: Path, peer_python: str | None) -> Figures:
+    if peer_python:
+        yield "CTranslate2, s a summary", float(run(peer_python, DECODING_PEER).output)
     yield from decoding(checkpoint, SHARD)
     paths = {"init_checkpoint": checkpoint, "test_set": typical, "decode_path": typical.parent}
     yield "one summary from process start, s", graphsum("infer", **paths, **EXACTLY_300).seconds
-    peer = run(peer_python, SHARED / "peers/pytorch_train.py")
-    yield "PyTorch, s an example", float(peer.output)
-    yield "PyTorch, peak GB", peer.gigabytes
+    if peer_python:
+        peer = run(peer_python, TRAINING_PEER)
+        yield "PyTorch, s an example", float(peer.output)
+        yield "PyTorch, peak GB", peer.gigabytes
     yield from training(SHARD)
     cold, warm = map(float, run(sys.executable, __file__, "--graphs").output.split())
     yield "similarity graph, new words, ms a cluster", cold
@@ -120,30 +126,40 @@ def write_shard(examples: list[dict[str, object]], path: Path) -> Path:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peer_python", default=sys.executable, help="has torch and ctranslate2")
+    parser.add_argument("--no_peers", action="store_true", help="time only GraphSum")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--scaling", action="store_true", help="also ten times the input, once")
     parser.add_argument("--decode", type=json.loads, help=argparse.SUPPRESS)
     parser.add_argument("--graphs", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
+    require(*SHARDS, *([] if options.graphs else [VOCABULARY]))
     if options.decode or options.graphs:
         print(*([time_decoding(options.decode)] if options.decode else time_graphs()))
         return
 
+    peer_python = None if options.no_peers else options.peer_python
+    if peer_python:
+        require(
+            DECODING_PEER,
+            TRAINING_PEER,
+            packages=("torch", "ctranslate2"),
+            python=peer_python,
+            otherwise="--peer_python names another Python, and --no_peers times only GraphSum",
+        )
     figures = defaultdict(list)
     with tempfile.TemporaryDirectory() as folder:
         checkpoint, examples = Path(folder, "run"), json.loads(SHARD.read_bytes())
         typical = write_shard([examples[TYPICAL]], Path(folder, "typical.json"))
         graphsum("train", **MODEL, train_set=typical, checkpoints=checkpoint, max_steps=1)
-        rounds = [
-            one_round(checkpoint, typical, options.peer_python) for _ in range(options.rounds)
-        ]
+        rounds = [one_round(checkpoint, typical, peer_python) for _ in range(options.rounds)]
         for measured in [*rounds, *([scaling(checkpoint, typical)] if options.scaling else [])]:
             for name, value in measured:
                 print(f"{name}: {value:.2f}", file=sys.stderr)
                 figures[name].append(value)
     medians = {name: statistics.median(values) for name, values in figures.items()}
     for name, values in figures.items():
-        ratio = f"{medians[name] / medians[RATIOS[name]]:.2f} x the peer" if name in RATIOS else ""
+        peer = medians.get(RATIOS.get(name, ""))
+        ratio = f"{medians[name] / peer:.2f} x the peer" if peer else ""
         print(f"{name:<44}{spread(values):<26}{ratio}")
 
 

@@ -4,10 +4,12 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from measure import SHARED, Run, graphsum, spread
+from measure import SHARED, Run, graphsum, require, spread
 
 from graphsum import read_corpus
 
+WHOLE_CLUSTERS = SHARED / "data/multinews-full/valid.csv"
+MULTINEWS_500 = SHARED / "data/multinews-500/valid.jsonl.gz"
 DOCUMENT_BYTES = 5_000
 
 
@@ -19,11 +21,12 @@ def summarize(documents: Sequence[str]) -> Run:
 
 
 def main() -> None:
-    clusters = list(read_corpus(SHARED / "data/multinews-full/valid.csv"))
+    require(WHOLE_CLUSTERS, MULTINEWS_500)
+    clusters = list(read_corpus(WHOLE_CLUSTERS))
     seconds = [summarize(cluster.documents).seconds for cluster in clusters[:10]]
     print(f"the first ten clusters of Multi-News's validation set: {spread(seconds)} s")
 
-    corpus = read_corpus(SHARED / "data/multinews-500/valid.jsonl.gz")
+    corpus = read_corpus(MULTINEWS_500)
     text = "\n\n".join(document for cluster in corpus for document in cluster.documents)
     for count in (250, 500, 1000, 2000):
         starts = range(0, count * DOCUMENT_BYTES, DOCUMENT_BYTES)
