@@ -33,7 +33,7 @@ def read(model, *paragraphs):
 
 @pytest.mark.parametrize("global_layers", [0, 1])
 def test_paragraphs_meet_in_the_global_layer_alone(build, global_layers):
-    model = build(model_name="hierarchical", enc_graph_layers=global_layers)
+    model = build(model_name="hierarchical", enc_graph_layers=global_layers, num_attention_heads=2)
     one, other = (
         model.encoder(read(model, [20, 21, 22], second), model.words).tokens.numpy()[:3]
         for second in ([30, 31], [40, 41])

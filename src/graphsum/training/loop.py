@@ -185,8 +185,8 @@ class Trainer:
         train, size = self.job.train, sum(math.prod(p.shape) for p in self.model.parameters())
         log.debug(self.settings.model_dump_json(indent=2))
         log.info(
-            f"{self.settings.model.model_name}, {size:,} parameters, "
-            f"{len(train.indices):,} examples, {self.group.world_size} x {paddle.get_device().partition(':')[0]}"
+            f"{self.settings.model.model_name}, {size:,} parameters, {len(train.indices):,} "
+            f"examples, {self.group.world_size} x {paddle.get_device().partition(':')[0]}"
         )
         if frozen := sum(math.prod(p.shape) for p in self.model.parameters() if p.stop_gradient):
             log.info(f"{frozen:,} of the parameters are frozen")

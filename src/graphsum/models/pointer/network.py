@@ -1,8 +1,7 @@
 """The pointer-generator of See et al. 2017: LSTMs whose attention also copies."""
 
 from collections.abc import Sequence
-from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import paddle
 import paddle.nn.functional as F
@@ -33,8 +32,10 @@ class PointerMemory(NamedTuple):
     sentences: tuple[Tensor, ...] = ()  # Hi-MAP's, which start with [clusters, sentences]
 
     def of_clusters(self, clusters: Tensor) -> "PointerMemory":
-        gather: Any = partial(paddle.gather, index=clusters)
-        return self._make([*map(gather, self[:-1]), tuple(map(gather, self.sentences))])
+        states, keys, padding, ids, owners, *sentences = (
+            paddle.gather(tensor, clusters) for tensor in (*self[:-1], *self.sentences)
+        )
+        return PointerMemory(states, keys, padding, ids, owners, tuple(sentences))
 
 
 class PointerGenerator(SummaryModel):
