@@ -19,7 +19,7 @@ from graphsum.files.cache import cache_folder
 from graphsum.host.cpu import cpu_description
 
 SOURCES = Path(__file__).parent
-FLAGS = "-std=c++17 -O3 -march=native -ffp-contract=fast -fopenmp -fPIC -shared -w"
+FLAGS = "-std=c++17 -O3 -march=native -ffp-contract=fast -fopenmp -fPIC -shared -Wall -Wextra"
 FLAGS += " -fvisibility-inlines-hidden -fno-semantic-interposition"
 
 
@@ -42,18 +42,42 @@ def load_operators() -> ctypes.CDLL:
 
 
 def _library() -> Path:
-    compiler = [*shlex.split(os.environ.get("CXX", "g++")), *FLAGS.split()]
-    features = re.findall(r"^(?:flags|Features).*", cpu_description(), re.MULTILINE)
-    digest = hashlib.sha256(repr([compiler, features, paddle.version.commit]).encode())
-    for source in sorted([*SOURCES.glob("*.h"), *SOURCES.glob("*.cc")]):
-        digest.update(source.read_bytes())
-    library = cache_folder() / "kernels" / f"{digest.hexdigest()[:16]}.so"
+    compiler = [*shlex.split(os.environ.get("CXX") or "g++"), *FLAGS.split()]
+    folder, recipe = cache_folder() / "kernels", _recipe(compiler)
+    if not shutil.which(compiler[0]):
+        # An image may keep the library and drop the compiler: any version's build will do.
+        if built := list(folder.glob(f"{recipe}-*.so")):
+            return max(built, key=lambda path: path.stat().st_mtime)
+        raise BuildError(f"there is no compiler {compiler[0]}; install it, or name another in CXX")
+    version = _version(compiler)
+    library = folder / f"{recipe}-{hashlib.sha256(version).hexdigest()[:8]}.so"
     if not library.exists():
-        library.parent.mkdir(parents=True, exist_ok=True)
+        folder.mkdir(parents=True, exist_ok=True)
         with FileLock(library.with_suffix(".lock")):
             if not library.exists():  # another process may have built it meanwhile
-                _compile(compiler, library)
+                _compile([*compiler, *_openmp_flags(version)], library)
     return library
+
+
+def _recipe(compiler: list[str]) -> str:
+    """A digest of all that decides the library, but for the compiler's version."""
+    features = re.findall(r"^(?:flags|Features).*", cpu_description(), re.MULTILINE)
+    digest = hashlib.sha256(repr([compiler, features, paddle.version.commit]).encode())
+    for source in sorted([*SOURCES.rglob("*.h"), *SOURCES.rglob("*.cc")]):
+        digest.update(source.read_bytes())
+    return digest.hexdigest()[:16]
+
+
+def _version(compiler: list[str]) -> bytes:
+    """The first line only: the others follow the locale and the place of installation."""
+    result = subprocess.run([*compiler, "--version"], capture_output=True, check=False)
+    return result.stdout.partition(b"\n")[0]
+
+
+def _openmp_flags(version: bytes) -> list[str]:
+    # Clang's runtime and Intel's, which Paddle loads, are one code base, and refuse to both start.
+    shared = b"clang" in version and Path(paddle.sysconfig.get_lib(), "libiomp5.so").exists()
+    return ["-fopenmp=libiomp5"] if shared else []
 
 
 def _compile(compiler: list[str], library: Path) -> None:
@@ -61,12 +85,10 @@ def _compile(compiler: list[str], library: Path) -> None:
     failed = BuildError(f"the compiler failed; see {report}, and delete it to try again")
     if report.exists():
         raise failed
-    if not shutil.which(compiler[0]):
-        raise BuildError(f"there is no compiler {compiler[0]}; install it, or name another in CXX")
     log.info("compiling the fused CPU kernels, once")
     with atomic_file(library) as scratch:
         # No path to Paddle's libraries is stored: a process that loads ours has them already.
-        inputs = ["-I", paddle.sysconfig.get_include(), str(SOURCES / "operators.cc")]
+        inputs = ["-isystem", paddle.sysconfig.get_include(), str(SOURCES / "operators.cc")]
         inputs += ["-L", paddle.sysconfig.get_lib(), "-lphi_core", "-lcommon"]
         result = subprocess.run(
             [*compiler, *inputs, "-o", str(scratch)], capture_output=True, check=False

@@ -66,16 +66,22 @@ void multiply(Index rows, Index columns, Index depth, Matrix a, Matrix b, Output
                             add);
 }
 
+// The lanes of `a` and `b` in turn, from lane `First` of each.
+template <uint32_t First, uint32_t... Lane>
+Floats interleave(Floats a, Floats b, Lanes<Lane...>) {
+  return shuffle<(First + Lane / 2 + Lane % 2 * LANES)...>(a, b);
+}
+
 // A square of vectors, transposed by interleaving its halves log2(LANES) times.
 inline void transpose_square(Matrix from, Output to) {
-  const Bits low = LANE_NUMBERS / 2 + LANE_NUMBERS % 2 * LANES;
   Floats rows[LANES], next[LANES];
   for (int i = 0; i < LANES; ++i) rows[i] = load(from.from(0, i).data);
 #pragma GCC unroll 4
   for (int round = 1; round < LANES; round *= 2) {
 #pragma GCC unroll 16
     for (int i = 0; i < LANES; ++i)
-      next[i] = __builtin_shuffle(rows[i / 2], rows[i / 2 + LANES / 2], low + i % 2 * (LANES / 2));
+      next[i] = i % 2 ? interleave<LANES / 2>(rows[i / 2], rows[i / 2 + LANES / 2], EACH_LANE)
+                      : interleave<0>(rows[i / 2], rows[i / 2 + LANES / 2], EACH_LANE);
 #pragma GCC unroll 16
     for (int i = 0; i < LANES; ++i) rows[i] = next[i];
   }
@@ -137,7 +143,7 @@ struct Start {
 inline void product_block(Index rows, Index first, Index end, Index depth, Matrix a, Weights b,
                           Output c, Start start) {
   thread_local Scratch a_scratch, b_scratch;
-  for (Index k = 0; k < depth; k += BLOCK_DEPTH) {
+  for (Index k = 0; k == 0 || k < depth; k += BLOCK_DEPTH) {  // C starts even without any depth
     const Index span = std::min(BLOCK_DEPTH, depth - k);
     Matrix left = a.from(0, k);
     if (a.column_stride != 1) {
@@ -162,7 +168,7 @@ inline void product_block(Index rows, Index first, Index end, Index depth, Matri
 // C = start + A B, on all threads.
 inline void product(Index rows, Index columns, Index depth, Matrix a, Weights b, Output c,
                     Start start = {}) {
-  if (rows == 0) return;
+  if (rows == 0 || columns == 0) return;
   const Index workers = rows * columns * depth < 200'000 ? 1 : threads;
   const Index down = divide_up(rows, BLOCK_ROWS), height = divide_up(rows, down);
   const Index across = down % workers == 0 || down > 8 * workers ? 1 : workers;

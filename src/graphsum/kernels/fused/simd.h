@@ -2,13 +2,26 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <cstdint>
 #include <numeric>
 #include <utility>
 #include <vector>
 
-#ifdef __AVX512F__
+// Any width compiles on any CPU, so the tests set it with -D.
+#ifndef GRAPHSUM_LANES
+#if defined(__AVX512F__)
+#define GRAPHSUM_LANES 16
+#elif defined(__AVX__)
+#define GRAPHSUM_LANES 8
+#else
+#define GRAPHSUM_LANES 4
+#endif
+#endif
+
+#if defined(__AVX512F__) && GRAPHSUM_LANES == 16
+#define GRAPHSUM_MASKED_MOVES
 #include <immintrin.h>
 #endif
 
@@ -16,13 +29,7 @@ namespace graphsum {
 
 using Index = int64_t;
 
-#if defined(__AVX512F__)
-constexpr int LANES = 16, REGISTERS = 32;
-#elif defined(__AVX__)
-constexpr int LANES = 8, REGISTERS = 16;
-#else
-constexpr int LANES = 4, REGISTERS = 16;
-#endif
+constexpr int LANES = GRAPHSUM_LANES, REGISTERS = LANES == 16 ? 32 : 16;
 
 constexpr float LOWEST = -1e30f;
 
@@ -41,7 +48,7 @@ inline void store(float* to, Floats value) { reinterpret_cast<Unaligned*>(to)->v
 // At most `count` lanes from memory, and `rest` in the others.
 inline Floats load(const float* from, Index count, float rest) {
   if (count >= LANES) return load(from);
-#ifdef __AVX512F__
+#ifdef GRAPHSUM_MASKED_MOVES
   return _mm512_mask_loadu_ps(splat(rest), (1 << count) - 1, from);
 #else
   Floats value = splat(rest);
@@ -52,7 +59,7 @@ inline Floats load(const float* from, Index count, float rest) {
 
 inline void store(float* to, Floats value, Index count) {
   if (count >= LANES) return store(to, value);
-#ifdef __AVX512F__
+#ifdef GRAPHSUM_MASKED_MOVES
   _mm512_mask_storeu_ps(to, (1 << count) - 1, value);
 #else
   for (int lane = 0; lane < count; ++lane) to[lane] = value[lane];
@@ -60,25 +67,44 @@ inline void store(float* to, Floats value, Index count) {
 }
 
 template <uint32_t... Lane>
-constexpr Bits numbered(std::integer_sequence<uint32_t, Lane...>) {
+using Lanes = std::integer_sequence<uint32_t, Lane...>;
+constexpr auto EACH_LANE = std::make_integer_sequence<uint32_t, LANES>();
+
+template <uint32_t... Lane>
+constexpr Bits numbered(Lanes<Lane...>) {
   return Bits{Lane...};
 }
-constexpr Bits LANE_NUMBERS = numbered(std::make_integer_sequence<uint32_t, LANES>());
+constexpr Bits LANE_NUMBERS = numbered(EACH_LANE);
+
+// The lanes of `b` are numbered after those of `a`.
+template <uint32_t... Lane>
+Floats shuffle(Floats a, Floats b) {
+#ifdef __clang__
+  return __builtin_shufflevector(a, b, Lane...);
+#else
+  return __builtin_shuffle(a, b, Bits{Lane...});
+#endif
+}
+
+template <int Half = LANES / 2, class Combine, uint32_t... Lane>
+float reduce_lanes(Floats value, Combine combine, Lanes<Lane...> lanes) {
+  if constexpr (Half == 0)
+    return value[0];
+  else
+    return reduce_lanes<Half / 2>(combine(value, shuffle<(Lane ^ Half)...>(value, value)), combine,
+                                  lanes);
+}
 
 inline Floats larger(Floats a, Floats b) { return a > b ? a : b; }
 
 inline float lane_sum(Floats value) {
-#pragma GCC unroll 4
-  for (int half = LANES / 2; half > 0; half /= 2)
-    value += __builtin_shuffle(value, LANE_NUMBERS ^ half);
-  return value[0];
+  return reduce_lanes(
+      value, [](Floats a, Floats b) { return a + b; }, EACH_LANE);
 }
 
 inline float lane_max(Floats value) {
-#pragma GCC unroll 4
-  for (int half = LANES / 2; half > 0; half /= 2)
-    value = larger(value, __builtin_shuffle(value, LANE_NUMBERS ^ half));
-  return value[0];
+  return reduce_lanes(
+      value, [](Floats a, Floats b) { return larger(a, b); }, EACH_LANE);
 }
 
 // For x <= 0, to about one part in 1e7. Below -60 it is 0, which keeps denormals out.
@@ -164,24 +190,31 @@ inline int threads = 1;
 // One compiled copy serves one thread and many: two copies can round differently, by where the
 // compiler fuses a multiplication with an addition.
 template <class Task>
-__attribute__((noinline, noclone)) void run_task(const Task& task, Index index) {
+#if __has_attribute(noclone)
+__attribute__((noclone))
+#endif
+__attribute__((noinline)) void
+run_task(const Task& task, Index index) {
   task(index);
 }
 
 // Each task writes its own outputs, so results do not depend on the number of threads.
 template <class Task>
 void parallel_for(Index count, const Task& task) {
-  if (count == 1 || threads == 1) {
+  if (count <= 1 || threads == 1) {
     for (Index index = 0; index < count; ++index) run_task(task, index);
     return;
   }
-#pragma omp parallel for schedule(dynamic) num_threads(threads)
-  for (Index index = 0; index < count; ++index) run_task(task, index);
+  // Not schedule(dynamic), for which a new Clang needs more than Paddle's OpenMP runtime has.
+  std::atomic<Index> next{0};
+#pragma omp parallel num_threads(threads)
+  for (Index index = next++; index < count; index = next++) run_task(task, index);
 }
 
 // task(first, end) over [0, count), in pieces of `size`.
 template <class Task>
 void parallel_ranges(Index count, Index size, const Task& task) {
+  if (count == 0) return;
   parallel_for(divide_up(count, size),
                [&](Index piece) { task(piece * size, std::min(count, (piece + 1) * size)); });
 }
