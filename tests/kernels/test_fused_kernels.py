@@ -1,5 +1,9 @@
 """Each fused kernel, and its gradients, against the portable one over awkward shapes."""
 
+import os
+import re
+from functools import partial
+from itertools import product
 from types import SimpleNamespace
 
 import numpy as np
@@ -7,6 +11,7 @@ import paddle
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from paddle.static import InputSpec
 
 from graphsum.kernels import fused, portable
 from graphsum.kernels.fused.build import load_operators
@@ -24,7 +29,10 @@ groups = st.lists(st.lists(sizes, min_size=1, max_size=3), min_size=1, max_size=
 
 @pytest.fixture(autouse=True, scope="module")
 def _operators():
-    load_operators().graphsum_configure(1)
+    operators = load_operators()
+    operators.graphsum_configure(1)
+    if asked := re.search(r"-DGRAPHSUM_LANES=(\d+)", os.environ.get("CXX", "")):
+        assert operators.graphsum_lanes() == int(asked[1])
 
 
 def normal(*shapes):
@@ -92,15 +100,74 @@ def test_relu(rows, width):
     assert_forms_agree(lambda form, x: form.relu_dropout(x, 0.0), normal((rows, width)))
 
 
+def test_linear_without_rows_has_zero_gradients():
+    _, _, *gradients = with_gradients(
+        lambda form, *tensors: form.linear(*tensors), fused, normal((0, 20), (20, 30), (30,))
+    )
+    assert_close(gradients, [np.zeros((20, 30)), np.zeros(30)])
+
+
 @quick
-@given(st.integers(1, 3), sizes, sizes, head_counts, head_widths, st.sampled_from(["causal", 1, 0]))
-def test_attention(batch, queries, keys, heads, head_width, bias_rows):
-    keys, width = queries if bias_rows == "causal" else keys, heads * head_width
-    bias = None
-    if bias_rows != "causal":
-        bias = paddle.to_tensor(normal((batch, 1, bias_rows or queries, keys))[0])
-    arrays = normal((batch, queries, width), (batch, keys, width), (batch, keys, width))
-    assert_forms_agree(lambda form, *qkv: form.attention(*qkv, heads, bias, 0.0), arrays)
+@given(st.integers(1, 3), sizes, head_counts, head_widths)
+def test_causal_attention(batch, length, heads, head_width):
+    arrays = normal(*[(batch, length, heads * head_width)] * 3)
+    assert_forms_agree(lambda form, *qkv: form.attention(*qkv, heads, None, 0.0), arrays)
+
+
+def biased(batch, queries, keys, heads, head_width, shared, rate=0.0):
+    """`shared` says along which of batch, heads and queries the bias is one."""
+    width = heads * head_width
+    bias = [1 if one else size for one, size in zip(shared, (batch, heads, queries), strict=True)]
+
+    def attend(form, query, key, value, bias):
+        return form.attention(query, key, value, heads, bias, rate)
+
+    return attend, normal((batch, queries, width), *[(batch, keys, width)] * 2, (*bias, keys))
+
+
+@pytest.mark.parametrize("shared", list(product([False, True], repeat=3)))
+@settings(quick, max_examples=10)
+@given(st.integers(1, 3), sizes, sizes, head_counts, head_widths)
+def test_attention_with_a_learned_or_constant_bias(shared, batch, queries, keys, heads, head_width):
+    attend, arrays = biased(batch, queries, keys, heads, head_width, shared)
+    assert_forms_agree(attend, arrays)
+    constant = paddle.to_tensor(arrays.pop())
+    assert_forms_agree(lambda *inputs: attend(*inputs, constant), arrays)
+
+
+@pytest.mark.parametrize("source", ["parameter", "operator", "input", "constant"])
+def test_attention_bias_in_a_static_graph(source):
+    class Network(paddle.nn.Layer):
+        def __init__(self, form):
+            super().__init__()
+            self.form, self.slopes = form, self.create_parameter([1, 2, 1, 1])
+            self.weight, self.shift = self.create_parameter([8, 2]), self.create_parameter([2])
+
+        def forward(self, states, given):
+            bias = given
+            if source == "parameter":
+                bias = given * self.slopes
+            if source == "operator":
+                by_key = self.form.linear(states.detach(), self.weight, self.shift)
+                bias = by_key.transpose([0, 2, 1]).unsqueeze(2)
+            return self.form.attention(states, states, states, 2, bias, 0.0)
+
+    results = []
+    for form in (fused, portable):
+        paddle.seed(0)
+        network = Network(form)
+        if form is fused:
+            specs = [InputSpec([None, None, 8]), InputSpec([None, 1, None, None])]
+            network = paddle.jit.to_static(network, input_spec=specs, full_graph=True)
+        results.append([])
+        for batch, length in ((2, 5), (3, 70)):
+            shapes = (batch, length, 8), (batch, 1, length, length)
+            states, given = map(paddle.to_tensor, normal(*shapes))
+            states.stop_gradient, given.stop_gradient = False, source != "input"
+            network(states, given).square().sum().backward()
+            learned = {"parameter": network.slopes, "operator": network.weight, "input": given}
+            results[-1] += [states.grad.numpy(), learned.get(source, states).grad.numpy().copy()]
+    assert_close(*results)
 
 
 @quick
@@ -141,6 +208,12 @@ def segmented(lengths, queries, heads, head_width, rate=0.0, kernel="attend_by_s
         (len(lengths), heads, queries, present.shape[-1]),
     )
     return attend, normal((len(lengths), queries, width), packed, packed, weights)
+
+
+def test_keys_of_no_group_have_a_zero_gradient():
+    attend, (query, key, value, weights) = segmented([[5, 3], [9]], 4, 2, 8)
+    longer = [np.concatenate([array, array]) for array in (key, value)]
+    assert_forms_agree(attend, [query, *longer, weights])
 
 
 @pytest.mark.parametrize("kernel", ["attend", "attend_by_segment"])
@@ -270,10 +343,16 @@ def test_dropout_is_fair_seeded_and_shares_its_mask_with_the_gradient(kernel):
     np.testing.assert_array_equal(kernel(ones, 0.25).numpy(), first.numpy())
 
 
-@pytest.mark.parametrize("kernel", ["attend", "attend_by_segment"])
-def test_attention_dropout_keeps_the_mean_and_has_the_right_gradient(kernel):
-    shape = [[70, 3], [9]], 70, 2, 5
-    attend, arrays = segmented(*shape, rate=0.3, kernel=kernel)
+@pytest.mark.parametrize(
+    "case",
+    [
+        partial(segmented, [[70, 3], [9]], 70, 2, 5, kernel="attend"),
+        partial(segmented, [[70, 3], [9]], 70, 2, 5, kernel="attend_by_segment"),
+        partial(biased, 2, 70, 9, 2, 5, (False, True, False)),
+    ],
+)
+def test_attention_dropout_keeps_the_mean_and_has_the_right_gradient(case):
+    attend, arrays = case(rate=0.3)
     output, *gradients = with_gradients(attend, fused, arrays)
     (probe,) = normal(output.shape)
     for index, gradient in enumerate(gradients):
@@ -286,8 +365,22 @@ def test_attention_dropout_keeps_the_mean_and_has_the_right_gradient(kernel):
 
     tensors = [paddle.to_tensor(array) for array in arrays]
     mean = np.mean([attend(fused, *tensors).numpy() for _ in range(300)], axis=0)
-    plain = segmented(*shape, kernel=kernel)[0](fused, *tensors).numpy()
+    plain = case()[0](fused, *tensors).numpy()
     assert np.abs(mean - plain).mean() < 0.1 * np.abs(output - plain).mean()
+
+
+def assert_threads_do_not_matter(function, arrays):
+    results = []
+    for threads in (3, 1):
+        load_operators().graphsum_configure(threads)
+        results.append(with_gradients(function, fused, arrays))
+    for one, other in zip(*results, strict=True):
+        np.testing.assert_array_equal(one, other)
+
+
+@pytest.mark.parametrize("shared", list(product([False, True], repeat=3)))
+def test_a_bias_gradient_does_not_depend_on_the_number_of_threads(shared):
+    assert_threads_do_not_matter(*biased(3, 70, 130, 4, 8, shared, rate=0.1))
 
 
 def test_results_do_not_depend_on_the_number_of_threads():
@@ -300,9 +393,4 @@ def test_results_do_not_depend_on_the_number_of_threads():
         states = form.relu_dropout(form.linear(states, matrix, gain), 0.1).flatten(0, 1)
         return paddle.stack(form.label_log_probs(states, table, bias, labels))
 
-    results = []
-    for threads in (3, 1):
-        load_operators().graphsum_configure(threads)
-        results.append(with_gradients(network, fused, arrays))
-    for one, other in zip(*results, strict=True):
-        np.testing.assert_array_equal(one, other)
+    assert_threads_do_not_matter(network, arrays)

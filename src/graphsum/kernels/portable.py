@@ -159,7 +159,7 @@ class KeyValueCache:
         self._past: dict[int, list[Tensor]] = {}
 
     def attend(self, layer: int, query: Tensor, key: Tensor, value: Tensor, heads: int) -> Tensor:
-        """Add one step, [clusters, beams, width], and attend to all the steps so far."""
+        """Add one step, [groups, beams, width], and attend to all the steps so far."""
         width = query.shape[-1]
         past = [new.reshape([-1, heads, 1, width // heads]) for new in (key, value)]
         if layer in self._past:
@@ -169,7 +169,7 @@ class KeyValueCache:
         return (weights @ past[1]).reshape(query.shape)
 
     def reorder(self, parents: Tensor) -> None:
-        """Hypothesis i goes on from hypothesis `parents[i]`, counted over all clusters."""
+        """Hypothesis i goes on from hypothesis `parents[i]`, counted over all groups."""
         for layer, past in self._past.items():
             self._past[layer] = [paddle.gather(tensor, parents) for tensor in past]
 
@@ -187,7 +187,7 @@ def label_log_probs(
 def with_copies(logits: Tensor, generate: Tensor, copy: Tensor, ids: Tensor) -> Tensor:
     """log(generate · softmax(logits) + the weights `copy`, each at its source token's id)
 
-    For decoding: `copy` is [clusters, beams, tokens], and `ids` [clusters, 1, tokens].
+    For decoding: `copy` is [groups, beams, tokens], and `ids` [groups, 1, tokens].
     """
     generated = generate * F.softmax(logits)
     mixed = paddle.put_along_axis(generated, ids.expand(copy.shape), copy, -1, reduce="add")

@@ -1,4 +1,4 @@
-"""Decoding with one softmax over a prefix that a cluster's beams share, and each one's own past."""
+"""Decoding with one softmax over a prefix that a group's beams share, and each beam's past."""
 
 import paddle
 import paddle.nn.functional as F
@@ -9,7 +9,7 @@ from graphsum.kernels.layout import join_heads, split_heads
 
 class PrefixCache:
     def __init__(self, key: Tensor, value: Tensor, bias: Tensor, heads: int) -> None:
-        """The prefix: keys and values of [clusters, length, width], and [clusters, length]."""
+        """The prefix: keys and values of [groups, length, width], and [groups, length]."""
         self.heads = heads
         self.shared: list[Tensor] = []
         if key.shape[1]:
@@ -28,10 +28,10 @@ class PrefixCache:
         ] or new
 
     def attend(self, query: Tensor) -> tuple[Tensor, Tensor]:
-        """The context of [clusters, beams, width], and the heads' mean weights on the prefix."""
-        clusters, beams, width = query.shape
+        """The context of [groups, beams, width], and the heads' mean weights on the prefix."""
+        groups, beams, width = query.shape
         query = query * (width // self.heads) ** -0.5
-        by_beam, by_head = [clusters * beams, self.heads, 1, -1], [clusters, beams, self.heads, -1]
+        by_beam, by_head = [groups * beams, self.heads, 1, -1], [groups, beams, self.heads, -1]
         scores, length = [], 0
         if self.shared:
             key, _, bias = self.shared
@@ -49,7 +49,7 @@ class PrefixCache:
             )
         return context, weights.mean(2)[..., :length]
 
-    def reorder(self, parents: Tensor, clusters: Tensor | None) -> None:
+    def reorder(self, parents: Tensor, groups: Tensor | None) -> None:
         self.generated = [paddle.gather(tensor, parents) for tensor in self.generated]
-        if clusters is not None:
-            self.shared = [paddle.gather(tensor, clusters) for tensor in self.shared]
+        if groups is not None:
+            self.shared = [paddle.gather(tensor, groups) for tensor in self.shared]

@@ -45,7 +45,6 @@ def attention(
     counts = paddle.full([batch], queries, "int64"), key_counts, _starts(key_counts)
     if bias is None:
         return _attend(query, key, value, counts, heads, rate, _Kind.CAUSAL)
-    bias = bias.squeeze(1).expand([batch, queries, keys])
     return _attend(query, key, value, counts, heads, rate, _Kind.BIASED, bias)
 
 
@@ -85,7 +84,7 @@ class SegmentedMemory:
         self.starts = _starts(segments.lengths.sum(1))
         self.arranged = _decoding()
         if self.arranged:
-            key, value = run("graphsum_arrange_source", key, value, heads)
+            key, value = run("graphsum_arrange_segments", key, value, heads)
         self.key, self.value = key, value
 
     def attend_by_segment(self, query: Tensor, weights: Tensor, rate: float) -> Tensor:
@@ -105,7 +104,7 @@ class SegmentedMemory:
         if self.arranged:
             assert not rate, "dropout without gradients"
             layout = self.lengths, self.starts
-            return run("graphsum_attend_source", *inputs, extra, *layout, shifted)[0]
+            return run("graphsum_attend_segments", *inputs, extra, *layout, shifted)[0]
         counts = paddle.full_like(self.starts, size(query, 1)), self.lengths, self.starts
         return _attend(*inputs, counts, self.heads, rate, kind, extra)
 
@@ -137,11 +136,11 @@ class KeyValueCache:
         self._with_this_step: Tensor | None = None
 
     def attend(self, layer: int, query: Tensor, key: Tensor, value: Tensor, heads: int) -> Tensor:
-        clusters, beams, width = query.shape
+        groups, beams, width = query.shape
         if layer not in self._past:
-            self._past[layer] = paddle.empty([self._steps * clusters * beams, 2 * width])
+            self._past[layer] = paddle.empty([self._steps * groups * beams, 2 * width])
         if self._with_this_step is None:
-            self._add_step(clusters * beams, self._past[layer].shape[0])
+            self._add_step(groups * beams, self._past[layer].shape[0])
         past = self._past[layer]
         return run("graphsum_attend_past", query, key, value, past, self._with_this_step, heads)[0]
 
@@ -171,7 +170,7 @@ def with_copies(logits: Tensor, generate: Tensor, copy: Tensor, ids: Tensor) -> 
 
 
 def top_log_probs(logits: Tensor, count: int, banned: int | None) -> tuple[Tensor, Tensor]:
-    log_probs, ids = run("graphsum_top", logits, count, -1 if banned is None else banned)
+    log_probs, ids = run("graphsum_top", logits, count, banned is not None, banned or 0)
     return log_probs, ids
 
 
@@ -187,7 +186,7 @@ def _attend(
 ) -> Tensor:
     extra = _placeholder("float32") if extra is None else extra
     inputs = query, key, value, extra, *counts, _seed(rate)
-    return run("graphsum_attend", *inputs, heads, int(kind), rate)[0]
+    return run("graphsum_attend", *inputs, heads, int(kind), rate, not extra.stop_gradient)[0]
 
 
 def _starts(lengths: Tensor) -> Tensor:

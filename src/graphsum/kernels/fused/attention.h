@@ -1,15 +1,27 @@
 // Attention without padding, transposed copies or stored weights.
 //
 // A group of queries attends to its segments of keys. Each segment has its own softmax, which an
-// optional weight then scales. With one segment a group, that is plain attention; with one a
-// paragraph, it is GraphSum's equation 6. With shifts, the segments share one softmax instead, and
-// each one's scores move together. Scores are kept as [key, query], so that the vectors run along
-// the queries and a softmax needs no sum across lanes.
+// optional weight then scales. With one segment a group, that is plain attention. With shifts, the
+// segments share one softmax instead, and each one's scores move together. Scores are kept as
+// [key, query], so that the vectors run along the queries and a softmax needs no sum across lanes.
 #pragma once
 
 #include "matmul.h"
 
 namespace graphsum {
+
+// Added to scores of [groups, heads, queries, keys]. A shared axis has a stride of 0.
+struct Bias {
+  const float* data = nullptr;
+  Index group_stride = 0, head_stride = 0, query_stride = 0;
+
+  Index offset(Index group, Index head, Index query) const {
+    return group * group_stride + head * head_stride + query * query_stride;
+  }
+  const float* row(Index group, Index head, Index query) const {
+    return data + offset(group, head, query);
+  }
+};
 
 struct Attention {
   Index groups, segments, heads, width;  // `segments` for each group
@@ -19,7 +31,7 @@ struct Attention {
   const Index* key_starts;               // [groups]
   const float* weights;                  // [groups, heads, queries, segments], or null
   const float* shifts;                   // the same shape, or null
-  const float* bias;                     // [groups, queries, keys], or null
+  Bias bias;                             // its data may be null
   bool causal;
   Dropout dropout;
 
@@ -30,6 +42,8 @@ struct Attention {
 struct AttentionGradients {
   const float* output;
   float *query, *key, *value, *weights;  // the last of the shifts, where there are any
+  float* bias;      // zeros of [groups, heads, bias_size] to add to, or null for a constant bias
+  Index bias_size;  // its queries times its keys
 };
 
 // One head of one group, for up to PANEL of its queries at a time.
@@ -87,6 +101,7 @@ class AttentionHead {
         for (Index lane = 0; lane < lanes_; lane += LANES)
           softmax_backward(segment, first, count, lane, scores, d_scores, gradients.weights);
         if (all_.shifts) shift_backward(d_scores, gradients.weights);
+        if (gradients.bias) bias_backward(count, d_scores, gradients);
         multiply(count, padded, block_, scores.read(), d_out.read(), d_value.from(first), true);
         multiply(count, padded, block_, d_scores.read(), query.read(), d_key.from(first), true);
         multiply(depth_, lanes_, count, keys(all_.key, first).transposed(), d_scores.read(),
@@ -131,10 +146,11 @@ class AttentionHead {
       multiply(count, lanes_, depth_, keys(all_.key, first), query_t_.read(), scores, false);
       if (all_.causal)
         for (Index k = start_ + 1; k < count; ++k) std::fill_n(scores.row(k), k - start_, LOWEST);
-      if (all_.bias)
-        for (Index q = 0; q < block_; ++q)
-          for (Index k = 0; k < count; ++k)
-            scores.row(k)[q] += all_.bias[(group_ * queries_ + start_ + q) * keys_ + first + k];
+      if (all_.bias.data)
+        for (Index q = 0; q < block_; ++q) {
+          const float* bias = all_.bias.row(group_, head_, start_ + q) + first;
+          for (Index k = 0; k < count; ++k) scores.row(k)[q] += bias[k];
+        }
       body(segment, first, count, scores);
     }
   }
@@ -161,6 +177,15 @@ class AttentionHead {
       for (Index k = first; k < end; ++k) sum += load(d_scores.row(k) + lane);
       scatter(sum / all_.scale(), d_shifts, segment, lane);
     });
+  }
+
+  void bias_backward(Index count, Output d_scores, const AttentionGradients& gradients) const {
+    float* d_bias = gradients.bias + (group_ * all_.heads + head_) * gradients.bias_size;
+    const float unscale = 1 / all_.scale();
+    for (Index q = 0; q < block_; ++q) {
+      float* row = d_bias + (start_ + q) * all_.bias.query_stride;
+      for (Index k = 0; k < count; ++k) row[k] += d_scores.row(k)[q] * unscale;
+    }
   }
 
   // Replace scores by exp(score - highest), and return their sum.
@@ -236,6 +261,19 @@ class AttentionHead {
   Index start_ = 0, block_ = 0, lanes_ = 0;  // the queries in hand, and their padded number
   Output query_t_{};                         // [head width, lanes_], scaled
 };
+
+// Add up the gradients of the groups and heads that share a bias, in an order that is fixed.
+inline void sum_bias_gradient(const Attention& all, const AttentionGradients& gradients,
+                              float* d_bias) {
+  parallel_ranges(gradients.bias_size, 4096, [&](Index first, Index end) {
+    for (Index group = 0; group < all.groups; ++group)
+      for (Index head = 0; head < all.heads; ++head) {
+        const float* from = gradients.bias + (group * all.heads + head) * gradients.bias_size;
+        float* to = d_bias + all.bias.offset(group, head, 0);
+        for (Index i = first; i < end; ++i) to[i] += from[i];
+      }
+  });
+}
 
 // body(head) for every head of every group.
 template <class Body>

@@ -1,22 +1,9 @@
 // Attention that gives its weights too, and interpolation, for the few queries of a decoding step.
 #pragma once
 
-#include "matmul.h"
+#include "attention.h"
 
 namespace graphsum {
-
-// Added to scores of [groups, heads, queries, keys]. A shared axis has a stride of 0.
-struct Bias {
-  const float* data = nullptr;
-  Index group_stride = 0, head_stride = 0, query_stride = 0;
-
-  Index offset(Index group, Index head, Index query) const {
-    return group * group_stride + head * head_stride + query * query_stride;
-  }
-  const float* row(Index group, Index head, Index query) const {
-    return data + offset(group, head, query);
-  }
-};
 
 struct PaddedAttention {
   Index heads, queries, keys, depth;

@@ -92,10 +92,9 @@ struct Lstm {
       const Floats output = part(record, 5), squashed = tanh(part(record, 1));
       const Floats dh = part(d_hidden) + part(d_record);
       const Floats dc = part(d_cell) + part(d_record, 1) + dh * output * (1 - squashed * squashed);
-      const Floats gates[] = {dc * fresh * input * (1 - input),
-                              dc * part(old_cell) * forget * (1 - forget),
-                              dc * input * (1 - fresh * fresh),
-                              dh * squashed * output * (1 - output)};
+      const Floats gates[] = {
+          dc * fresh * input * (1 - input), dc * part(old_cell) * forget * (1 - forget),
+          dc * input * (1 - fresh * fresh), dh * squashed * output * (1 - output)};
       for (Index n = 0; n < 4; ++n) store(d_gates + n * width + i, gates[n], width - i);
       store(d_cell + i, dc * forget, width - i);
     }
@@ -127,16 +126,16 @@ struct Additive {
   void backward(const float* d_scores, float* d_query, float* d_key, float* d_energy) const {
     parallel_ranges(width, LANES, [&](Index i, Index end) {
       const Floats weight = load(energy + i, end - i, 0);
-      std::vector<Floats> own_keys(keys), d_keys(keys);
+      std::vector<Floats> key_parts(keys), d_keys(keys);
       Floats d_weight{};
       for (Index row = 0; row < batch; ++row) {
         for (Index k = 0; k < keys; ++k)
-          own_keys[k] = load(key + (row * keys + k) * width + i, end - i, 0), d_keys[k] = Floats{};
+          key_parts[k] = load(key + (row * keys + k) * width + i, end - i, 0), d_keys[k] = Floats{};
         for (Index q = row * queries; q < (row + 1) * queries; ++q) {
-          const Floats own = load(query + q * width + i, end - i, 0);
+          const Floats query_part = load(query + q * width + i, end - i, 0);
           Floats sum{};
           for (Index k = 0; k < keys; ++k) {
-            const Floats value = tanh(own + own_keys[k]);
+            const Floats value = tanh(query_part + key_parts[k]);
             const Floats inner = d_scores[q * keys + k] * (1 - value * value);
             d_weight += d_scores[q * keys + k] * value, sum += inner, d_keys[k] += inner;
           }

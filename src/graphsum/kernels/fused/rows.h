@@ -42,8 +42,8 @@ inline void layer_norm_backward(Index rows, Index width, const float* input, con
   const Index tasks = divide_up(rows, ROWS_A_TASK);
   std::vector<float> partial_weight(tasks * width), partial_bias(tasks * width);
   parallel_ranges(rows, ROWS_A_TASK, [&](Index first, Index end) {
-    const Index own = first / ROWS_A_TASK * width;
-    float *own_weight = &partial_weight[own], *own_bias = &partial_bias[own];
+    const Index offset = first / ROWS_A_TASK * width;
+    float *weight_sums = &partial_weight[offset], *bias_sums = &partial_bias[offset];
     for (Index row = first; row < end; ++row) {
       const float *x = input + row * width, *dy = d_output + row * width;
       const Moments moments(x, width, epsilon);
@@ -52,7 +52,7 @@ inline void layer_norm_backward(Index rows, Index width, const float* input, con
       for (Index i = 0; i < width; ++i) {
         const float normal = moments.normalise(x[i]);
         shift += dy[i] * weight[i], stretch += dy[i] * weight[i] * normal;
-        own_weight[i] += dy[i] * normal, own_bias[i] += dy[i];
+        weight_sums[i] += dy[i] * normal, bias_sums[i] += dy[i];
       }
       shift /= width, stretch /= width;
 #pragma omp simd

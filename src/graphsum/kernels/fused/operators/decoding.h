@@ -1,0 +1,178 @@
+// The attention operators for decoding: no gradient, and never in a static graph.
+#pragma once
+
+#include "../cached.h"
+#include "../padded.h"
+#include "../segmented.h"
+#include "attend.h"
+
+namespace graphsum {
+
+// Writes this step's keys and values into `past`, at the rows that end `ancestry`.
+inline Tensors attend_past(In query, In key, In value, In past, In ancestry, int heads) {
+  const Check check("attend_past");
+  const Shape shape = check.floats("query", query, {ANY, ANY, ANY});
+  const Index hypotheses = shape[0] * shape[1], beams = shape[1], width = shape[2];
+  check.head_width(width, heads);
+  check.floats("key", key, shape);
+  check.floats("value", value, shape);
+  const Index capacity = check.floats("past", past, {ANY, 2 * width})[0];
+  const Index steps = check.indices("ancestry", ancestry, {hypotheses, ANY}, capacity)[1];
+  check.that(steps > 0, "ancestry has no steps");
+  Tensor y = like(query);
+  // The beams of a group share most of their past, so they stay on one thread when they can.
+  const Index together = std::min(beams, divide_up(hypotheses, threads));
+  parallel_ranges(hypotheses, together, [&](Index first, Index end) {
+    for (Index row = first; row < end; ++row) {
+      const Index *ancestors = ids(ancestry) + row * steps, at = row * width;
+      float* newest = out(past) + ancestors[steps - 1] * 2 * width;
+      std::copy_n(in(key) + at, width, newest), std::copy_n(in(value) + at, width, newest + width);
+      attend_to_past(heads, width, steps, in(query) + at, in(past), ancestors, out(y) + at);
+    }
+  });
+  return {y};
+}
+
+// Keys, scaled, and values as segmented.h wants them.
+inline Tensors arrange_segments(In key, In value, int heads) {
+  const Check check("arrange_segments");
+  const Shape shape = check.float_rows("key", key);
+  check.floats("value", value, shape);
+  const Index tokens = rows(key), width = shape.back(), depth = check.head_width(width, heads);
+  const Index panels = divide_up(tokens, PANEL), padded = round_up(depth, LANES);
+  Tensor keys = make({heads, panels, depth, PANEL}), values = make({heads, tokens, padded});
+  parallel_ranges(tokens, PANEL, [&](Index first, Index end) {
+    for (Index head = 0; head < heads; ++head) {
+      const Index at = first * width + head * depth;
+      float* panel = out(keys) + (head * panels * PANEL + first) * depth;
+      copy(depth, end - first, PANEL, {in(key) + at, 1, width}, {panel, PANEL});
+      for (Index i = 0; i < depth * PANEL; ++i) panel[i] *= 1 / std::sqrt(float(depth));
+      copy(end - first, depth, padded, {in(value) + at, width},
+           {out(values) + (head * tokens + first) * padded, padded});
+    }
+  });
+  return {keys, values};
+}
+
+inline Tensors attend_segments(In query, In keys, In values, In weights, In lengths, In starts,
+                               bool shifted) {
+  const Check check("attend_segments");
+  const Shape arranged = check.floats("keys", keys, {ANY, ANY, ANY, PANEL});
+  const Index heads = arranged[0], depth = arranged[2];
+  const Index tokens = check.floats("values", values, {heads, ANY, round_up(depth, LANES)})[1];
+  check.floats("keys", keys, {heads, divide_up(tokens, PANEL), depth, PANEL});
+  const Shape shape = check.floats("query", query, {ANY, ANY, heads * depth});
+  const Index groups = shape[0], queries = shape[1];
+  const Index segments = checked_segments(check, lengths, starts, groups, tokens);
+  check.floats(shifted ? "bias" : "weights", weights, {groups, heads, queries, segments});
+  Tensor y = like(query);
+  const SegmentedAttention attention{heads,       depth,        tokens,      queries,
+                                     segments,    in(query),    in(keys),    in(values),
+                                     in(weights), ids(lengths), ids(starts), shifted};
+  parallel_for(groups * heads, [&, output = out(y)](Index task) {
+    attention.run(task / heads, task % heads, output);
+  });
+  return {y};
+}
+
+inline Tensors split_heads(In states, int heads) {
+  const Check check("split_heads");
+  const Shape shape = check.floats("states", states, {ANY, ANY, ANY});
+  const Index length = shape[1], width = shape[2], depth = check.head_width(width, heads);
+  Tensor split = make({shape[0], heads, length, depth});
+  const float* from = in(states);
+  float* to = out(split);
+  for (Index row = 0; row < shape[0]; ++row)
+    for (Index head = 0; head < heads; ++head)
+      copy(length, depth, depth, {from + row * length * width + head * depth, width},
+           {to + (row * heads + head) * length * depth, depth});
+  return {split};
+}
+
+// Keys as padded.h wants them.
+inline Tensors transpose_keys(In key) {
+  const Shape shape = Check("transpose_keys").floats("key", key, {ANY, ANY, ANY, ANY});
+  const Index keys = shape[2], depth = shape[3], span = round_up(keys, LANES);
+  Tensor columns = make({shape[0], shape[1], depth, span});
+  for (Index at = 0; at < shape[0] * shape[1]; ++at)
+    copy(depth, keys, span, Matrix{in(key) + at * keys * depth, depth}.transposed(),
+         {out(columns) + at * depth * span, span});
+  return {columns};
+}
+
+inline Tensors attend_padded(In query, In key_columns, In value, In padding,
+                             const paddle::optional<Tensor>& bias) {
+  const Check check("attend_padded");
+  const Shape shape = check.floats("value", value, {ANY, ANY, ANY, ANY});
+  const Index groups = shape[0], heads = shape[1], keys = shape[2], depth = shape[3];
+  check.floats("key", key_columns, {groups, heads, depth, round_up(keys, LANES)});
+  const Index queries = check.floats("query", query, {groups, heads, ANY, depth})[2];
+  const Shape scores{groups, heads, queries, keys};
+  const PaddedAttention attention{heads,
+                                  queries,
+                                  keys,
+                                  depth,
+                                  in(query),
+                                  in(key_columns),
+                                  in(value),
+                                  checked_bias(check, "padding", padding, scores),
+                                  bias ? checked_bias(check, "bias", *bias, scores) : Bias{}};
+  Tensor context = make({groups, queries, heads * depth}), weights = make(scores);
+  parallel_for(groups, [&, context = out(context), weights = out(weights)](Index group) {
+    for (Index head = 0; head < heads; ++head) attention.run(group, head, context, weights);
+  });
+  return {context, weights};
+}
+
+inline Tensors interpolate_rows(In matrix, In positions) {
+  const Check check("interpolate_rows");
+  const Shape stored = check.floats("matrix", matrix, {ANY, ANY, ANY});
+  const Index batch = stored[0], height = stored[1], columns = stored[2];
+  const Shape shape = check.floats("positions", positions, {batch, ANY, ANY, 1});
+  const Index each = shape[1] * shape[2];
+  Tensor found = make(with_last(shape, columns));
+  const float *from = in(matrix), *at = in(positions);
+  float* to = out(found);
+  for (Index row = 0; row < batch; ++row)
+    for (Index i = row * each; i < (row + 1) * each; ++i)
+      interpolate_row(height, columns, from + row * height * columns, at[i], to + i * columns);
+  return {found};
+}
+
+}  // namespace graphsum
+
+PD_BUILD_OP(graphsum_attend_past)
+    .Inputs({"Query", "Key", "Value", "Past", "Ancestry"})
+    .Outputs({"Y"})
+    .Attrs({"heads: int"})
+    .KERNEL(attend_past);
+
+PD_BUILD_OP(graphsum_arrange_segments)
+    .Inputs({"Key", "Value"})
+    .Outputs({"Keys", "Values"})
+    .Attrs({"heads: int"})
+    .KERNEL(arrange_segments);
+
+PD_BUILD_OP(graphsum_attend_segments)
+    .Inputs({"Query", "Keys", "Values", "Weights", "Lengths", "Starts"})
+    .Outputs({"Y"})
+    .Attrs({"shifted: bool"})
+    .KERNEL(attend_segments);
+
+PD_BUILD_OP(graphsum_split_heads)
+    .Inputs({"States"})
+    .Outputs({"Split"})
+    .Attrs({"heads: int"})
+    .KERNEL(split_heads);
+
+PD_BUILD_OP(graphsum_transpose_keys).Inputs({"Key"}).Outputs({"Columns"}).KERNEL(transpose_keys);
+
+PD_BUILD_OP(graphsum_attend_padded)
+    .Inputs({"Query", "KeyColumns", "Value", "Padding", paddle::Optional("Bias")})
+    .Outputs({"Context", "Weights"})
+    .KERNEL(attend_padded);
+
+PD_BUILD_OP(graphsum_interpolate_rows)
+    .Inputs({"Matrix", "Positions"})
+    .Outputs({"Rows"})
+    .KERNEL(interpolate_rows);
