@@ -10,6 +10,7 @@ import paddle
 
 from graphsum.display.console import log
 from graphsum.errors import UserError
+from graphsum.host.heap import heap_tuning_allowed
 from graphsum.kernels.layout import split_heads
 from graphsum.kernels.portable import (
     KeyValueCache,
@@ -65,12 +66,15 @@ def fuse_if_possible(threads: int) -> bool:
         from graphsum.kernels.fused.build import BuildError, load_operators
 
         try:
-            load_operators().graphsum_configure(threads)
+            operators = load_operators()
         except BuildError as error:
             log.warning(f"going on without the fused CPU kernels, which is slower: {error}")
         else:
             from graphsum.kernels import fused
 
+            operators.graphsum_configure(threads)
+            if heap_tuning_allowed():
+                operators.graphsum_keep_heap()
             form = {name: getattr(fused, name) for name in __all__}
             # Operators bring their own threads, so run a static graph's in turn, on this one.
             paddle.set_flags({"FLAGS_enable_pir_in_executor_trace_run": True})

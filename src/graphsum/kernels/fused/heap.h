@@ -1,5 +1,6 @@
 // Paddle takes every tensor from malloc and gives it back. Left alone, glibc then returns each
 // large one to the system, and faulting the pages in again costs as much as the arithmetic.
+// The remedy changes malloc for the whole process, so it waits to be asked for: see host/heap.py.
 #pragma once
 
 #include <cstdint>
@@ -13,9 +14,12 @@
 
 namespace graphsum {
 
+inline bool heap_kept = false;
+
 // Ask for huge pages wherever the heap has grown since the last call.
 inline void advise_heap() {
 #ifdef __GLIBC__
+  if (!heap_kept) return;
   static uintptr_t advised = uintptr_t(sbrk(0)) & ~uintptr_t(0xFFFF);
   const uintptr_t end = uintptr_t(sbrk(0)) & ~uintptr_t(0xFFFF);
   if (end > advised) madvise(reinterpret_cast<void*>(advised), end - advised, MADV_HUGEPAGE);
@@ -25,6 +29,7 @@ inline void advise_heap() {
 
 inline void keep_heap() {
 #ifdef __GLIBC__
+  heap_kept = true;
   mallopt(M_MMAP_MAX, 0), mallopt(M_TRIM_THRESHOLD, 1 << 30), mallopt(M_TOP_PAD, 1 << 28);
   advise_heap();
   void* volatile first = std::malloc(1 << 27);  // grow now, so that the weights get huge pages too

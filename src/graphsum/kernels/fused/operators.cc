@@ -6,5 +6,6 @@
 #include "operators/recurrent.h"
 #include "operators/vocabulary.h"
 
-extern "C" void graphsum_configure(int count) { threads = count, keep_heap(); }
+extern "C" void graphsum_configure(int count) { threads = count; }
+extern "C" void graphsum_keep_heap() { keep_heap(); }
 extern "C" int graphsum_lanes() { return LANES; }
