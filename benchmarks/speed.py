@@ -39,9 +39,11 @@ Figures = Iterator[tuple[str, float]]
 def time_decoding(flags: dict[str, object]) -> float:
     """Seconds a summary, with the model loaded."""
     from graphsum.checkpoints.loading import load_model
+    from graphsum.host.heap import allow_heap_tuning
     from graphsum.inference import InferenceJob
     from graphsum.runtime import start_paddle
 
+    allow_heap_tuning()  # as the command does
     start_paddle()
     from graphsum.inference.generator import SummaryGenerator
 

@@ -13,6 +13,7 @@ from graphsum.cli.flags import parse_flags
 from graphsum.display.console import show_notes
 from graphsum.display.escaping import for_terminal
 from graphsum.errors import GraphSumError, UserError
+from graphsum.host.heap import allow_heap_tuning
 from graphsum.host.processes import started_by_launcher
 from graphsum.settings.effects import given, note_no_effect
 
@@ -37,6 +38,7 @@ COMMANDS = {
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
     show_notes()
+    allow_heap_tuning()
     try:
         _dispatch(*(sys.argv[1:] if arguments is None else arguments))
     except GraphSumError as error:
