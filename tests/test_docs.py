@@ -1,0 +1,43 @@
+"""The manual's links lead somewhere, and the functions that it names for the equations exist."""
+
+import ast
+import re
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def prose(page):
+    """The page without its code blocks, whose comments look like headings."""
+    return re.sub(r"(?ms)^ *```.*?^ *```", "", page.read_text(encoding="utf-8"))
+
+
+def anchors(page):
+    """The anchors that GitHub makes of the page's headings."""
+    headings = re.findall(r"(?m)^#+ (.+)", prose(page))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def resolves(link, page):
+    path, _, anchor = link.partition("#")
+    target = page.parent / path if path else page
+    return target.exists() and (not anchor or anchor in anchors(target))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_relative_links_and_anchors_resolve(page):
+    links = re.findall(r"\]\((?!https?://)([^)]+)\)", prose(page))
+    assert [link for link in links if not resolves(link, page)] == []
+
+
+@pytest.mark.parametrize("number", range(1, 8))
+def test_each_equation_is_where_the_manual_says(number):
+    page = ROOT / "docs/model.md"
+    row = re.search(rf"(?m)^\| {number} \|.+\| `(\w+)` \| \[.+\]\((.+)\) \|$", prose(page))
+    assert row, f"model.md has no row for equation {number}"
+    name, path = row.groups()
+    module = ast.parse((page.parent / path).read_bytes())
+    assert name in {x.name for x in module.body if isinstance(x, ast.FunctionDef | ast.ClassDef)}
