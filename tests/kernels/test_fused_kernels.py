@@ -95,9 +95,11 @@ def test_layer_norm(rows, width):
 
 
 @quick
-@given(sizes, sizes)
-def test_relu(rows, width):
-    assert_forms_agree(lambda form, x: form.relu_dropout(x, 0.0), normal((rows, width)))
+@given(sizes, large_sizes, sizes)
+def test_linear_relu(rows, inputs, outputs):
+    arrays = normal((rows, inputs), (inputs, outputs), (outputs,))
+    assert_forms_agree(lambda form, *tensors: form.linear_relu(*tensors, 0.0), arrays)
+    assert_forms_agree_in_decoding(lambda form, *tensors: [form.linear_relu(*tensors, 0.0)], arrays)
 
 
 def test_linear_without_rows_has_zero_gradients():
@@ -326,7 +328,12 @@ def test_with_copies(size, tokens, beams):
     np.testing.assert_allclose(np.exp(got).sum(-1), 1, atol=1e-5)
 
 
-@pytest.mark.parametrize("kernel", [fused.dropout, fused.relu_dropout])
+def relu_dropout(states, rate):
+    width = states.shape[-1]
+    return fused.linear_relu(states, paddle.eye(width), paddle.zeros([width]), rate)
+
+
+@pytest.mark.parametrize("kernel", [fused.dropout, relu_dropout])
 def test_dropout_is_fair_seeded_and_shares_its_mask_with_the_gradient(kernel):
     ones = paddle.ones([301, 333])
     ones.stop_gradient = False
@@ -390,7 +397,7 @@ def test_results_do_not_depend_on_the_number_of_threads():
 
     def network(form, query, key, value, weights, table, bias, matrix, gain):
         states = form.layer_norm(attend(form, query, key, value, weights), gain, gain, 1e-6)
-        states = form.relu_dropout(form.linear(states, matrix, gain), 0.1).flatten(0, 1)
+        states = form.linear_relu(states, matrix, gain, 0.1).flatten(0, 1)
         return paddle.stack(form.label_log_probs(states, table, bias, labels))
 
     assert_threads_do_not_matter(network, arrays)

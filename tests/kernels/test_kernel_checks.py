@@ -40,6 +40,7 @@ def accepted():
     by_head = floats(2, 2, 5, 4)
     return {
         "linear": {"states": states, "weight": floats(8, 5), "bias": floats(5)},
+        "linear_relu": {"states": states, "weight": floats(8, 5), "bias": floats(5)},
         "pack": {"weight": floats(8, 5), "transposed": False},
         "norm": {"states": states, "weight": floats(8), "bias": floats(8), "epsilon": 1e-6},
         "drop": {"states": states, "seed": seed, "rate": 0.5},
@@ -72,7 +73,7 @@ def accepted():
 OPERATORS = (  # noqa: SIM905
     "linear pack norm drop relu_drop attend attend_past arrange_segments attend_segments "
     "split_heads transpose_keys attend_padded interpolate_rows lstm additive log_probs top "
-    "mix_copies"
+    "mix_copies linear_relu"
 ).split()
 # Their one tensor may have any size along each axis.
 ANY_SIZE = {"pack", "drop", "relu_drop", "split_heads", "transpose_keys", "top"}
@@ -101,7 +102,8 @@ def test_every_tensor_must_have_its_type(operator):
 
 @pytest.mark.parametrize("operator", sorted(set(OPERATORS) - ANY_SIZE))
 def test_every_tensor_must_fit_the_others(operator):
-    free = {("linear", "states", 0), ("norm", "states", 0), ("attend_past", "past", 0)}
+    free = {(name, "states", 0) for name in ("linear", "linear_relu")}
+    free |= {("norm", "states", 0), ("attend_past", "past", 0)}
     free |= {("attend_past", "ancestry", -1), ("interpolate_rows", "matrix", -1)}
     free |= {("mix_copies", "logits", -1)}
     for name, tensor in tensors_of(operator).items():

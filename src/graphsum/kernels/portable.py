@@ -28,8 +28,8 @@ def dropout(states: Tensor, rate: float) -> Tensor:
     return F.dropout(states, rate) if rate else states
 
 
-def relu_dropout(states: Tensor, rate: float) -> Tensor:
-    return dropout(F.relu(states), rate)
+def linear_relu(states: Tensor, weight: Tensor, bias: Tensor, rate: float) -> Tensor:
+    return dropout(F.relu(linear(states, weight, bias)), rate)
 
 
 def layer_norm(states: Tensor, weight: Tensor, bias: Tensor, epsilon: float) -> Tensor:

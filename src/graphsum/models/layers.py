@@ -94,8 +94,11 @@ class FeedForward(SubLayer):
         self.gelu = config.activation == "gelu"
 
     def forward(self, states: Tensor) -> Tensor:
-        inner, rate = self.expand(self.pre_norm(states)), self.hidden_rate()
-        inner = self.drop(F.gelu(inner)) if self.gelu else kernels.relu_dropout(inner, rate)
+        normed, expand = self.pre_norm(states), self.expand
+        if self.gelu:
+            inner = self.drop(F.gelu(expand(normed)))
+        else:
+            inner = kernels.linear_relu(normed, expand.weight, expand.bias, self.hidden_rate())
         return self.add_residual(states, self.contract(inner))
 
 

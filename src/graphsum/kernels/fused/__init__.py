@@ -29,8 +29,10 @@ def dropout(states: Tensor, rate: float) -> Tensor:
     return run("graphsum_drop", states, _seed(rate), rate)[0] if rate else states
 
 
-def relu_dropout(states: Tensor, rate: float) -> Tensor:
-    return run("graphsum_relu_drop", states, _seed(rate), rate)[0]
+def linear_relu(states: Tensor, weight: Tensor, bias: Tensor, rate: float) -> Tensor:
+    if _decoding() and not rate:
+        return run("graphsum_linear_relu", states, weight, bias)[0]
+    return run("graphsum_relu_drop", linear(states, weight, bias), _seed(rate), rate)[0]
 
 
 def layer_norm(states: Tensor, weight: Tensor, bias: Tensor, epsilon: float) -> Tensor:

@@ -134,11 +134,20 @@ inline Weights pack_weights(Index depth, Index columns, Matrix matrix, Scratch& 
   return {{packed, columns}, true};
 }
 
-// What C holds before the product is added.
+// What C holds before the product is added, and what is done to the sum.
 struct Start {
   const float* bias = nullptr;  // one value a column; zeros when absent
   bool keep = false;            // leave C as it is
+  bool relu = false;            // while the block is still in this core's cache
 };
+
+inline void rectify(Index rows, Index columns, Output c) {
+  for (Index row = 0; row < rows; ++row)
+    for (Index i = 0; i < columns; i += LANES) {
+      const Floats value = load(c.row(row) + i, columns - i, 0);
+      store(c.row(row) + i, value <= 0 ? Floats{} : value, columns - i);
+    }
+}
 
 inline void product_block(Index rows, Index first, Index end, Index depth, Matrix a, Weights b,
                           Output c, Start start) {
@@ -161,6 +170,7 @@ inline void product_block(Index rows, Index first, Index end, Index depth, Matri
       if (!b.packed) copy(span, columns, round_up(columns, LANES), b.matrix.from(k, column), panel);
       const Matrix ready{b.matrix.data + column * depth + k * PANEL, PANEL};
       add_panel(rows, columns, span, left, b.packed ? ready : panel.read(), out);
+      if (start.relu && k + span == depth) rectify(rows, columns, out);
     }
   }
 }

@@ -7,8 +7,7 @@
 namespace graphsum {
 
 // `weight` is [inputs, outputs], or what `pack` made of that.
-inline Tensors linear(In x, In weight, In bias) {
-  const Check check("linear");
+inline Tensors affine(const Check& check, In x, In weight, In bias, bool relu) {
   const Shape shape = check.float_rows("states", x);
   const Index inputs = shape.back(), outputs = check.floats("bias", bias, {ANY})[0];
   const bool packed = weight.defined() && rank(weight) == 3;
@@ -17,8 +16,18 @@ inline Tensors linear(In x, In weight, In bias) {
   check.that(outputs > 0, "there are no outputs");
   Tensor y = make(with_last(shape, outputs));
   const Weights weights{{in(weight), outputs}, packed};
-  product(rows(x), outputs, inputs, {in(x), inputs}, weights, {out(y), outputs}, {in(bias)});
+  product(rows(x), outputs, inputs, {in(x), inputs}, weights, {out(y), outputs},
+          {in(bias), false, relu});
   return {y};
+}
+
+inline Tensors linear(In x, In weight, In bias) {
+  return affine(Check("linear"), x, weight, bias, false);
+}
+
+// For decoding: it has no gradient.
+inline Tensors linear_relu(In x, In weight, In bias) {
+  return affine(Check("linear_relu"), x, weight, bias, true);
 }
 
 inline Tensors linear_backward(In x, In weight, In bias, In dy) {
@@ -101,6 +110,11 @@ PD_BUILD_GRAD_OP(graphsum_linear)
     .Inputs({"X", "Weight", "Bias", Grad("Y")})
     .Outputs({Grad("X"), Grad("Weight"), Grad("Bias")})
     .KERNEL(linear_backward);
+
+PD_BUILD_OP(graphsum_linear_relu)
+    .Inputs({"X", "Weight", "Bias"})
+    .Outputs({"Y"})
+    .KERNEL(linear_relu);
 
 PD_BUILD_OP(graphsum_pack)
     .Inputs({"Weight"})
