@@ -1,6 +1,6 @@
 """What belongs to one command rather than to a model: paths, hardware and output."""
 
-from pydantic import PositiveInt
+from pydantic import PositiveFloat, PositiveInt
 
 from graphsum.settings.base import Group, OptionalPath
 
@@ -37,6 +37,9 @@ class DecodingRun(Hardware):
 
     workers: PositiveInt = 1
     """Processes on this machine, one for each GPU or share of the cores."""
+    device_memory: PositiveFloat | None = None
+    """GiB that each worker may use; passes and batches are sized to fit. Default: on a GPU,
+    what is free."""
     decode_path: OptionalPath = None
     """Folder for the summaries. Default: results."""
     limit: PositiveInt | None = None
