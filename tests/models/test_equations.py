@@ -11,7 +11,7 @@ from graphsum.models.graphsum import equations
 from graphsum.models.weights import build_model
 from graphsum.recipes.settings import Settings
 from graphsum.text.loading import load_tokenizer
-from graphsum.training.updater import static_loss
+from graphsum.training.static import static_loss
 
 pytestmark = pytest.mark.usefixtures("each_kernel_form")
 

@@ -18,7 +18,7 @@ from graphsum.models.weights import build_model, get_weights
 from graphsum.recipes.presets import resolve
 from graphsum.recipes.settings import Settings
 from graphsum.text import load_tokenizer
-from graphsum.training.updater import static_loss
+from graphsum.training.static import static_loss
 
 pytestmark = pytest.mark.usefixtures("each_kernel_form")
 

@@ -9,6 +9,7 @@ import pytest
 
 import graphsum
 from graphsum.data import open_dataset
+from graphsum.training.job import TrainingJob
 
 RELEASE = Path(__file__).with_name("0.1.0")
 RESULTS = json.loads((RELEASE / "results.json").read_bytes())
@@ -81,3 +82,10 @@ def test_the_ranker_chooses_the_same_paragraphs(cli, stored, tmp_path):
     )
     assert result.returncode == 0, result.stderr
     assert [example.texts for example in open_dataset(tmp_path / "shards")][:4] == RESULTS["ranked"]
+
+
+def test_a_run_keeps_its_order_of_examples_under_a_preset_that_has_another(stored, tmp_path):
+    (tmp_path / "preset.json").write_text('{"sort_by_length": false}')
+    flags = {"checkpoints": stored / "runs/flat", "train_set": stored / "shards"}
+    job = TrainingJob.from_flags(flags | {"config": str(tmp_path / "preset.json")})
+    assert job.settings.sort_by_length

@@ -3,13 +3,15 @@
 import math
 from types import SimpleNamespace
 
+import paddle
 import pytest
 from paddle import nn
 from paddle.amp import grad_scaler
 
+from graphsum.errors import UserError
 from graphsum.settings.training import TrainingSettings
 from graphsum.training.optimizer import Optimizer
-from graphsum.training.precision import LossScaler
+from graphsum.training.precision import LossScaler, compute_dtype
 
 
 @pytest.fixture
@@ -63,3 +65,12 @@ def test_an_overflow_skips_the_whole_update_and_moves_the_scale(capsys, optimize
 def test_the_scale_resumes_and_can_be_fixed():
     assert trained("n..", stored=trained("....n")[1])[1] == trained("....nn..")[1]
     assert trained("nn....", use_dynamic_loss_scaling=False)[1]["value"] == 8
+
+
+def test_bfloat16_needs_a_card_that_has_it(monkeypatch):
+    settings = TrainingSettings(use_bf16=True)
+    monkeypatch.setattr(paddle.amp, "is_bfloat16_supported", lambda: True)
+    assert [compute_dtype(settings, on_gpu) for on_gpu in (True, False)] == ["bfloat16", "float32"]
+    monkeypatch.setattr(paddle.amp, "is_bfloat16_supported", lambda: False)
+    with pytest.raises(UserError, match="--use_fp16 true instead"):
+        compute_dtype(settings, True)

@@ -3,7 +3,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from graphsum.recipes.settings import Recipe
+from graphsum.recipes.presets import resolve
+from graphsum.recipes.settings import Recipe, Settings
 from graphsum.settings.training import BatchSettings
 from graphsum.training.plan import plan_epoch
 from graphsum.training.schedules import learning_rate
@@ -58,3 +59,18 @@ def test_the_order_follows_the_seed_and_the_epoch():
     assert order(0) == order(0) != order(1)
     assert order(0) != order(0, random_seed=2)
     assert order(1, shuffle=False) == list(range(50))
+
+
+@pytest.mark.parametrize("preset", ["multinews", "multinews-paper"])
+def test_the_releases_presets_do_not_fill_batches_with_short_targets(preset):
+    lengths = np.random.default_rng(0).integers(100, 400, 4000).clip(max=300)
+    batches = {
+        by_length: plan_epoch(np.arange(4000), lengths, resolve(Settings, flags), 1, 0)
+        for by_length, flags in enumerate(
+            [{"config": preset}, {"config": preset, "sort_by_length": True}]
+        )
+    }
+    unsorted, ordered = (
+        max(len(b) for update in plan for b in update) for plan in batches.values()
+    )
+    assert unsorted <= 15 < 30 < ordered

@@ -54,12 +54,13 @@ def infer(job: InferenceJob) -> list[Prediction] | None:
 def held_out_loss(job: InferenceJob) -> float:
     import_paddle()
     from graphsum.runtime.loss import mean_loss
+    from graphsum.runtime.passes import PassRunner
     from graphsum.runtime.workers import ProcessGroup
 
     group = ProcessGroup(job.settings)
     split = Split.open(job.test_set, job.settings, limit=job.settings.limit)
     model = load_model(job.checkpoint, job.settings.model, job.tokenizer)
-    return mean_loss(model, split, job.settings, group)
+    return mean_loss(model, split, job.settings, group, PassRunner(model, job.settings))
 
 
 def _batches(job: InferenceJob, positions: Sequence[int], workers: int) -> list[Positions]:

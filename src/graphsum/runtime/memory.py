@@ -4,9 +4,12 @@ On the CPU these are Paddle's statistics of its tensors, so a CPU can stand in f
 """
 
 from collections.abc import Callable
+from typing import TypeVar
 
 import paddle
 from paddle.base import core
+
+T = TypeVar("T")
 
 GIB = 2**30
 USABLE = 0.8  # of what is free; the rest is for fragmentation and the libraries' workspaces
@@ -41,6 +44,16 @@ def is_out_of_memory(error: BaseException) -> bool:
     """A static graph's executor wraps the allocator's error in one of another type."""
     signs = "ResourceExhausted", "Out of memory", "ALLOC_FAILED", "bad_alloc"
     return isinstance(error, MemoryError) or any(sign in str(error) for sign in signs)
+
+
+def unless_out_of_memory(computation: Callable[[], T]) -> T | None:
+    """Its result, or None. By then the error is gone, and so are the tensors that it held."""
+    try:
+        return computation()
+    except Exception as error:
+        if not is_out_of_memory(error):
+            raise
+    return None
 
 
 def _statistic(name: str) -> int:

@@ -10,8 +10,10 @@ from graphsum.host.cpu import cpu_description
 
 
 def prepare_for_paddle() -> None:
-    """Make Paddle quiet and its BLAS fast. Both must be arranged before its first import."""
+    """Make Paddle quiet, exact and fast. That must be arranged before its first import."""
     os.environ.setdefault("GLOG_minloglevel", "2")
+    # TF32 rounds products to 10 bits on an A100, and the summaries would not be the release's.
+    os.environ.setdefault("NVIDIA_TF32_OVERRIDE", "0")
     processor = cpu_description()
     if "AuthenticAMD" in processor and "avx2" in processor:
         os.environ.setdefault("MKL_DEBUG_CPU_TYPE", "5")  # or MKL takes its slowest path

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import paddle
 from paddle import Tensor, nn
 from paddle.distributed import fleet
+from paddle.distributed.fleet.utils.hybrid_parallel_util import fused_allreduce_gradients
 
 from graphsum.host.cpu import usable_cores
 from graphsum.runtime.devices import start_paddle
@@ -30,8 +31,17 @@ class ProcessGroup:
         return self.rank == 0
 
     def distribute(self, network: nn.Layer) -> nn.Layer:
-        """Make `backward` average gradients over the workers. Call it after `to_static`."""
-        return fleet.distributed_model(network) if self.world_size > 1 else network
+        """Give every worker the first one's weights. Call it after `to_static`."""
+        if self.world_size == 1:
+            return network
+        distributed = fleet.distributed_model(network)
+        # Not during `backward`, where one worker that ran out of memory would strand the others.
+        distributed.grad_need_sync = False
+        return distributed
+
+    def average_gradients(self, parameters: list[Tensor]) -> None:
+        if self.world_size > 1:
+            fused_allreduce_gradients(parameters, None)
 
     def all_sum(self, values: Sequence[float | Tensor]) -> list[float]:
         """Add up over the workers, who all wait here."""

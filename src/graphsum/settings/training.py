@@ -2,7 +2,14 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import (
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    model_validator,
+)
 
 from graphsum.settings.base import Binding, Fraction, Group
 
@@ -50,6 +57,8 @@ class PrecisionSettings(Group):
 
     use_fp16: bool = False
     """Train in float16 where that is safe."""
+    use_bf16: bool = False
+    """Train in bfloat16, which needs no loss scale. It needs an A100 or a newer card."""
     use_dynamic_loss_scaling: bool = True
     """Adapt the loss scale to overflows."""
     init_loss_scaling: PositiveFloat = 12800.0
@@ -64,8 +73,14 @@ class PrecisionSettings(Group):
     """Factor by which the scale shrinks."""
 
     def inactive(self) -> set[str]:
-        scaling = set() if self.use_fp16 else PrecisionSettings.model_fields.keys() - {"use_fp16"}
-        return super().inactive() | scaling
+        scaling = PrecisionSettings.model_fields.keys() - {"use_fp16", "use_bf16"}
+        return super().inactive() | (set() if self.use_fp16 else scaling)
+
+    @model_validator(mode="after")
+    def _check_precision(self) -> "PrecisionSettings":
+        if self.use_fp16 and self.use_bf16:
+            raise ValueError("use_fp16 and use_bf16 are both true; set one of them to false")
+        return self
 
 
 class BatchSettings(Group):
@@ -79,9 +94,12 @@ class BatchSettings(Group):
     """Batches that each worker adds up for one update."""
     max_pass_tokens: PositiveInt | None = None
     """Split a batch into passes of this many source and target tokens, to bound memory.
-    Default: no limit on a GPU; on the CPU, what takes under 1 GB (3,000 at the paper's size)."""
+    Default: what fits device_memory or the GPU; on the CPU, about 1 GB (3,000 at paper size)."""
     shuffle: bool = True
-    """Shuffle, and batch examples of like length. False keeps the order of the data."""
+    """False keeps the order of the data."""
+    sort_by_length: bool = True
+    """Batch shuffled examples of like length. That saves padding, and with in_tokens puts more
+    examples in a batch than the release did."""
     random_seed: Annotated[int, Field(ge=0, lt=2**31)] = 1
     """Seed of the first weights, the order of the data and dropout."""
 

@@ -2,7 +2,7 @@
 
 import json
 import time
-from itertools import cycle
+from itertools import cycle, pairwise
 from pathlib import Path
 
 from graphsum.display.console import log
@@ -56,8 +56,8 @@ def _affordable_updates(
     updater(plan[0], 0, ZERO_RATES)  # builds the static graph
     trial, start = min(LONGEST_TRIAL, TRIAL_SHARE * seconds), time.perf_counter()
     updates = examples = 0
-    for update in cycle(plan):
-        updater(update, 0, ZERO_RATES)
+    for update, upcoming in pairwise(cycle(plan)):
+        updater(update, 0, ZERO_RATES, upcoming=upcoming)
         updates, examples = updates + 1, examples + sum(map(len, update))
         elapsed = updater.group.all_sum([time.perf_counter() - start])[0] / updater.group.world_size
         if elapsed >= trial:

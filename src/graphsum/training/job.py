@@ -42,6 +42,8 @@ class TrainingJob:
         if not resumed:  # a new run has its own data and length
             for name in (*RUN_LENGTH, *DataPaths.model_fields):
                 stored.pop(name, None)
+        else:  # the place in the epoch holds for one order, whatever the preset now says
+            flags = {"sort_by_length": stored.get("sort_by_length", True), **flags}
         settings = resolve(Settings, flags, stored)
         if origin:
             origin.check_architecture(settings.model)

@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
+from itertools import count, islice, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -82,10 +83,10 @@ class Trainer:
         began = time.perf_counter() - progress.seconds
         with progress_bar(self.group.is_main) as bar:
             task = bar.add_task("training", total=self.last_step, completed=progress.step)
-            for update in self._updates():
+            for update, upcoming in self._updates():
                 rates = learning_rates(self.settings, progress.step, self.last_step)
                 asked = stop.requested or bool(supervisor and supervisor.wants_stop())
-                result = self.updater(update, progress.step, rates, asked)
+                result = self.updater(update, progress.step, rates, asked, upcoming)
                 self._require_finite(result.finite)
                 progress.unlogged_loss += result.loss
                 progress.unlogged_tokens += result.tokens
@@ -110,16 +111,24 @@ class Trainer:
             train.indices, train.target_lengths, self.settings, self.group.world_size, epoch
         )
 
-    def _updates(self) -> Iterator[Update]:
-        """Those that are left, each already counted in `progress`."""
+    def _updates(self) -> Iterator[tuple[Update, Update | None]]:
+        """Those that are left, each already counted in `progress`, and with the one after it."""
         progress = self.progress
-        while progress.step < self.last_step:
-            left = self._plan(progress.epoch)[progress.updates_in_epoch :]
-            for update in left[: self.last_step - progress.step]:
-                progress.step += 1
-                progress.updates_in_epoch += 1
-                yield update
-            progress.epoch, progress.updates_in_epoch = progress.epoch + 1, 0
+        first_epoch, done = progress.epoch, progress.updates_in_epoch
+        planned = (
+            (epoch, number, update)
+            for epoch in count(first_epoch)
+            for number, update in enumerate(self._plan(epoch), 1)
+            if epoch > first_epoch or number > done
+        )
+        left = islice(pairwise(planned), max(0, self.last_step - progress.step))
+        for (epoch, number, update), (_, _, upcoming) in left:
+            progress.step, progress.epoch, progress.updates_in_epoch = (
+                progress.step + 1,
+                epoch,
+                number,
+            )
+            yield update, upcoming if progress.step < self.last_step else None
 
     def _after_update(self, rate: float, stopping: bool) -> None:
         progress, settings = self.progress, self.settings
@@ -129,7 +138,8 @@ class Trainer:
 
         validated = {}
         if self.job.dev and due(settings.validation_steps):
-            validated["dev_loss"] = loss = mean_loss(self.model, self.job.dev, settings, self.group)
+            loss = mean_loss(self.model, self.job.dev, settings, self.group, self.updater.passes)
+            validated["dev_loss"] = loss
             self._require_finite(math.isfinite(loss))
             if progress.best_loss is None or loss < progress.best_loss:
                 progress.best_step, progress.best_loss = progress.step, loss
@@ -192,7 +202,9 @@ class Trainer:
             log.info(f"{frozen:,} of the parameters are frozen")
         if skipped := len(train.dataset) - len(train.indices):
             log.info(f"skipping {skipped:,} clusters with no reference or too few paragraphs")
-        if self.settings.use_fp16 and not self.updater.mixed:
-            log.info("use_fp16 needs a GPU; training in float32")
+        if (self.settings.use_fp16 or self.settings.use_bf16) and not self.group.on_gpu:
+            log.info("use_fp16 and use_bf16 need a GPU; training in float32")
+        if math.isfinite(most := self.updater.passes.max_examples):
+            log.info(f"the memory holds {most:,} of the largest clusters in one pass")
         if self.job.resumed:
             log.info(f"resuming from {self.job.resumed.folder}")

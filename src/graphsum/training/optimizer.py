@@ -57,9 +57,12 @@ class Optimizer:
                 optimizer.set_lr(rates[group])
                 optimizer.step()
 
-        scaler.unscale_and_run(list(self._parameters.values()), clip_and_update)
+        scaler.unscale_and_run(self.parameters(), clip_and_update)
         self.clear()
         return norm
+
+    def parameters(self) -> list[Tensor]:
+        return list(self._parameters.values())
 
     def clear(self) -> None:
         for optimizer in self._groups.values():

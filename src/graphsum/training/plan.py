@@ -19,6 +19,7 @@ def plan_epoch(
     random = np.random.default_rng([settings.random_seed, epoch])
     if settings.shuffle:
         indices = random.permutation(indices)
+    if settings.shuffle and settings.sort_by_length:
         indices = indices[np.lexsort((lengths[indices], np.arange(len(indices)) // POOL))]
     batches = list(cut_batches(indices, lengths, settings))
     size = workers * settings.accumulate_steps

@@ -1,8 +1,8 @@
-"""Loss scaling, which keeps small float16 gradients from vanishing."""
+"""Mixed precision, and the loss scaling that keeps small float16 gradients from vanishing."""
 
 import io
 from collections.abc import Callable, Mapping
-from contextlib import redirect_stdout
+from contextlib import AbstractContextManager, nullcontext, redirect_stdout
 from types import SimpleNamespace
 from typing import Any
 
@@ -10,10 +10,23 @@ import numpy as np
 import paddle
 from paddle import Tensor
 
+from graphsum.errors import UserError
 from graphsum.settings.training import PrecisionSettings
 
 # A checkpoint's names for the state, and Paddle's.
 _KEYS = {"value": "scale", "good_updates": "incr_count", "overflows": "decr_count"}
+
+
+def compute_dtype(settings: PrecisionSettings, on_gpu: bool) -> str:
+    """The CPU computes in float32, whatever is asked."""
+    if on_gpu and settings.use_bf16 and not paddle.amp.is_bfloat16_supported():
+        raise UserError("use_bf16 needs an A100 or a newer card; give --use_fp16 true instead")
+    wanted = "float16" if settings.use_fp16 else "bfloat16" if settings.use_bf16 else "float32"
+    return wanted if on_gpu else "float32"
+
+
+def autocast(dtype: Any) -> AbstractContextManager[Any]:
+    return nullcontext() if dtype == "float32" else paddle.amp.auto_cast(dtype=dtype)
 
 
 class LossScaler(paddle.amp.GradScaler):

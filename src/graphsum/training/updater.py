@@ -2,23 +2,24 @@
 
 import math
 from collections.abc import Mapping
-from contextlib import nullcontext
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import paddle
-from paddle import Tensor, nn
-from paddle.static import InputSpec
+from paddle import Tensor
 
 from graphsum.data.batching import SourceBatch, TargetBatch
 from graphsum.data.splits import Split
 from graphsum.models.contract import SummaryModel
-from graphsum.recipes.settings import Recipe
-from graphsum.runtime.passes import load_passes
+from graphsum.recipes.settings import Settings
+from graphsum.runtime.passes import Pass, PassRunner
 from graphsum.runtime.workers import ProcessGroup
 from graphsum.training.optimizer import Optimizer
 from graphsum.training.plan import Update
-from graphsum.training.precision import LossScaler
+from graphsum.training.precision import LossScaler, autocast, compute_dtype
+from graphsum.training.static import static_loss
 
 
 class UpdateResult(NamedTuple):
@@ -28,82 +29,78 @@ class UpdateResult(NamedTuple):
     stop: bool  # some worker was asked to
 
 
-class _Objective(nn.Layer):
-    """The loss as a function of plain lists, which is what `to_static` can describe."""
-
-    def __init__(self, model: SummaryModel, sample: SourceBatch[Tensor]) -> None:
-        super().__init__()
-        self.model, self.sample = model, sample
-
-    def forward(self, source: list[Tensor], target: list[Tensor]) -> Tensor:
-        return self._loss(source, target)
-
-    # Models never branch on a tensor, so tracing is enough: Paddle need not rewrite their source.
-    @paddle.jit.not_to_static
-    def _loss(self, source: list[Tensor], target: list[Tensor]) -> Tensor:
-        values = iter(source)
-        return self.model.loss(self.sample.map(lambda _: next(values)), TargetBatch(*target))
-
-
-def static_loss(
-    model: SummaryModel, source: SourceBatch[Tensor], target: TargetBatch[Tensor]
-) -> nn.Layer:
-    """One program for batches of any size. It takes the `values()` of a source and a target."""
-    objective = _Objective(model, source)
-    if not model.traceable:
-        return objective
-    shapes = [
-        [InputSpec([None] * tensor.ndim, tensor.dtype) for tensor in part.values()]
-        for part in (source, target)
-    ]
-    return paddle.jit.to_static(objective, shapes, backend=None, full_graph=True)
-
-
 class Updater:
     def __init__(
-        self, model: SummaryModel, split: Split, settings: Recipe, group: ProcessGroup
+        self, model: SummaryModel, split: Split, settings: Settings, group: ProcessGroup
     ) -> None:
-        self.model, self.split, self.settings, self.group = model, split, settings, group
+        self._model, self.split, self.settings, self.group = model, split, settings, group
         self.optimizer = Optimizer(model, settings)
-        self.mixed = settings.use_fp16 and group.on_gpu
-        self.scaler = LossScaler(settings, self.mixed)
-        (sample,) = load_passes(model, split, split.indices[:1], settings, group.on_gpu)
-        self._network = group.distribute(static_loss(model, *sample))
+        self.dtype = compute_dtype(settings, group.on_gpu)
+        self.scaler = LossScaler(settings, self.dtype == "float16")
+        self.passes = PassRunner(model, settings)
+        [sample] = self.passes.load(split.dataset, [split.indices[:1]])
+        model.train()
+        self._network = group.distribute(static_loss(model, *sample.tensors()))
+        self._loader = ThreadPoolExecutor(1)
+        self._prefetched: tuple[Update, Future[list[Pass]]] | None = None
+        self.passes.fit_to_memory(self.backpropagate)
+        self.optimizer.clear()
 
     def __call__(
-        self, update: Update, step: int, rates: Mapping[str, float], stop: bool = False
+        self,
+        update: Update,
+        step: int,
+        rates: Mapping[str, float],
+        stop: bool = False,
+        upcoming: Update | None = None,
     ) -> UpdateResult:
-        # Dropout depends on the update alone, so a resumed run needs no generator state.
-        seeds = np.random.SeedSequence([self.settings.random_seed, step, self.group.rank])
-        paddle.seed(int(seeds.generate_state(1)[0] >> 1))
+        """The batches of the `upcoming` update are loaded meanwhile."""
         tokens = sum(int((self.split.target_lengths[batch] - 1).sum()) for batch in update)
-        loss = self._accumulate(update, tokens)
+        weight = self.group.world_size / tokens  # the workers' gradients are averaged
+
+        def start_again() -> None:
+            self.optimizer.clear()
+            self._seed(step)
+
+        self._seed(step)
+        compute = partial(self.backpropagate, weight=weight, upcoming=upcoming)
+        loss = self.passes.total(self._take(update), compute, start_again)
+        self.group.average_gradients(self.optimizer.parameters())
         norm = self.optimizer.step(rates, self.scaler)
         total, total_norm, stops = self.group.all_sum([loss, norm, float(stop)])
-        # In mixed precision an overflow only skips the update.
-        finite = math.isfinite(total) and (self.mixed or math.isfinite(total_norm))
+        # In float16 an overflow only skips the update.
+        finite = math.isfinite(total) and (self.scaler.is_enable() or math.isfinite(total_norm))
         return UpdateResult(total, tokens, finite, stops > 0)
 
-    def _accumulate(self, update: Update, tokens: int) -> Tensor:
-        """Leave the gradient of the mean loss over all `tokens` in every worker."""
-        self._network.train()
-        mine = update[self.group.rank :: self.group.world_size]
-        # A worker without a batch must still join the exchange: it runs one at no weight.
-        batches, share = (mine, 1.0) if mine else ([update[0][:1]], 0.0)
-        weight = share * self.group.world_size / tokens  # fleet averages
-        total = paddle.zeros([])
-        passes = [
-            tensors
-            for batch in batches
-            for tensors in load_passes(
-                self.model, self.split, batch, self.settings, self.group.on_gpu
-            )
-        ]
-        for count, (source, target) in enumerate(passes, 1):
-            hold_back = self.group.world_size > 1 and count < len(passes)
-            with self._network.no_sync() if hold_back else nullcontext():
-                with paddle.amp.auto_cast(enable=self.mixed):
-                    loss = self._network(source.values(), target.values())
-                self.scaler.scale(loss * weight).backward()
-            total += loss.detach() * share
-        return total
+    def backpropagate(
+        self,
+        source: SourceBatch[Tensor],
+        target: TargetBatch[Tensor],
+        weight: float = 1.0,
+        upcoming: Update | None = None,
+    ) -> Tensor:
+        """Add the gradient of `weight` times the loss of one pass, and return that loss."""
+        if not self._model.training:  # after a validation
+            self._network.train()
+        with autocast(self.dtype):
+            loss = self._network(source.values(), target.values())
+        # Only now that the device has work, since the loader competes for Python's lock.
+        if upcoming is not None and self._prefetched is None:
+            self._prefetched = upcoming, self._loader.submit(self._load, upcoming)
+        self.scaler.scale(loss * weight).backward()
+        return loss.detach()
+
+    def _seed(self, step: int) -> None:
+        """Dropout depends on the update alone, so a resumed run needs no generator state."""
+        seeds = np.random.SeedSequence([self.settings.random_seed, step, self.group.rank])
+        paddle.seed(int(seeds.generate_state(1)[0] >> 1))
+
+    def _take(self, update: Update) -> list[Pass]:
+        prefetched, self._prefetched = self._prefetched, None
+        return (
+            prefetched[1].result() if prefetched and prefetched[0] is update else self._load(update)
+        )
+
+    def _load(self, update: Update) -> list[Pass]:
+        share = update[self.group.rank :: self.group.world_size]
+        return self.passes.load(self.split.dataset, share)

@@ -1,0 +1,60 @@
+"""The peak memory of each paper preset's worst training pass, with a CPU standing in for a card.
+
+It uses the portable kernels, as a GPU does, and Paddle's statistics of host memory. The pass is as
+large as the preset's batch and `--device_memory` allow, and every example fills every limit.
+"""
+
+import argparse
+import os
+import sys
+from types import SimpleNamespace
+
+import numpy as np
+from measure import run
+
+PRESETS = [
+    *("multinews", "multinews-paper", "wikisum", "roberta-similarity", "flat", "flat-roberta"),
+    *("hierarchical", "dmca", "pointer", "himap", "tan"),
+]
+VOCABULARY = SimpleNamespace(size=32_000, start_id=4, end_id=5, pad_id=6, break_id=8)
+
+
+def measure(preset: str, device_memory: float) -> str:
+    from graphsum.runtime import import_paddle
+
+    os.environ["GRAPHSUM_KERNELS"] = "portable"
+    import_paddle()
+    from graphsum.checkpoints.pretrained import with_encoder_config
+    from graphsum.models.weights import build_model
+    from graphsum.recipes.presets import resolve
+    from graphsum.recipes.settings import Settings
+    from graphsum.runtime import memory
+    from graphsum.runtime.passes import largest_example
+    from graphsum.runtime.workers import ProcessGroup
+    from graphsum.training.updater import Updater
+
+    settings = resolve(Settings, {"config": preset, "device_memory": device_memory})
+    if settings.encoder:
+        settings = with_encoder_config(settings)
+        VOCABULARY.size = settings.model.pretrained().vocab_size
+    group, largest = ProcessGroup(settings), largest_example(settings, VOCABULARY)
+    split = SimpleNamespace(dataset=[largest], indices=np.arange(1))
+    updater = Updater(build_model(settings.model, VOCABULARY), split, settings, group)
+    # Short targets let in_tokens put any number of clusters in a batch.
+    count = min(updater.passes.max_examples, np.inf if settings.in_tokens else settings.batch_size)
+    [worst] = updater.passes.cut([largest] * count)
+    peak = memory.allocated() + memory.peak_of(lambda: updater.backpropagate(*worst.tensors()))
+    return f"{preset:<20}{count:>4} clusters{peak / memory.GIB:>7.1f} GiB"
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("presets", nargs="*", default=PRESETS)
+    parser.add_argument("--device_memory", type=float, default=16, help="GiB")
+    options = parser.parse_args()
+    if len(options.presets) == 1:
+        print(measure(options.presets[0], options.device_memory))
+    else:
+        for name in options.presets:  # each in a new process, which starts with no tensors
+            words = sys.executable, __file__, name, "--device_memory", options.device_memory
+            print(run(*words).output, end="", flush=True)
