@@ -5,18 +5,16 @@ large as the preset's batch and `--device_memory` allow, and every example fills
 """
 
 import argparse
+import math
 import os
 import sys
-from types import SimpleNamespace
 
-import numpy as np
 from measure import run
 
 PRESETS = [
     *("multinews", "multinews-paper", "wikisum", "roberta-similarity", "flat", "flat-roberta"),
     *("hierarchical", "dmca", "pointer", "himap", "tan"),
 ]
-VOCABULARY = SimpleNamespace(size=32_000, start_id=4, end_id=5, pad_id=6, break_id=8)
 
 
 def measure(preset: str, device_memory: float) -> str:
@@ -24,25 +22,18 @@ def measure(preset: str, device_memory: float) -> str:
 
     os.environ["GRAPHSUM_KERNELS"] = "portable"
     import_paddle()
-    from graphsum.checkpoints.pretrained import with_encoder_config
-    from graphsum.models.weights import build_model
+    from graphsum.doctor.capacity import idle_updater
     from graphsum.recipes.presets import resolve
     from graphsum.recipes.settings import Settings
     from graphsum.runtime import memory
-    from graphsum.runtime.passes import largest_example
-    from graphsum.runtime.workers import ProcessGroup
-    from graphsum.training.updater import Updater
 
     settings = resolve(Settings, {"config": preset, "device_memory": device_memory})
-    if settings.encoder:
-        settings = with_encoder_config(settings)
-        VOCABULARY.size = settings.model.pretrained().vocab_size
-    group, largest = ProcessGroup(settings), largest_example(settings, VOCABULARY)
-    split = SimpleNamespace(dataset=[largest], indices=np.arange(1))
-    updater = Updater(build_model(settings.model, VOCABULARY), split, settings, group)
+    updater = idle_updater(settings)
     # Short targets let in_tokens put any number of clusters in a batch.
-    count = min(updater.passes.max_examples, np.inf if settings.in_tokens else settings.batch_size)
-    [worst] = updater.passes.cut([largest] * count)
+    count = min(
+        updater.passes.max_examples, math.inf if settings.in_tokens else settings.batch_size
+    )
+    [worst] = updater.passes.cut([updater.split.dataset[0]] * count)
     peak = memory.allocated() + memory.peak_of(lambda: updater.backpropagate(*worst.tensors()))
     return f"{preset:<20}{count:>4} clusters{peak / memory.GIB:>7.1f} GiB"
 

@@ -25,6 +25,7 @@ COMMANDS = {
     "ranker": "Train the Hierarchical Transformer's paragraph ranker.",
     "train": "Train a model, or resume its run. With no arguments, the synthetic demo.",
     "infer": "Decode a test set with a checkpoint, and score it.",
+    "doctor": "Check that this machine computes correctly, and measure what it can take.",
     "evaluate": "Score summaries against references.",
     "compare": "Put several systems in one table, with intervals and significance.",
     "experiment": "Train, decode and compare a grid of systems.",

@@ -42,7 +42,7 @@ def with_demo_data(flags: Mapping[str, Any]) -> dict[str, Any]:
     run.mkdir(parents=True, exist_ok=True)
     with FileLock(run / ".data.lock"):
         if not folder.exists():
-            _build(folder, settings)
+            build_data(folder, settings, SPLITS)
     paths = {f"{split}_set": str(folder / split) for split in SPLITS}
     return flags | {name: path for name, path in paths.items() if not flags.get(name)}
 
@@ -70,15 +70,15 @@ def write_corpus(stories: Sequence[Story], path: Path) -> None:
     path.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
 
 
-def _build(folder: Path, settings: Settings) -> None:
-    stories = {split: generate_stories(*recipe) for split, recipe in SPLITS.items()}
+def build_data(folder: Path, settings: Settings, splits: Mapping[str, tuple[int, int]]) -> None:
+    stories = {split: generate_stories(*recipe) for split, recipe in splits.items()}
     with atomic_folder(folder) as scratch:
         vocab_path = settings.vocab_path or scratch / "vocab.model"
         if not settings.vocab_path:
             clusters = (story.cluster for story in stories["train"])
             texts = (text for c in clusters for text in (*c.documents, *c.references))
             train_vocabulary(texts, vocab_path, VOCABULARY_SIZE)
-        for split in SPLITS:
+        for split in splits:
             corpus = scratch / f"{split}.jsonl"
             write_corpus(stories[split], corpus)
             preprocess([corpus], scratch / split, vocab_path, settings)

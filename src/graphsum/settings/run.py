@@ -32,14 +32,19 @@ class Hardware(Group):
     """Compute on the GPU. Default: when there is one."""
 
 
-class DecodingRun(Hardware):
+class DeviceMemory(Hardware):
+    """Hardware."""
+
+    device_memory: PositiveFloat | None = None
+    """GiB that each worker may use; passes and batches are sized to fit. Default: on a GPU,
+    what is free."""
+
+
+class DecodingRun(DeviceMemory):
     """Workers and results."""
 
     workers: PositiveInt = 1
     """Processes on this machine, one for each GPU or share of the cores."""
-    device_memory: PositiveFloat | None = None
-    """GiB that each worker may use; passes and batches are sized to fit. Default: on a GPU,
-    what is free."""
     decode_path: OptionalPath = None
     """Folder for the summaries. Default: results."""
     limit: PositiveInt | None = None
