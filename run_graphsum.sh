@@ -42,16 +42,22 @@ base_python() {
     refuse "found no Python 3.10 to 3.13 (tried $*); install one, or name it in GRAPHSUM_PYTHON"
 }
 
-# The CUDA 12.9 build needs compute capability 7.5 on every card, and driver 525.
+# The newest card sets the least CUDA: 12.9 for Blackwell, 12 for Hopper. Older cards get 12.6 only
+# from Turing and driver 550 on. A driver too old to tell compute capabilities gets 11.8.
 build_for_cards() {
     if ! nvidia-smi -L 2>/dev/null | grep -q '^GPU '; then
         echo cpu
-    elif nvidia-smi --query-gpu=compute_cap,driver_version --format=csv,noheader 2>/dev/null |
-        awk -F, '$1 + 0 < 7.5 || int($2) < 525 { old = 1 } END { exit old || !NR }'; then
-        echo cu129
-    else
-        echo cu118
+        return
     fi
+    nvidia-smi --query-gpu=compute_cap,driver_version --format=csv,noheader 2>/dev/null |
+        LC_ALL=C awk -F, '
+            $1 + 0 > newest { newest = $1 + 0 }
+            $1 + 0 < 7.5 || int($2) < 550 { old = 1 }
+            END {
+                if (newest >= 10) print "cu129"
+                else if (newest >= 9 || (NR && !old)) print "cu126"
+                else print "cu118"
+            }'
 }
 
 installed_build() { cat "$state/paddle" 2>/dev/null || true; }

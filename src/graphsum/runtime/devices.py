@@ -1,8 +1,37 @@
 """Choosing the device, the threads and the kernels of this process."""
 
+from typing import NamedTuple
+
 from graphsum.errors import UserError
 from graphsum.host.cpu import usable_cores
 from graphsum.runtime.startup import import_paddle
+
+
+class Card(NamedTuple):
+    name: str
+    memory: int  # bytes
+    arch: int  # ten times the compute capability, as Paddle counts
+
+    def __str__(self) -> str:
+        return f"{self.name}, {self.memory / 2**30:.1f} GiB, compute capability {self.arch / 10}"
+
+
+def describe_cards() -> list[str]:
+    """One line for each card that Paddle sees."""
+    return [str(_card(index)) for index in range(_card_count())]
+
+
+def describe_build() -> str:
+    """Which PaddlePaddle is installed, and which cards it is compiled for."""
+    import_paddle()
+    import paddle
+
+    version = paddle.version
+    if not paddle.is_compiled_with_cuda():
+        return f"paddlepaddle {version.full_version} for the CPU"
+    build = f"paddlepaddle-gpu {version.full_version} for CUDA {version.cuda()}"
+    archs = ", ".join(str(arch / 10) for arch in _compiled_archs())
+    return f"{build} (compute capabilities {archs})" if archs else build
 
 
 def wants_gpu(use_cuda: bool | None, workers: int = 1) -> bool:
@@ -12,7 +41,7 @@ def wants_gpu(use_cuda: bool | None, workers: int = 1) -> bool:
     import_paddle()
     import paddle
 
-    gpus = paddle.device.cuda.device_count() if paddle.is_compiled_with_cuda() else 0
+    gpus = _card_count()
     if use_cuda and not gpus:
         cause = "finds no GPU" if paddle.is_compiled_with_cuda() else "is the CPU build"
         raise UserError(
@@ -32,7 +61,46 @@ def start_paddle(use_cuda: bool | None = None, threads: int | None = None, gpu: 
     from graphsum import kernels
 
     on_gpu = wants_gpu(use_cuda)
+    if on_gpu:
+        _require_kernels(_card(gpu))
     paddle.set_device(f"gpu:{gpu}" if on_gpu else "cpu")
     threads = threads or usable_cores()
     # Two pools of threads would fight for the cores, so Paddle gets them only if it does the work.
     paddle.base.core.set_num_threads(1 if kernels.fuse_if_possible(threads) else threads)
+
+
+def _require_kernels(card: Card) -> None:
+    """Without this check, Paddle fails at its first operation with "no kernel image"."""
+    import paddle
+
+    archs = _compiled_archs()
+    # A kernel also runs on the later cards of its major version.
+    if not archs or any(arch // 10 == card.arch // 10 and arch <= card.arch for arch in archs):
+        return
+    build = "cu129" if card.arch >= 100 else "cu126" if card.arch >= 90 else "cu118"
+    if card.arch < 60 or build == "cu" + paddle.version.cuda().replace(".", ""):
+        remedy = "choose another card with CUDA_VISIBLE_DEVICES, or pass --use_cuda false"
+    else:
+        remedy = f"install the {build} build: GRAPHSUM_PADDLE={build} sh run_graphsum.sh --help"
+    raise UserError(f"{describe_build()} cannot run on {card}; {remedy} (see docs/install.md)")
+
+
+def _compiled_archs() -> list[int]:
+    """Empty if the build does not tell, as before Paddle 3."""
+    import paddle
+
+    return [int(arch) for arch in getattr(paddle.version, "cuda_archs", list)()]
+
+
+def _card_count() -> int:
+    import_paddle()
+    import paddle
+
+    return paddle.device.cuda.device_count() if paddle.is_compiled_with_cuda() else 0
+
+
+def _card(index: int) -> Card:
+    import paddle
+
+    found = paddle.device.cuda.get_device_properties(index)
+    return Card(found.name, found.total_memory, 10 * found.major + found.minor)
