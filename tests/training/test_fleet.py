@@ -1,5 +1,6 @@
 """Two workers on loopback against one process. Without dropout, which differs by worker."""
 
+import os
 import subprocess
 
 import numpy as np
@@ -12,6 +13,23 @@ from graphsum.data import open_dataset
 # 22 examples in updates of 4 leave 2 over. Epsilon is large, or Adam would turn the rounding noise
 # of a gradient that is truly zero into a full step.
 EXACT = {"hidden_dropout_prob": 0, "attention_probs_dropout_prob": 0, "eps": 1e-3, "max_steps": 8}
+
+# As sitecustomize.py, it shows Paddle's launcher one card, and notes which ones each worker sees.
+ONE_CARD = """
+import os, pathlib, sys, types
+
+if "paddle.distributed.launch" in sys.orig_argv:
+    from paddle.distributed.launch.context import device
+
+    device.core = types.SimpleNamespace(
+        is_compiled_with_cuda=lambda: True,
+        is_compiled_with_xpu=lambda: False,
+        get_cuda_device_count=lambda: 1,
+    )
+elif rank := os.environ.get("PADDLE_TRAINER_ID"):
+    seen = os.environ.get("CUDA_VISIBLE_DEVICES", "all") + os.environ.get("FLAGS_selected_gpus", "")
+    pathlib.Path(__file__).with_name(f"cards.{rank}").write_text(seen)
+"""
 
 
 @pytest.fixture(scope="module")
@@ -28,12 +46,12 @@ def alone(flags, tmp_path_factory):
 
 @pytest.fixture
 def assert_same_run(alone, metrics):
-    def check(folder):
-        got, want = (load_file(run / "step_8/model.safetensors") for run in (folder, alone))
+    def check(folder, reference=alone):
+        got, want = (load_file(run / "step_8/model.safetensors") for run in (folder, reference))
         difference = max(np.abs(got[name] - want[name]).max() for name in want)
         print(f"largest difference of a weight: {difference:.1e}")
         assert difference < 1e-5
-        for line, wanted in zip(metrics(folder), metrics(alone), strict=True):
+        for line, wanted in zip(metrics(folder), metrics(reference), strict=True):
             assert line == pytest.approx(wanted | {"seconds": line["seconds"]}, abs=1e-5)
 
     return check
@@ -53,12 +71,18 @@ def test_a_batch_split_into_passes_gives_the_same_updates(cli, flags, assert_sam
     assert_same_run(tmp_path)
 
 
-def test_two_accumulating_workers_equal_one_process(command, flags, assert_same_run, tmp_path):
+def test_two_accumulating_cpu_workers_beside_one_card_equal_one_process(
+    command, flags, assert_same_run, tmp_path, tmp_path_factory, monkeypatch
+):
+    site = tmp_path_factory.mktemp("site")
+    (site / "sitecustomize.py").write_text(ONE_CARD)
+    monkeypatch.setenv("PYTHONPATH", str(site), prepend=os.pathsep)
     words = command("train", *flags(tmp_path, workers=2, batch_size=1, accumulate_steps=2))
     result = subprocess.run(words, capture_output=True, text=True, timeout=300)
     assert result.returncode == 0, result.stderr
     assert "2 x cpu" in result.stderr
     assert result.stderr.count("step 8/8") == 1
+    assert [path.read_text() for path in site.glob("cards.*")] == ["", ""]
     assert_same_run(tmp_path)
 
 
@@ -69,6 +93,15 @@ def test_paddles_launcher_trains_when_a_worker_lacks_a_batch_and_goes_on_to_deco
     under_launcher("train.py", *flags(run, batch_size=2, do_test=True, decode_path=results))
     assert_same_run(run)
     assert len((results / "test_final_preds.candidate").read_text().splitlines()) == 5
+
+
+def test_a_worker_that_never_has_a_batch_changes_nothing(
+    cli, under_launcher, flags, assert_same_run, tmp_path
+):
+    one, two = tmp_path / "one", tmp_path / "two"
+    assert cli("train", *flags(one, batch_size=22)).returncode == 0
+    under_launcher("train.py", *flags(two, batch_size=22))
+    assert_same_run(two, one)
 
 
 def test_a_workers_error_is_the_supervisors_one_message(command, tiny, run_copy):

@@ -27,6 +27,7 @@ from graphsum.files.atomic import write_text
 from graphsum.training.signals import StopRequest
 
 _FOLDER_VARIABLE = "GRAPHSUM_SUPERVISOR"
+_WITHOUT_CARDS = "env", "-u", "FLAGS_selected_gpus", "CUDA_VISIBLE_DEVICES="
 
 
 class Supervisor:
@@ -74,7 +75,7 @@ def launch(flags: Mapping[str, Any], workers: int, on_gpu: bool, logs: Path) -> 
         with supervisor.lock, supervisor.notes.open(encoding="utf-8", errors="replace") as notes:
             process = subprocess.Popen(
                 _command({**flags, "do_test": False}, workers, on_gpu, logs),
-                env=_environment(scratch, on_gpu),
+                env=_environment(scratch, workers, on_gpu),
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
@@ -103,21 +104,22 @@ def _command(flags: Mapping[str, Any], workers: int, on_gpu: bool, logs: Path) -
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    devices = os.environ.get("CUDA_VISIBLE_DEVICES", ",".join(map(str, range(workers))))
     return [
         *(sys.executable, "-m", "paddle.distributed.launch", "--log_dir", str(logs)),
         *("--nproc_per_node", str(workers), "--host", "127.0.0.1", "--master", f"127.0.0.1:{port}"),
-        *(("--devices", ",".join(devices.split(",")[:workers])) if on_gpu else ()),
+        *(() if on_gpu else _WITHOUT_CARDS),
         *(sys.executable, "-m", "graphsum", "train"),
         *(f"--{name}={value}" for name, value in flags.items()),
     ]
 
 
-def _environment(scratch: str, on_gpu: bool) -> dict[str, str]:
+def _environment(scratch: str, workers: int, on_gpu: bool) -> dict[str, str]:
     environment = {**os.environ, _FOLDER_VARIABLE: scratch}
     if not on_gpu:
         environment["GLOO_SOCKET_IFNAME"] = "lo"
-        environment.pop("CUDA_VISIBLE_DEVICES", None)  # the launcher fails on an empty list
+        # The launcher deals a card to each worker, and fails if it has too few or an empty list.
+        # It believes this list, and `_WITHOUT_CARDS` takes the cards away again.
+        environment["CUDA_VISIBLE_DEVICES"] = ",".join(map(str, range(workers)))
     if sys.stderr.isatty():  # the first worker draws its bar for our terminal
         environment |= {"TTY_COMPATIBLE": "1", "COLUMNS": str(shutil.get_terminal_size().columns)}
     return environment
