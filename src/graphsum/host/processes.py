@@ -1,4 +1,4 @@
-"""Pools of worker processes that never outlive the command."""
+"""Worker processes that never outlive the command."""
 
 import multiprocessing
 import os
@@ -15,6 +15,24 @@ from graphsum.errors import GraphSumError
 def started_by_launcher() -> bool:
     """Whether this is a worker of paddle.distributed.launch."""
     return "PADDLE_TRAINER_ID" in os.environ
+
+
+@contextmanager
+def terminated_with_parent() -> Iterator[None]:
+    """While entered, this process gets one SIGTERM if its parent dies."""
+    parent, left = os.getppid(), threading.Event()
+
+    def watch() -> None:
+        while not left.wait(0.1):
+            if os.getppid() != parent:
+                os.kill(os.getpid(), signal.SIGTERM)
+                return
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield
+    finally:
+        left.set()
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """The workers of one run, under fleet. A lone process is a group of one."""
 
 import os
+import zlib
 from collections.abc import Sequence
 
 import paddle
@@ -21,7 +22,7 @@ class ProcessGroup:
         gpu = int(os.environ.get("FLAGS_selected_gpus", "0").partition(",")[0])  # noqa: SIM112
         start_paddle(settings.use_cuda, settings.threads or share, gpu)
         self.on_gpu = paddle.get_device() != "cpu"
-        if self.world_size > 1:
+        if self.world_size > 1 and not paddle.distributed.is_initialized():
             os.environ["PADDLE_DISTRI_BACKEND"] = "nccl" if self.on_gpu else "gloo"
             fleet.init(is_collective=True)
 
@@ -40,6 +41,7 @@ class ProcessGroup:
         return distributed
 
     def average_gradients(self, parameters: list[Tensor]) -> None:
+        """A worker without a batch needs gradients of zero: absent ones would be left out."""
         if self.world_size > 1:
             fused_allreduce_gradients(parameters, None)
 
@@ -49,6 +51,14 @@ class ProcessGroup:
         if self.world_size > 1:
             paddle.distributed.all_reduce(total)
         return list(map(float, total.numpy()))
+
+    def all_agree(self, text: str) -> bool:
+        """Whether all workers, who all wait here, gave the same text."""
+        if self.world_size == 1:
+            return True
+        checksums: list[Tensor] = []
+        paddle.distributed.all_gather(checksums, paddle.to_tensor([zlib.crc32(text.encode())]))
+        return len({checksum.item() for checksum in checksums}) == 1
 
     def barrier(self) -> None:
         self.all_sum([0])

@@ -1,9 +1,11 @@
 """One trainer for every system: a static graph, data-parallel under fleet."""
 
 from collections.abc import Mapping
+from contextlib import nullcontext
 from typing import Any
 
-from graphsum.host.processes import started_by_launcher
+from graphsum.errors import UserError
+from graphsum.host.processes import started_by_launcher, terminated_with_parent
 from graphsum.runtime import import_paddle, wants_gpu
 from graphsum.training.job import TrainingJob
 from graphsum.training.launcher import launch, supervision
@@ -11,13 +13,15 @@ from graphsum.training.launcher import launch, supervision
 
 def train(flags: Mapping[str, Any]) -> None:
     """Start or resume the run that the flags describe, in this process or in workers."""
-    with supervision() as supervisor:
+    launched = started_by_launcher()
+    # The workers of a killed launcher would train on unseen, and keep the run's folder locked.
+    with supervision() as supervisor, terminated_with_parent() if launched else nullcontext():
         job = TrainingJob.from_flags(flags)
         settings = job.settings
         if not supervisor:
             job.note_choices(flags)
         on_gpu = wants_gpu(settings.use_cuda, settings.workers)
-        if settings.workers > 1 and not started_by_launcher():
+        if settings.workers > 1 and not launched:
             with job.lock_folder():  # refuse now, before the logs of another run are touched
                 pass
             launch(flags, settings.workers, on_gpu, job.folder / "logs")
@@ -25,4 +29,18 @@ def train(flags: Mapping[str, Any]) -> None:
             import_paddle()
             from graphsum.training.loop import run_training
 
+            if launched:
+                _require_same_start(job)
             run_training(job, supervisor)
+
+
+def _require_same_start(job: TrainingJob) -> None:
+    """Workers that start at different updates would average unrelated gradients."""
+    from graphsum.runtime.workers import ProcessGroup
+
+    step = job.resumed.folder.name if job.resumed else None
+    if not ProcessGroup(job.settings).all_agree(f"{step} {job.train.dataset.fingerprint}"):
+        raise UserError(
+            "the workers see different checkpoints or training data; "
+            f"all machines must share {job.folder} and {job.settings.train_set}"
+        )
