@@ -1,5 +1,5 @@
 #!/bin/sh
-# Run the parity tests on paddlepaddle-gpu 2.6.2, the last GPU build that plain pip offers.
+# Test parity and two workers on paddlepaddle-gpu 2.6.2, the last GPU build that plain pip offers.
 # Without a card it computes on the CPU. It is a 0.8 GB download, so CI leaves it out.
 #
 #   sh scripts/check_gpu_build.sh [VENV FOLDER]    needs Python 3.10 to 3.12
@@ -15,4 +15,6 @@ grep -v '^paddlepaddle==' "$root/requirements.txt" >"$venv/requirements.txt"
 
 # The fused kernels need Paddle 3, so this build always runs the portable ones.
 cd "$root"
-GRAPHSUM_REQUIRE_SHARED=1 PYTHONPATH=$root/src exec "$venv/bin/python" -m pytest tests/parity/test_release_parity.py -k portable
+export GRAPHSUM_REQUIRE_SHARED=1 PYTHONPATH="$root/src"
+"$venv/bin/python" -m pytest tests/parity/test_release_parity.py -k portable
+GRAPHSUM_KERNELS=portable "$venv/bin/python" -m pytest tests/training/test_fleet.py -k cpu_workers
