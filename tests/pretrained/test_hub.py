@@ -1,21 +1,47 @@
 """The real client, against a stand-in for Hugging Face on loopback."""
 
+import json
 import os
 import subprocess
 import threading
+import zlib
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from huggingface_hub import constants
+
+from graphsum.checkpoints.tensor_files import safetensors_files
+from graphsum.errors import UserError
+from graphsum.text.loading import encoder_vocabulary
 
 
 @pytest.fixture
 def hub(saved_model):
+    index = json.dumps({"weight_map": {"x": "1.safetensors", "y": "2.safetensors"}}).encode()
+    models = {
+        "bart": {"tokenizer.json": (saved_model("bart") / "tokenizer.json").read_bytes()},
+        "old": {"config.json": b"{}", "vocab.txt": b"[PAD]", "pytorch_model.bin": b"0"},
+        "large": {
+            "config.json": b"{}",
+            "model.safetensors.index.json": index,
+            "1.safetensors": b"1",
+            "2.safetensors": b"2",
+        },
+    }
+
     class Handler(BaseHTTPRequestHandler):
         def do_HEAD(self):
-            known = self.path == "/tiny/bart/resolve/main/tokenizer.json"
-            content = (saved_model("bart") / "tokenizer.json").read_bytes() * known
-            self.send_response(200 if known else 404)
-            headers = {"Content-Length": len(content), "ETag": '"1"', "X-Repo-Commit": "a" * 40}
+            model, _, name = self.path.removeprefix("/tiny/").partition("/resolve/main/")
+            content = models.get(model, {}).get(name, b"")
+            headers = {
+                "Content-Length": len(content),
+                "ETag": f'"{zlib.crc32(content)}"',
+                "X-Repo-Commit": "a" * 40,
+            }
+            if not content:
+                absent = "EntryNotFound" if model in models else "RepoNotFound"
+                headers["X-Error-Code"] = "GatedRepo" if model == "gated" else absent
+            self.send_response(200 if content else 404 if model in models else 401)
             for name, value in headers.items():
                 self.send_header(name, value)
             self.end_headers()
@@ -25,9 +51,45 @@ def hub(saved_model):
             self.wfile.write(self.do_HEAD())
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
         server.shutdown()
+
+
+@pytest.fixture
+def local_hub(hub, monkeypatch, tmp_path):
+    """This process's client talks to `hub`."""
+    address = f"http://127.0.0.1:{hub.server_port}"
+    template = address + "/{repo_id}/resolve/{revision}/{filename}"
+    monkeypatch.setattr(constants, "ENDPOINT", address)
+    monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
+    return hub
+
+
+def test_shards_and_a_lone_vocab_txt_are_found_and_then_need_no_network(local_hub):
+    def found():
+        paths = [encoder_vocabulary("tiny/old"), *safetensors_files("tiny/large")]
+        return [path.read_bytes() for path in paths]
+
+    assert found() == [b"[PAD]", b"1", b"2"]
+    local_hub.shutdown()
+    local_hub.server_close()
+    assert found() == [b"[PAD]", b"1", b"2"]
+
+
+@pytest.mark.parametrize(
+    ("find", "model", "cause"),
+    [
+        (safetensors_files, "tiny/gated", "is gated"),
+        (safetensors_files, "tiny/old", r"only as PyTorch's \.bin"),
+        (safetensors_files, "tiny/unknown", "check its name"),
+        (encoder_vocabulary, "tiny/large", r"has no tokenizer\.json or vocab\.txt"),
+    ],
+)
+def test_a_refusal_names_its_cause(local_hub, find, model, cause):
+    with pytest.raises(UserError, match=cause):
+        find(model)
 
 
 def test_a_download_is_announced_and_then_needs_no_network(hub, command, newsroom, tmp_path):

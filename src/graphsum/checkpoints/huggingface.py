@@ -1,18 +1,16 @@
 """Hugging Face's BERT, RoBERTa and BART checkpoints, under the names of our layers."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
-from safetensors import SafetensorError, safe_open
 
 from graphsum.checkpoints.base import Shapes, checked
+from graphsum.checkpoints.tensor_files import RESTORE, read_tensor, tensor_names
 from graphsum.data.batching import Array
 from graphsum.errors import UserError
 from graphsum.settings.pretrained import Family
-
-_RESTORE = "download it again, or choose another model"
 
 # Applied in order to one of our names.
 _BERT = (
@@ -54,31 +52,27 @@ _HEADS = re.compile(r"(lm_head|cls|pooler|classifier|classification_head)\.|.*\.
 _OPTIONAL = "final_logits_bias"  # zero, and so often left out
 
 
-def pretrained_weights(path: Path, family: Family, shapes: Shapes) -> Iterator[tuple[str, Array]]:
-    """Exactly the tensors of `shapes`, one at a time, so that the file is never all in memory."""
+def pretrained_weights(
+    files: Sequence[Path], family: Family, shapes: Shapes
+) -> Iterator[tuple[str, Array]]:
+    """Exactly the tensors of `shapes`, one at a time, so that no file is ever all in memory."""
     rules = _BART if family.has_decoder else _BERT
     wanted = {name: _rewritten(name, rules) for name in shapes}
-    try:
-        with safe_open(path, "np") as file:
-            stored = {_rewritten(key, _SPELLINGS): key for key in file.keys()}  # noqa: SIM118
-        if missing := sorted({*wanted.values()} - {*stored, _OPTIONAL}):
-            raise UserError(f"{path} lacks the tensor {missing[0]}; {_RESTORE}")
-        if extra := sorted(key for key in stored.keys() - wanted.values() if not _HEADS.match(key)):
-            raise UserError(f"{path} has a tensor {extra[0]} that the model lacks; {_RESTORE}")
-        for name, key in wanted.items():
-            tensor = _read(path, stored[key]) if key in stored else np.zeros(shapes[name], "f")
-            if key == _OPTIONAL:
-                tensor = tensor.ravel()
-            elif ".layers." in name:  # PyTorch keeps a linear map as [outputs, inputs]
-                tensor = np.ascontiguousarray(tensor.T)
-            yield name, checked(tensor, shapes[name], f"{key} in {path}")
-    except (OSError, SafetensorError, TypeError) as error:  # NumPy has no bfloat16
-        raise UserError(f"{path} is cut, damaged or in bfloat16 ({error}); {_RESTORE}") from None
-
-
-def _read(path: Path, key: str) -> Array:
-    with safe_open(path, "np") as file:
-        return np.asarray(file.get_tensor(key), np.float32)
+    stored = {
+        _rewritten(key, _SPELLINGS): (path, key) for path in files for key in tensor_names(path)
+    }
+    place = files[0].parent if files[1:] else files[0]
+    if missing := sorted({*wanted.values()} - {*stored, _OPTIONAL}):
+        raise UserError(f"{place} lacks the tensor {missing[0]}; {RESTORE}")
+    if extra := sorted(key for key in stored.keys() - wanted.values() if not _HEADS.match(key)):
+        raise UserError(f"{place} has a tensor {extra[0]} that the model lacks; {RESTORE}")
+    for name, key in wanted.items():
+        tensor = read_tensor(*stored[key]) if key in stored else np.zeros(shapes[name], "f")
+        if key == _OPTIONAL:
+            tensor = tensor.ravel()
+        elif ".layers." in name:  # PyTorch keeps a linear map as [outputs, inputs]
+            tensor = np.ascontiguousarray(tensor.T)
+        yield name, checked(tensor, shapes[name], f"{key} in {place}")
 
 
 def _rewritten(name: str, rules: tuple[tuple[str, str], ...]) -> str:

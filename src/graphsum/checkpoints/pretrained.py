@@ -9,12 +9,13 @@ import numpy as np
 
 from graphsum.checkpoints.base import Shapes, checked
 from graphsum.checkpoints.huggingface import pretrained_weights
+from graphsum.checkpoints.tensor_files import safetensors_files
 from graphsum.data.batching import Array
 from graphsum.errors import UserError
 from graphsum.files.hub import model_files
 from graphsum.recipes.settings import Recipe, Settings
 from graphsum.settings.base import validated
-from graphsum.settings.pretrained import Family
+from graphsum.settings.pretrained import DECODER_START_KEY, Family
 
 if TYPE_CHECKING:
     from graphsum.models.contract import SummaryModel
@@ -27,22 +28,26 @@ def with_encoder_config(settings: Settings) -> Settings:
         config = dict(json.loads(path.read_bytes()))
     except (ValueError, TypeError):
         raise UserError(f"{path} is damaged; download it again") from None
+    if (start := config.get("decoder_start_token_id")) is not None:
+        config[DECODER_START_KEY] = start
     return validated(Settings, settings.flat() | {"encoder_config": config})
 
 
-def weights_file(settings: Recipe) -> Path:
-    return model_files(str(settings.encoder), _family(settings).weights_file)[0]
+def weights_files(settings: Recipe) -> list[Path]:
+    if _family(settings).paddlenlp:
+        return model_files(str(settings.encoder), "model_state.pdparams")
+    return safetensors_files(str(settings.encoder))
 
 
 def load_pretrained(model: "SummaryModel", settings: Recipe) -> None:
     """Fill the pretrained part of `model`, and leave the rest as it is."""
     parameters, family = model.pretrained_parameters(), _family(settings)
     shapes = {name: tuple(tensor.shape) for name, tensor in parameters.items()}
-    path = weights_file(settings)
+    files = weights_files(settings)
     if family.paddlenlp:
-        weights = _paddlenlp_weights(path, family.paddlenlp.tensor_prefix, shapes)
+        weights = _paddlenlp_weights(files[0], family.paddlenlp.tensor_prefix, shapes)
     else:
-        weights = pretrained_weights(path, family, shapes)
+        weights = pretrained_weights(files, family, shapes)
     for name, values in weights:
         parameters[name].set_value(values)
 

@@ -8,6 +8,10 @@ from pydantic import AliasChoices, BeforeValidator, ConfigDict, Field, NonNegati
 from graphsum.errors import UserError
 from graphsum.settings.base import Binding, Group, validated
 
+# Our copy of config.json's decoder_start_token_id. A stored config without it belongs to a
+# checkpoint that was trained to start from </s>, whatever the original key says.
+DECODER_START_KEY = "graphsum_decoder_start_id"
+
 
 class PaddleNlpModel(NamedTuple):
     """Where paddlenlp keeps the parts of a family whose layers we do not have."""
@@ -23,10 +27,6 @@ class Family(NamedTuple):
     first_position: Callable[[int], int] = lambda pad_id: 0  # the table's row for position 0
     counts_skipped_rows: bool = False  # in max_position_embeddings
     paddlenlp: PaddleNlpModel | None = None
-
-    @property
-    def weights_file(self) -> str:
-        return "model_state.pdparams" if self.paddlenlp else "model.safetensors"
 
 
 # By the model_type of config.json.
@@ -71,6 +71,7 @@ class PretrainedConfig(Group):
     type_vocab_size: PositiveInt = 2
     layer_norm_eps: float = 1e-5
     pad_token_id: NonNegativeInt = 1
+    decoder_start_id: NonNegativeInt | None = _named(DECODER_START_KEY, default=None)
     activation: Literal["gelu", "relu"] = _named(
         "hidden_act", "activation_function", default="gelu"
     )
@@ -85,7 +86,13 @@ class PretrainedConfig(Group):
                 f"{name} has the architecture {values.get('model_type')}, which is not "
                 f"supported; choose a model of {', '.join(FAMILIES)}"
             )
-        return validated(cls, values, f"config.json of {name}")
+        config = validated(cls, values, f"config.json of {name}")
+        if (config.decoder_start_id or 0) >= config.vocab_size:
+            raise UserError(
+                f"config.json of {name} has decoder_start_token_id {config.decoder_start_id}, "
+                f"but only {config.vocab_size} ids; correct it"
+            )
+        return config
 
     @property
     def family(self) -> Family:

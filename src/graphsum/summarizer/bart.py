@@ -12,13 +12,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from graphsum.checkpoints.pretrained import load_pretrained, with_encoder_config
+from graphsum.checkpoints.pretrained import load_pretrained, weights_files, with_encoder_config
 from graphsum.corpus import Cluster
 from graphsum.corpus.cluster import errors_of
 from graphsum.data import Example
 from graphsum.errors import UserError
 from graphsum.extractive import Passage
-from graphsum.files.hub import model_files
 from graphsum.recipes.presets import resolve
 from graphsum.recipes.settings import Settings
 from graphsum.runtime import start_paddle
@@ -29,6 +28,7 @@ from graphsum.summarizer.summary import Sentence, Summary, documents_of
 from graphsum.summarizer.system import NO_TEXT
 from graphsum.summarizer.written import within, written_sentences
 from graphsum.text import load_tokenizer
+from graphsum.text.loading import encoder_vocabulary
 from graphsum.text.paragraphs import split_paragraphs
 from graphsum.text.sentences import ends_sentence
 from graphsum.text.words import count_words
@@ -62,11 +62,9 @@ class Bart:
         settings = resolve(Settings, flags, PRESET)
         unread = {"paragraph_choice", "ranker", "min_src_ntokens", "vocab_path"}
         note_no_effect(given(flags) & unread, "bart")
-        files = model_files(
-            str(settings.encoder), "tokenizer.json", "config.json", "model.safetensors"
-        )
-        self._tokenizer = load_tokenizer(files[0])
         self._settings = with_encoder_config(settings)
+        self._tokenizer = load_tokenizer(encoder_vocabulary(str(settings.encoder)))
+        weights_files(self._settings)  # so that a failed download shows on loading
 
     def graph_type(self, cluster: Cluster) -> str:
         return self._picker.graph_type(cluster)

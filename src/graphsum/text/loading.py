@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from graphsum.errors import UserError
-from graphsum.files.hub import model_files
+from graphsum.files.hub import first_model_file
 from graphsum.text.tokenizer import PRETRAINED_FILE, VOCABULARY_FILE, Tokenizer, load_sentencepiece
 
 
@@ -21,12 +21,15 @@ def stored_vocabulary(folder: Path) -> Path:
     return folder / (PRETRAINED_FILE if (folder / PRETRAINED_FILE).exists() else VOCABULARY_FILE)
 
 
+def encoder_vocabulary(encoder: str) -> Path:
+    return first_model_file(encoder, (PRETRAINED_FILE, "vocab.txt"))
+
+
 def chosen_vocabulary(vocab_path: Path | None, encoder: str | None) -> Path | None:
     """A pretrained encoder reads no vocabulary but its own."""
     if not encoder:
         return vocab_path
-    older = Path(encoder, "vocab.txt").exists() and not Path(encoder, PRETRAINED_FILE).exists()
-    [bundled] = model_files(encoder, "vocab.txt" if older else PRETRAINED_FILE)
+    bundled = encoder_vocabulary(encoder)
     if vocab_path and load_tokenizer(vocab_path).fingerprint != load_tokenizer(bundled).fingerprint:
         raise UserError(f"{encoder} brings its own tokenizer; leave out --vocab_path")
     return bundled

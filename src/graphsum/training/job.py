@@ -9,7 +9,7 @@ from typing import Any
 from graphsum.checkpoints import Checkpoint, open_checkpoint
 from graphsum.checkpoints.loading import matching_tokenizer, note_choices
 from graphsum.checkpoints.native import NativeCheckpoint
-from graphsum.checkpoints.pretrained import weights_file, with_encoder_config
+from graphsum.checkpoints.pretrained import weights_files, with_encoder_config
 from graphsum.checkpoints.run_folder import run_folder, saved_steps, sole_owner, step_folder
 from graphsum.data import Dataset
 from graphsum.data.splits import Split
@@ -65,7 +65,7 @@ class TrainingJob:
         if settings.encoder and not origin:
             settings = with_encoder_config(settings)
             tokenizer = _encoder_tokenizer(settings, datasets)
-            weights_file(settings)  # download it now, rather than in every worker
+            weights_files(settings)  # download them now, rather than in every worker
         else:
             tokenizer = matching_tokenizer(settings.vocab_path, origin, datasets)
         return cls(settings, folder, tokenizer, train, dev, resumed, origin)

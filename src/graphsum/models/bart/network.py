@@ -35,7 +35,9 @@ class GraphSumBart(EncoderDecoder):
             recompute=settings.recompute,
         )
         self.copier = Copier(bart.width) if settings.copy_mechanism else None
-        self.decoder_start_id, self.window = tokenizer.end_id, bart.positions
+        start = bart.decoder_start_id
+        self.decoder_start_id = tokenizer.end_id if start is None else start
+        self.window = bart.positions
         if settings.frozen_layers:
             layers = [*self.encoder.layers, *self.decoder.layers][: settings.frozen_layers]
             freeze([self.words, self.encoder.places, positions, *layers])
