@@ -6,9 +6,16 @@ import numpy as np
 import pytest
 
 from graphsum.data import open_dataset
+from graphsum.display.console import show_notes
 from graphsum.errors import UserError
 
 ROW = {"src": [[9, 10], [11]], "tgt": [4, 9, 5], "tgt_str": "a", "sim_graph": [[1, 0.5], [0.5, 1]]}
+
+
+@pytest.fixture
+def notes(capsys):
+    show_notes()
+    return lambda: capsys.readouterr().err
 
 
 def write(folder, *rows, name="X.0.json"):
@@ -69,6 +76,7 @@ def test_a_vocabulary_must_fit_the_ids(tmp_path):
 @pytest.mark.parametrize(
     ("row", "message"),
     [
+        (None, "it must be a JSON object"),
         ({"documents": ["a"]}, "it has no 'src'"),
         (ROW | {"src": [[9], ["a"]]}, "each paragraph of src"),
         (ROW | {"tgt": [-1]}, "tgt must be"),
@@ -76,9 +84,25 @@ def test_a_vocabulary_must_fit_the_ids(tmp_path):
         (ROW | {"sim_graph": [[1, None], [0, 1]]}, "sim_graph must hold finite"),
     ],
 )
-def test_a_malformed_example_is_named(tmp_path, row, message):
-    with pytest.raises(UserError, match=f"X.0.json, example 2: {message}"):
-        open_dataset(write(tmp_path, ROW, row))
+def test_a_malformed_example_is_named_and_keeps_its_place(tmp_path, notes, row, message):
+    dataset = open_dataset(write(tmp_path / "some", row, ROW, row))
+    assert [len(example.paragraphs) for example in dataset] == [0, 2, 0]
+    assert f"X.0.json, example 3: {message}" in notes()
+    open_dataset(tmp_path / "some")
+    assert "malformed examples, kept as clusters with no text: 2" in notes()
+    with pytest.raises(UserError, match=f"X.0.json, example 1: {message}"):
+        open_dataset(write(tmp_path / "all", row, row))
+
+
+def test_a_malformed_example_keeps_its_reference(tmp_path):
+    example = open_dataset(write(tmp_path, ROW, ROW | {"src": 1, "tgt_str": "b\ud83d"}))[1]
+    assert (example.target.tolist(), example.references) == (ROW["tgt"], ["b?"])
+
+
+def test_one_odd_target_does_not_condemn_the_vocabulary(tmp_path, notes):
+    dataset = open_dataset(write(tmp_path, ROW | {"tgt": [4, 9]}, ROW, ROW))
+    dataset.check_vocabulary(SimpleNamespace(size=12, start_id=4, end_id=5))
+    assert "kept as they are: 1" in notes()
 
 
 def test_a_cut_file_is_named(tmp_path):
