@@ -1,93 +1,149 @@
-"""Fetching a file and unpacking an archive, so that each appears whole or not at all."""
+"""Fetching a file, which gets its name only when it is whole. A broken download goes on."""
 
-import logging
-import tarfile
-import zlib
-from gzip import BadGzipFile
-from pathlib import Path, PurePosixPath
-from typing import Any
+import os
+import re
+from http import HTTPStatus
+from pathlib import Path
+from time import sleep
 
-from rich.progress import Progress
+import requests
 
+from graphsum.data.manifest import StoredFile
 from graphsum.display.console import log, progress_bar
 from graphsum.errors import GraphSumError, UserError
-from graphsum.files.atomic import atomic_folder
+from graphsum.files.atomic import PARTIAL_SUFFIX
+from graphsum.files.disk import require_space
 
-RETRIES = 3
-
-
-class _Bar:
-    """Our bar, in the form that pooch asks for."""
-
-    total = 0
-
-    def __init__(self, bar: Progress, name: str) -> None:
-        self._bar, self._task = bar, bar.add_task(f"{name}, MB", total=None)
-
-    def update(self, size: int) -> None:
-        self._bar.update(self._task, total=self.total / 1e6 or None, advance=size / 1e6)
-
-    def reset(self) -> None:
-        self._bar.reset(self._task)
-
-    def close(self) -> None:
-        self._bar.stop_task(self._task)
+RETRIES = 3  # in a row that get no further
+TIMEOUT = 60  # seconds of silence
+_BUSY = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)
 
 
-def fetch(url: str, path: Path, sha256: str | None) -> None:
-    """Download `url` to `path`, unless it is there already."""
-    import pooch
-    from requests import RequestException
+class _Partial:
+    """The bytes so far, and the version of the server's file that they are from."""
 
+    def __init__(self, path: Path) -> None:
+        self.name = path.name
+        self.content = path.with_name(f".{path.name}{PARTIAL_SUFFIX}")
+        self.version = path.with_name(f".{path.name}.version")
+
+    @property
+    def size(self) -> int:
+        return self.content.stat().st_size if self.content.exists() else 0
+
+    def continues_with(self, response: requests.Response, start: int) -> bool:
+        return (
+            response.headers.get("Content-Range", "").startswith(f"bytes {start}-")
+            and not _is_compressed(response)  # its range would count other bytes than ours
+            and self.version.exists()
+            and self.version.read_text(encoding="utf-8") == _version(response)
+        )
+
+    def discard(self) -> None:
+        self.content.unlink(missing_ok=True)
+        self.version.unlink(missing_ok=True)
+
+
+def fetch(url: str, path: Path, sha256: str | None = None, *, copies: int = 1) -> None:
+    """Download `url` to `path`, unless it is there. The disk must hold `copies` times its size.
+
+    The caller keeps other processes out.
+    """
     if path.exists():
-        if sha256 and pooch.file_hash(str(path)) != sha256:
+        if sha256 and StoredFile.of(path).sha256 != sha256:
             raise UserError(f"{path} has the wrong checksum; remove it, and it is downloaded")
         return
-    log.info(f"downloading {url}")
-    pooch.get_logger().setLevel(logging.ERROR)
-    store = pooch.Pooch(
-        path.parent, "", {path.name: sha256}, {path.name: url}, retry_if_failed=RETRIES
-    )
-    try:
-        with progress_bar() as bar:
-            shown: Any = _Bar(bar, path.name)
-            store.fetch(path.name, downloader=pooch.HTTPDownloader(shown, chunk_size=1 << 16))
-    except (RequestException, ValueError) as error:
+    partial = _Partial(path)
+    log.info(f"downloading {url}" + (f", after {partial.size:,} bytes" if partial.size else ""))
+    reason = _receive_with_retries(url, partial, copies)
+    if not reason and sha256 and StoredFile.of(partial.content).sha256 != sha256:
+        partial.discard()
+        reason = "its checksum is wrong"
+    if reason:
+        again = f"Try again to go on after {partial.size:,} bytes" if partial.size else "Try again"
         raise GraphSumError(
-            f"could not download {url}: {_reason(error)}. Try again, name a mirror with "
-            f"--base_url, or save the file as {path}"
-        ) from None
+            f"could not download {url}: {reason}. {again}, name a mirror with --base_url, "
+            f"or save the file as {path}"
+        )
+    partial.content.replace(path)
+    partial.discard()
 
 
-def unpack(archive: Path, folder: Path) -> None:
-    """Only files and folders are taken, and only inside `folder`."""
-    try:
-        with atomic_folder(folder) as scratch, tarfile.open(archive) as content:
-            for member in content:
-                name = PurePosixPath(member.name)
-                if (
-                    name.is_absolute()
-                    or ".." in name.parts
-                    or not (member.isfile() or member.isdir())
-                ):
-                    raise UserError(
-                        f"{archive} has a link, or a path outside its folder ({member.name!r}), "
-                        "so nothing was unpacked; remove it, and get it from a source you trust"
-                    )
-                content.extract(member, scratch, filter="data")
-            while content.fileobj.read(1 << 20):  # gzip's checksum comes last
-                pass
-    except (tarfile.TarError, EOFError, zlib.error, BadGzipFile):
-        raise UserError(f"{archive} is cut or damaged; remove it, and it is downloaded") from None
+def _receive_with_retries(url: str, partial: _Partial, copies: int) -> str | None:
+    """Why it failed, if it did."""
+    furthest, failures = partial.size, 0
+    while True:
+        try:
+            _receive(url, partial, copies)
+        except requests.RequestException as error:  # noqa: PERF203
+            failures = 0 if partial.size > furthest else failures + 1
+            furthest = max(furthest, partial.size)
+            if failures > RETRIES or _is_refusal(error):
+                return _reason(error)
+            sleep(failures)
+        else:
+            return None
 
 
-def _reason(error: Exception) -> str:
-    from requests import exceptions
+def _receive(url: str, partial: _Partial, copies: int) -> None:
+    start = max(partial.size - 1, 0)  # a range that starts at the file's end would be refused
+    response = _get(url, start)
+    ranged = (HTTPStatus.PARTIAL_CONTENT, HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE)
+    if start and response.status_code in ranged and not partial.continues_with(response, start):
+        log.info(f"{partial.name} has changed on the server, so its download starts again")
+        response.close()
+        response = _get(url, 0)
+    with response:
+        response.raise_for_status()
+        if response.status_code != HTTPStatus.PARTIAL_CONTENT:
+            start = 0
+        total = _total_size(response)
+        purpose = f"downloading {'and unpacking ' * (copies > 1)}{partial.name}"
+        require_space(partial.content.parent, copies * total - partial.size, purpose)
+        with partial.content.open("ab") as file, progress_bar() as bar:
+            file.truncate(start)
+            partial.version.write_text(_version(response), encoding="utf-8")
+            task = bar.add_task(f"{partial.name}, MB", total=total / 1e6 or None)
+            bar.advance(task, start / 1e6)
+            for chunk in response.iter_content(1 << 16):
+                bar.advance(task, file.write(chunk) / 1e6)
+            file.flush()
+            os.fsync(file.fileno())
+    if partial.size < total:  # a server may send less than the range asked for
+        raise requests.exceptions.ChunkedEncodingError
 
-    if isinstance(error, exceptions.HTTPError) and error.response is not None:
+
+def _get(url: str, start: int) -> requests.Response:
+    headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={start}-"} if start else {})
+    return requests.get(url, headers=headers, stream=True, timeout=TIMEOUT)
+
+
+def _total_size(response: requests.Response) -> int:
+    """Of the whole file, or 0 if the server does not say."""
+    stated = response.headers.get("Content-Range") or response.headers.get("Content-Length", "")
+    found = re.search(r"\d+$", stated)
+    return int(found[0]) if found and not _is_compressed(response) else 0
+
+
+def _version(response: requests.Response) -> str:
+    tag = response.headers.get("ETag") or response.headers.get("Last-Modified")
+    return f"{tag} {_total_size(response)}"
+
+
+def _is_compressed(response: requests.Response) -> bool:
+    return response.headers.get("Content-Encoding", "identity") != "identity"
+
+
+def _is_refusal(error: requests.RequestException) -> bool:
+    status = error.response.status_code if error.response is not None else 0
+    return 400 <= status < 500 and status not in _BUSY
+
+
+def _reason(error: requests.RequestException) -> str:
+    if isinstance(error, requests.HTTPError) and error.response is not None:
         return f"the server answered {error.response.status_code}"
-    if isinstance(error, exceptions.ChunkedEncodingError):
+    if isinstance(error, requests.exceptions.ChunkedEncodingError):
         return "the download was cut short"
-    if isinstance(error, exceptions.ConnectionError | exceptions.Timeout):
+    if isinstance(error, requests.ConnectionError | requests.Timeout):
         return "the server cannot be reached"
-    return str(error) if isinstance(error, exceptions.RequestException) else "its checksum is wrong"
+    return str(error)

@@ -2,10 +2,12 @@
 
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 from filelock import FileLock
 
-from graphsum.checkpoints.downloads import fetch, unpack
+from graphsum.checkpoints.archives import unpack
+from graphsum.checkpoints.downloads import fetch
 from graphsum.corpus.folders import files_under
 from graphsum.errors import UserError
 from graphsum.files.cache import cache_folder
@@ -29,47 +31,59 @@ GROUPS = {
 }
 
 
-def file_names(name: str) -> list[str]:
-    if name not in FILES | GROUPS:
-        raise UserError(f"nothing is named {name!r}; choose from {', '.join([*GROUPS, *FILES])}")
-    return GROUPS.get(name, [name])
+class Part(NamedTuple):
+    """Some of an archive's files, known by name since the layout inside is not documented."""
+
+    suffix: str  # of their folder
+    pattern: str
 
 
-def download(name: str, settings: DownloadSettings) -> Path:
-    """The file or, for an archive, the folder that it was unpacked to."""
+WHOLE = Part("", ".*")
+WEIGHTS = Part("-weights", r"(?!.*_(moment[12]|beta[12]_pow_acc)_0$).*")  # without Adam's state
+TEST_SET = Part("-test", r"(.*/)?(test/[^/]*|[^/]*\btest\b[^/]*)\.json")
+
+
+def download(name: str, settings: DownloadSettings, part: Part = WHOLE) -> Path:
+    """The file or, for an archive, a folder that holds at least `part` of it."""
     path = cache_folder() / "published" / Path(FILES[name]).name
-    result = path.with_name(path.name.removesuffix(".tar.gz"))
+    url = f"{settings.base_url.rstrip('/')}/{FILES[name]}"
+    whole = path.with_name(path.name.removesuffix(".tar.gz"))
     path.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(path.with_name(f".{path.name}.lock")):
-        if not result.is_dir():
-            fetch(f"{settings.base_url.rstrip('/')}/{FILES[name]}", path, CHECKSUMS.get(name))
-            if result != path:
-                unpack(path, result)
-    return result
+        if whole == path:
+            fetch(url, path, CHECKSUMS.get(name))
+            return path
+        folder = whole if whole.is_dir() else whole.with_name(whole.name + part.suffix)
+        if not folder.is_dir():
+            # Unpacked, an archive is at least as large again.
+            fetch(url, path, CHECKSUMS.get(name), copies=2 if part == WHOLE else 1)
+            unpack(path, folder, part.pattern)
+        return folder
 
 
 def published_checkpoint(dataset: str, settings: DownloadSettings) -> Path:
-    folder = download(f"{dataset}-checkpoint", settings)
+    folder = download(f"{dataset}-checkpoint", settings, WEIGHTS)
     return _find(folder, r"(.*/)?word_embedding", "checkpoint")[0].parent
 
 
 def published_test_set(dataset: str, settings: DownloadSettings) -> list[Path]:
-    folder = download(f"{dataset}-data", settings)
-    return _find(folder, r"(.*/)?(test/[^/]*|[^/]*\btest\b[^/]*)\.json", "test set")
+    return _find(download(f"{dataset}-data", settings, TEST_SET), TEST_SET.pattern, "test set")
 
 
 def published_summaries(dataset: str, settings: DownloadSettings) -> tuple[Path, Path | None]:
     """The candidates, and the references beside them if there are any."""
     folder = download(f"{dataset}-summaries", settings)
-    candidates = _find(folder, r".*\.candidate", ".candidate file")[0]
+    found = _find(folder, r".*\.candidate", ".candidate file")
+    candidates = min(found, key=lambda path: "test" not in path.name)
     gold = candidates.with_suffix(".gold")
     return candidates, gold if gold.exists() else None
 
 
 def _find(folder: Path, pattern: str, what: str) -> list[Path]:
-    """By name, since the layout inside the archives is not documented."""
     files = sorted(files_under(folder))
     found = [path for path in files if re.fullmatch(pattern, path.relative_to(folder).as_posix())]
     if not found:
-        raise UserError(f"{folder} holds no {what}; remove it and its archive, and try again")
+        raise UserError(
+            f"{folder} holds no {what}; to download it again, remove it and its archive"
+        )
     return found

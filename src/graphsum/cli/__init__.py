@@ -29,7 +29,7 @@ COMMANDS = {
     "evaluate": "Score summaries against references.",
     "compare": "Put several systems in one table, with intervals and significance.",
     "experiment": "Train, decode and compare a grid of systems.",
-    "download": "Fetch the 2020 release's published files.",
+    "download": "Fetch the 2020 release's published files, or Multi-News.",
     "reproduce": "Decode with a published checkpoint, and compare with the published results.",
     "sheets": "Write blinded ranking sheets for a human evaluation.",
     "ratings": "Turn filled ranking sheets into ratings and t-tests.",

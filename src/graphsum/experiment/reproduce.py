@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from graphsum.checkpoints import published
 from graphsum.corpus import Cluster
 from graphsum.corpus.files import read_lines
-from graphsum.errors import UserError
+from graphsum.display.console import log
+from graphsum.errors import GraphSumError, UserError
 from graphsum.evaluation.comparison import Comparison
 from graphsum.evaluation.published import PAPER, RELEASE, published_scores
 from graphsum.evaluation.summary_files import Outputs
@@ -24,6 +25,11 @@ REFERENCES = {
 }
 
 
+class Published(NamedTuple):
+    summaries: list[str]
+    references: list[str] | None
+
+
 @dataclass(frozen=True)
 class Reproduction:
     comparison: Comparison
@@ -34,11 +40,12 @@ class Reproduction:
 
     def notes(self) -> list[str]:
         count = len(self.comparison.outputs.clusters)
-        same = f"{self.identical:,} of {self.paired:,} ({self.identical / (self.paired or 1):.1%})"
         notes = [
-            f"Scored {count:,} of {self.total:,} clusters against {REFERENCES[self.references]}.",
-            f"Identical to the published summaries: {same}.",
+            f"Scored {count:,} of {self.total:,} clusters against {REFERENCES[self.references]}."
         ]
+        if self.paired:
+            same = f"{self.identical:,} of {self.paired:,} ({self.identical / self.paired:.1%})"
+            notes.append(f"Identical to the published summaries: {same}.")
         if self.paired < count:
             notes.append(f"{count - self.paired:,} have no published summary to pair with.")
         return notes + self.comparison.notes()
@@ -56,7 +63,6 @@ def reproduce(
     flags: Mapping[str, Any],
 ) -> Reproduction | None:
     """`flags` go to `infer`, over the published settings. Like it, this may return None."""
-    summaries = published.published_summaries(dataset, source)
     job = InferenceJob.from_flags(
         {
             "config": dataset,
@@ -68,15 +74,19 @@ def reproduce(
         },
         architecture_from_checkpoint=True,
     )
+    summaries = _published_summaries(dataset, source)
     predictions = infer(job)
     if predictions is None:
         return None
-    ours, theirs = [p.summary for p in predictions], _partners(predictions, *summaries)
+    ours, theirs = [p.summary for p in predictions], _partners(predictions, summaries)
     pairs = [(a, b) for a, b in zip(ours, theirs, strict=True) if b is not None]
     systems = {OURS: ours} | ({THEIRS: [b for _, b in pairs]} if len(pairs) == len(ours) else {})
-    wanted = [(p.gold,) if references == "release" else tuple(p.references) for p in predictions]
-    if not all(wanted):
+    untouched = references == "untouched"
+    if untouched and not any(p.references for p in predictions):
         raise UserError(f"{job.test_set} has no untouched references; use --references release")
+    if untouched and (lacking := sum(not p.references for p in predictions)):
+        log.info(f"clusters with no untouched reference: {lacking:,}; the release's serves")
+    wanted = [(untouched and tuple(p.references)) or (p.gold,) for p in predictions]
     clusters = [Cluster(p.id, (), texts) for p, texts in zip(predictions, wanted, strict=True)]
     quoted = {name: published_scores(dataset)[name] for name in (RELEASE, PAPER)}
     outputs = Outputs(clusters, list(systems.values()))
@@ -101,15 +111,22 @@ def _test_folder(files: Sequence[Path]) -> Path:
     return folder / ".test"
 
 
-def _partners(
-    predictions: Sequence[Prediction], candidates: Path, gold: Path | None
-) -> list[str | None]:
+def _published_summaries(dataset: str, source: DownloadSettings) -> Published:
+    """They are only compared with ours, so the scores do not wait for them."""
+    try:
+        candidates, gold = published.published_summaries(dataset, source)
+        return Published(list(read_lines(candidates)), list(read_lines(gold)) if gold else None)
+    except GraphSumError as error:
+        log.info(f"going on without the published summaries: {error}")
+        return Published([], None)
+
+
+def _partners(predictions: Sequence[Prediction], theirs: Published) -> list[str | None]:
     """The published summary of each cluster, found by its reference: the release had no ids."""
-    written = list(read_lines(candidates))
-    if gold is None:
-        return [*written, *[None] * len(predictions)][: len(predictions)]
+    if theirs.references is None:
+        return [*theirs.summaries, *[None] * len(predictions)][: len(predictions)]
     by_reference = defaultdict(list)
-    for reference, summary in zip(read_lines(gold), written, strict=False):
+    for reference, summary in zip(theirs.references, theirs.summaries, strict=False):
         by_reference[_opening(reference)].append(summary)
     found = (by_reference[_opening(prediction.gold)] for prediction in predictions)
     return [summaries.pop(0) if summaries else None for summaries in found]
