@@ -2,15 +2,17 @@
 
 from enum import IntEnum
 from functools import cache
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import paddle
 from paddle import Tensor
-from paddle._C_ops import _run_custom_op as run  # type: ignore[attr-defined]
 
 from graphsum.kernels import portable
 from graphsum.kernels.layout import Segments, size
+
+# Paddle 2 lacks it, and `build.py` beside this file must still be able to say so.
+run: Any = getattr(paddle._C_ops, "_run_custom_op", None)
 
 
 class _Kind(IntEnum):
