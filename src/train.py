@@ -1,8 +1,6 @@
 """`graphsum train` as a script, for Paddle's launcher to start."""
 
-import sys
-
-from graphsum.cli import main
+from graphsum.cli import run_and_exit
 
 if __name__ == "__main__":
-    sys.exit(main(["train", *sys.argv[1:]]))
+    run_and_exit("train")

@@ -8,6 +8,7 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import NoReturn
 
 from graphsum.cli.flags import parse_flags
 from graphsum.display.console import show_notes
@@ -56,6 +57,17 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print("graphsum: interrupted", file=sys.stderr)
         return 130
     return 0
+
+
+def run_and_exit(*command: str) -> NoReturn:
+    """For a script, which owns its process."""
+    status = main([*command, *sys.argv[1:]])
+    if started_by_launcher():
+        # Paddle's teardown of a process group can crash, and a finished run would count as failed.
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(status)
+    sys.exit(status)
 
 
 def _dispatch(name: str = "--help", *arguments: str) -> None:
