@@ -7,12 +7,14 @@ from graphsum.checkpoints.native import SETTINGS, WEIGHTS, NativeCheckpoint
 from graphsum.checkpoints.release import ReleaseCheckpoint, is_release_checkpoint
 from graphsum.checkpoints.run_folder import saved_steps, step_folder
 from graphsum.errors import UserError
+from graphsum.files.failed_downloads import refuse_failed_download
 
 __all__ = ["Checkpoint", "open_checkpoint"]
 
 
 def open_checkpoint(path: Path) -> Checkpoint:
     """A checkpoint's folder, or a run's, which stands for its best step or else its last."""
+    refuse_failed_download(path, path / SETTINGS, path / WEIGHTS)
     if (path / SETTINGS).exists() or (path / WEIGHTS).exists():
         return NativeCheckpoint(path)
     if is_release_checkpoint(path):

@@ -12,6 +12,7 @@ from graphsum.checkpoints.base import Checkpoint, Shapes, checked
 from graphsum.checkpoints.release_names import release_name
 from graphsum.data.batching import Array
 from graphsum.errors import UserError
+from graphsum.files.failed_downloads import refuse_failed_download
 from graphsum.text import Tokenizer
 
 _HEADER = struct.Struct("<IQIi")  # version, LoD levels, version, size of the description
@@ -43,6 +44,7 @@ def read_tensor(path: Path) -> Array:
             return values.reshape(shape)
     except (struct.error, ValueError, KeyError):
         pass
+    refuse_failed_download(path)
     raise UserError(f"the tensor {path} is cut or damaged; {_AGAIN}")
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import BinaryIO, TextIO, cast
 
 from graphsum.errors import UserError
+from graphsum.files.failed_downloads import refuse_failed_download
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "gb18030"]
 _SAMPLE_BYTES = 1 << 20
@@ -50,6 +51,7 @@ def require_file(path: Path) -> None:
 def open_bytes(path: Path) -> Iterator[BinaryIO]:
     """The content of a file, gzipped or not."""
     require_file(path)
+    refuse_failed_download(path)
     with path.open("rb") as stream:
         zipped = stream.read(2) == b"\x1f\x8b"
     try:

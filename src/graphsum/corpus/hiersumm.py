@@ -10,6 +10,7 @@ from typing import IO, Any, NoReturn
 from graphsum.corpus.cluster import Cluster
 from graphsum.corpus.files import open_bytes
 from graphsum.errors import UserError
+from graphsum.files.failed_downloads import refuse_failed_download
 from graphsum.settings.reading import ReadingSettings
 
 _MARKS = re.compile(r"</?[STP]>|<PAD>")
@@ -31,6 +32,7 @@ def read_hiersumm(path: Path, reading: ReadingSettings) -> Iterator[Cluster]:
             f"{path} holds ids, not text; give their vocabulary as --vocab_path "
             "(`graphsum download vocab` fetches it)"
         )
+    refuse_failed_download(reading.vocab_path)
     for number, row in enumerate(_rows(path), 1):
         place = f"{path}, example {number}"
         try:

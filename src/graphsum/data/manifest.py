@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import BaseModel, PositiveInt
 
 from graphsum.errors import UserError
+from graphsum.files.failed_downloads import refuse_failed_download
 
 MANIFEST_FILE = "manifest.json"
 VERSION = 1
@@ -89,4 +90,5 @@ class Manifest(BaseModel):
 
 
 def damaged(path: Path) -> UserError:
+    refuse_failed_download(path)
     return UserError(f"{path} is missing, cut or damaged; remove its folder and make it again")

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from graphsum.display.console import log
 from graphsum.errors import UserError
+from graphsum.files.failed_downloads import refuse_failed_download
 
 
 class MissingFileError(UserError):
@@ -47,6 +48,7 @@ def has_file(model: str, name: str) -> bool:
 
 def _at_hand(model: str, name: str) -> Path | None:
     if Path(model).is_dir():
+        refuse_failed_download(Path(model, name))
         return Path(model, name) if Path(model, name).is_file() else None
     import huggingface_hub as hub
 

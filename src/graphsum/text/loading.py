@@ -3,12 +3,14 @@
 from pathlib import Path
 
 from graphsum.errors import UserError
+from graphsum.files.failed_downloads import refuse_failed_download
 from graphsum.files.hub import first_model_file
 from graphsum.text.tokenizer import PRETRAINED_FILE, VOCABULARY_FILE, Tokenizer, load_sentencepiece
 
 
 def load_tokenizer(path: Path) -> Tokenizer:
     path = Path(path)
+    refuse_failed_download(path)
     if path.suffix not in (".json", ".txt") or not path.is_file():
         return load_sentencepiece(path)
     from graphsum.text.pretrained import load_pretrained_tokenizer
