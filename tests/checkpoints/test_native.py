@@ -94,3 +94,26 @@ def test_a_held_out_set_that_is_gone_names_the_flag(refused, step, tmp_path):
     stored = json.loads((step / "settings.json").read_text())["settings"]
     edit_json(step / "settings.json", settings=stored | {"test_set": str(tmp_path / "gone")})
     assert "is gone; give --test_set" in refused("infer", "--init_checkpoint", step)
+
+
+def zero_some_bytes(path):
+    content = path.read_bytes()
+    path.write_bytes(content[:-2000] + bytes(1000) + content[-1000:])
+
+
+def test_zeros_among_the_weights_are_noticed(message, step):
+    zero_some_bytes(step / "model.safetensors")
+    assert "model.safetensors is missing, cut or damaged (its tensors do not match" in message()
+
+
+def test_zeros_in_the_optimizers_state_are_noticed(refused, tiny, run_copy, step):
+    zero_some_bytes(step / "optimizer.safetensors")
+    assert "checksum" in refused("train", *tiny(run_copy, max_steps=20))
+
+
+def test_zeros_in_a_ranker_are_noticed(cli, refused, newsroom, tmp_path):
+    words = newsroom / "dev.jsonl", "--vocab_path", newsroom / "vocab.model", "--output"
+    assert cli("ranker", *words, tmp_path / "ranker", "--threads=1").returncode == 0
+    zero_some_bytes(tmp_path / "ranker")
+    learned = "--paragraph_choice=learned", "--ranker", tmp_path / "ranker"
+    assert "checksum" in refused("preprocess", *words, tmp_path / "shards", *learned)

@@ -6,11 +6,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-import safetensors.numpy
 from pydantic import TypeAdapter, ValidationError
 from safetensors import SafetensorError
 
 from graphsum.checkpoints.base import Checkpoint, Progress, Shapes, checked
+from graphsum.checkpoints.checksum import ChecksumError, read_verified, with_checksum
 from graphsum.checkpoints.run_folder import write_failure
 from graphsum.data.batching import Array
 from graphsum.errors import UserError
@@ -39,7 +39,7 @@ def write_checkpoint(
         with atomic_folder(folder) as scratch:
             for name, tensors in ((WEIGHTS, weights), (OPTIMIZER, optimizer_state)):
                 # Not `save_file`, whose files only their owner may read.
-                (scratch / name).write_bytes(safetensors.numpy.save(tensors))
+                (scratch / name).write_bytes(with_checksum(tensors))
             for name, values in ((SETTINGS, header), (PROGRESS, asdict(progress))):
                 (scratch / name).write_text(json.dumps(values, indent=2) + "\n", encoding="utf-8")
             tokenizer.save(scratch)
@@ -113,8 +113,8 @@ class NativeCheckpoint(Checkpoint):
     def _read_tensors(self, name: str, shapes: Shapes) -> dict[str, Array]:
         path = self.folder / name
         try:
-            tensors = safetensors.numpy.load_file(path)
-        except (OSError, SafetensorError, TypeError) as error:  # NumPy has no bfloat16
+            tensors = read_verified(path)
+        except (OSError, SafetensorError, ChecksumError, TypeError) as error:  # TypeError: bfloat16
             raise UserError(f"{path} is missing, cut or damaged ({error}); {RESTORE}") from None
         if missing := sorted(shapes.keys() - tensors.keys()):
             raise UserError(f"{path} lacks the tensor {missing[0]}; {RESTORE}")

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import safetensors.numpy
 from safetensors import SafetensorError, safe_open
 
+from graphsum.checkpoints.checksum import ChecksumError, read_verified, with_checksum
 from graphsum.data.prepare import ParagraphRanker
 from graphsum.errors import UserError
 from graphsum.files.atomic import atomic_file
@@ -26,7 +27,7 @@ def write_ranker(path: Path, network: "Ranker", tokenizer: Tokenizer) -> None:
     tensors = {name: tensor.numpy() for name, tensor in network.state_dict().items()}
     header = {"ranker_version": VERSION, "vocabulary": tokenizer.fingerprint}
     with atomic_file(path) as scratch:
-        scratch.write_bytes(safetensors.numpy.save(tensors, header))
+        scratch.write_bytes(with_checksum(tensors, header))
 
 
 def chosen_ranker(settings: ParagraphSettings, tokenizer: Tokenizer) -> ParagraphRanker | None:
@@ -41,6 +42,10 @@ def chosen_ranker(settings: ParagraphSettings, tokenizer: Tokenizer) -> Paragrap
         raise UserError(f"{settings.ranker} is no file that this `graphsum ranker` wrote")
     if header["vocabulary"] != tokenizer.fingerprint:
         raise UserError(f"{settings.ranker} was trained with another vocabulary; train it again")
+    try:
+        read_verified(Path(settings.ranker))
+    except ChecksumError as error:
+        raise UserError(f"{settings.ranker} is damaged ({error}); train it again") from None
     return _Stored(Path(settings.ranker))
 
 

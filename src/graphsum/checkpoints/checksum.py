@@ -1,0 +1,39 @@
+"""A checksum of our tensors, kept in their file's own header, which older readers pass over."""
+
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+import safetensors.numpy
+from safetensors import safe_open
+
+from graphsum.data.batching import Array
+
+KEY = "graphsum_crc32"  # it is to catch accidents, at a fraction of SHA-256's cost
+
+
+class ChecksumError(Exception):
+    pass
+
+
+def with_checksum(tensors: dict[str, Array], header: Mapping[str, str] | None = None) -> bytes:
+    """A safetensors file. With no other `header`, equal tensors give equal bytes."""
+    return safetensors.numpy.save(tensors, {**(header or {}), KEY: _checksum(tensors)})
+
+
+def read_verified(path: Path) -> dict[str, Array]:
+    """A file without a checksum is taken as it is."""
+    with safe_open(path, "np") as file:
+        stored = (file.metadata() or {}).get(KEY)
+    tensors = safetensors.numpy.load_file(path)
+    if stored is not None and stored != _checksum(tensors):
+        raise ChecksumError("its tensors do not match their checksum")
+    return tensors
+
+
+def _checksum(tensors: Mapping[str, Array]) -> str:
+    value = 0
+    for name in sorted(tensors):
+        value = zlib.crc32(np.ascontiguousarray(tensors[name]).data, value)
+    return f"{value:08x}"
