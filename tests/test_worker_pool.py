@@ -16,6 +16,20 @@ with worker_pool(1, abs, "", long_tasks=True) as pool:
     pool.submit(time.sleep, 100).result()
 """
 
+INTERRUPTED_AT_START = """
+import os, signal
+from graphsum.host.processes import worker_pool
+
+if __name__ != "__main__":  # a worker, still importing
+    os.killpg(0, signal.SIGINT)  # the script has a session of its own
+else:
+    try:
+        with worker_pool(1, abs, "") as pool:
+            pool.submit(abs, 1).result()
+    except KeyboardInterrupt:
+        print("interrupted")
+"""
+
 
 def test_a_dead_worker_is_one_message():
     with (
@@ -30,3 +44,10 @@ def test_workers_end_with_a_killed_parent():
         assert int(parent.stdout.readline()) != parent.pid
         parent.kill()
         assert parent.communicate(timeout=30)[0] == b""  # the worker held this pipe open too
+
+
+def test_ctrl_c_while_a_worker_starts_prints_no_traceback(tmp_path):
+    (tmp_path / "script.py").write_text(INTERRUPTED_AT_START)
+    words = [sys.executable, tmp_path / "script.py"]
+    result = subprocess.run(words, capture_output=True, start_new_session=True, timeout=60)
+    assert (result.stdout, result.stderr) == (b"interrupted\n", b"")

@@ -5,11 +5,14 @@ import os
 import signal
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
+from typing import Any, TypeVar
 
 from graphsum.errors import GraphSumError
+
+T = TypeVar("T")
 
 
 def started_by_launcher() -> bool:
@@ -47,7 +50,7 @@ def worker_pool(
     ranks = context.SimpleQueue()
     for rank in range(size):
         ranks.put(rank)
-    pool = ProcessPoolExecutor(size, context, _start_worker, (prepare, ranks, long_tasks))
+    pool = _Pool(size, context, _start_worker, (prepare, ranks, long_tasks))
     try:
         yield pool
     except BrokenProcessPool:
@@ -56,11 +59,38 @@ def worker_pool(
         pool.shutdown(cancel_futures=True)
 
 
+class _Pool(ProcessPoolExecutor):
+    def submit(self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> "Future[T]":
+        with _interrupt_put_off():  # this is where workers are started
+            return super().submit(fn, *args, **kwargs)
+
+
+@contextmanager
+def _interrupt_put_off() -> Iterator[None]:
+    """Until the block ends; and in a process that it starts, until `_start_worker`."""
+    noted: list[int] = []
+    handler = signal.getsignal(signal.SIGINT)
+    # The mask is for the child. Here another thread could still take the signal.
+    replaced = callable(handler) and threading.current_thread() is threading.main_thread()
+    if replaced:
+        signal.signal(signal.SIGINT, lambda number, _: noted.append(number))
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        if replaced:
+            signal.signal(signal.SIGINT, handler)
+        if noted:
+            signal.raise_signal(signal.SIGINT)
+
+
 def _start_worker(
     prepare: Callable[[int], None], ranks: "multiprocessing.SimpleQueue[int]", long_tasks: bool
 ) -> None:
     # Either way no traceback: the parent answers Ctrl-C for all.
     signal.signal(signal.SIGINT, signal.SIG_DFL if long_tasks else signal.SIG_IGN)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     prepare(ranks.get())
 
