@@ -1,55 +1,45 @@
 """Files and folders that appear under their final name whole, or not at all."""
 
 import os
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-PARTIAL_SUFFIX = ".partial"
+from graphsum.files.disk import writing
+from graphsum.files.scratch import PARTIAL_SUFFIX as PARTIAL_SUFFIX
+from graphsum.files.scratch import scratch_beside
 
 
 @contextmanager
 def atomic_file(path: Path) -> Iterator[Path]:
     """Yield a scratch path, which replaces `path` when the block ends without an error."""
-    scratch = _scratch_beside(path)
-    try:
+    with writing(path), scratch_beside(path) as scratch:
         yield scratch
         _sync(scratch)
         scratch.replace(path)
-    finally:
-        scratch.unlink(missing_ok=True)
 
 
 @contextmanager
 def atomic_folder(path: Path) -> Iterator[Path]:
     """Yield a scratch folder, which becomes `path` (absent or empty) when the block succeeds."""
-    scratch = _scratch_beside(path)
-    scratch.mkdir(exist_ok=True)
-    try:
+    with writing(path), scratch_beside(path) as scratch:
+        scratch.mkdir()
         yield scratch
         for entry in [*scratch.iterdir(), scratch]:
             _sync(entry)
         scratch.replace(path)
-        _sync(scratch.parent)
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
+        _sync(path.absolute().parent)
 
 
 def write_text(path: Path, text: str) -> None:
-    with atomic_file(path) as scratch:
-        scratch.write_text(text, encoding="utf-8", newline="\n")
+    with atomic_file(path) as scratch:  # the text may quote a file's name, which is any bytes
+        scratch.write_text(text, encoding="utf-8", errors="surrogateescape", newline="\n")
 
 
 def remove_folder(path: Path) -> None:
     """Rename first, so that an interruption leaves no half folder under the old name."""
-    shutil.rmtree(path.replace(_scratch_beside(path)))
-
-
-def _scratch_beside(path: Path) -> Path:
-    path = path.absolute()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    return path.with_name(f".{path.name}.{os.getpid()}{PARTIAL_SUFFIX}")
+    with scratch_beside(path) as scratch:
+        path.replace(scratch)
 
 
 def _sync(path: Path) -> None:
