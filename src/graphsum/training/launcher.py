@@ -53,7 +53,7 @@ def supervision() -> Iterator[Supervisor | None]:
         return
     supervisor = Supervisor(Path(os.environ[_FOLDER_VARIABLE]))
     target = supervisor.notes if os.environ["PADDLE_TRAINER_ID"] == "0" else Path(os.devnull)
-    with target.open("a", 1, encoding="utf-8") as notes:
+    with target.open("a", 1, encoding="utf-8", errors="backslashreplace") as notes:
         send_notes_to(notes)
         try:
             yield supervisor
@@ -65,16 +65,18 @@ def supervision() -> Iterator[Supervisor | None]:
 def launch(flags: Mapping[str, Any], workers: int, on_gpu: bool, logs: Path) -> None:
     """Run `graphsum train` with these flags in `workers` processes on this machine."""
     logs.mkdir(parents=True, exist_ok=True)
+    _remove_environment_copies(logs)
     with (
         tempfile.TemporaryDirectory() as scratch,
-        (logs / "launcher.log").open("w") as output,
+        (logs / "launcher.log").open("a") as output,
         StopRequest() as stop,
     ):
         supervisor = Supervisor(Path(scratch))
         supervisor.notes.touch()
+        private_logs = _private_logs(Path(scratch), logs, workers)
         with supervisor.lock, supervisor.notes.open(encoding="utf-8", errors="replace") as notes:
             process = subprocess.Popen(
-                _command({**flags, "do_test": False}, workers, on_gpu, logs),
+                _command({**flags, "do_test": False}, workers, on_gpu, private_logs),
                 env=_environment(scratch, workers, on_gpu),
                 stdin=subprocess.DEVNULL,
                 stdout=output,
@@ -100,6 +102,29 @@ def launch(flags: Mapping[str, Any], workers: int, on_gpu: bool, logs: Path) -> 
         )
 
 
+def _private_logs(scratch: Path, logs: Path, workers: int) -> Path:
+    """The launcher copies the environment, tokens included, into the folder of its logs.
+
+    So it gets one that only this user can read, from which the workers' logs lead to `logs`.
+    """
+    folder = scratch / "logs"
+    folder.mkdir()
+    for name in (f"workerlog.{rank}" for rank in range(workers)):
+        (folder / name).symlink_to(logs.absolute() / name)
+    return folder
+
+
+def _remove_environment_copies(logs: Path) -> None:
+    """Those that the first release left in a run that now goes on."""
+    for path in [
+        *logs.glob("backup_env.*.json"),
+        *logs.glob("envlog.*"),
+        *logs.glob("default.*.log"),
+    ]:
+        if _FOLDER_VARIABLE.encode() in path.read_bytes():
+            path.unlink()
+
+
 def _command(flags: Mapping[str, Any], workers: int, on_gpu: bool, logs: Path) -> list[str]:
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
@@ -115,6 +140,8 @@ def _command(flags: Mapping[str, Any], workers: int, on_gpu: bool, logs: Path) -
 
 def _environment(scratch: str, workers: int, on_gpu: bool) -> dict[str, str]:
     environment = {**os.environ, _FOLDER_VARIABLE: scratch}
+    for name in ("PADDLE_LOG_DIR", "PADDLE_LOG_OVERWRITE"):  # they would beat our flags
+        environment.pop(name, None)
     if not on_gpu:
         environment["GLOO_SOCKET_IFNAME"] = "lo"
         # The launcher deals a card to each worker, and fails if it has too few or an empty list.
