@@ -12,7 +12,7 @@ from graphsum.data.manifest import StoredFile
 from graphsum.display.console import log, progress_bar
 from graphsum.errors import GraphSumError, UserError
 from graphsum.files.atomic import PARTIAL_SUFFIX
-from graphsum.files.disk import require_space
+from graphsum.files.disk import require_space, writing
 
 RETRIES = 3  # in a row that get no further
 TIMEOUT = 60  # seconds of silence
@@ -100,7 +100,7 @@ def _receive(url: str, partial: _Partial, copies: int) -> None:
         total = _total_size(response)
         purpose = f"downloading {'and unpacking ' * (copies > 1)}{partial.name}"
         require_space(partial.content.parent, copies * total - partial.size, purpose)
-        with partial.content.open("ab") as file, progress_bar() as bar:
+        with writing(partial.content), partial.content.open("ab") as file, progress_bar() as bar:
             file.truncate(start)
             partial.version.write_text(_version(response), encoding="utf-8")
             task = bar.add_task(f"{partial.name}, MB", total=total / 1e6 or None)

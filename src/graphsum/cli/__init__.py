@@ -11,9 +11,11 @@ from importlib import import_module
 from typing import NoReturn
 
 from graphsum.cli.flags import parse_flags
+from graphsum.cli.streams import STANDARD_OUTPUT, discard_output, standard_streams
 from graphsum.display.console import show_notes
 from graphsum.display.escaping import for_terminal
 from graphsum.errors import GraphSumError, UserError
+from graphsum.files.disk import NO_ROOM
 from graphsum.host.heap import allow_heap_tuning
 from graphsum.host.processes import started_by_launcher
 from graphsum.settings.effects import given, note_no_effect
@@ -42,17 +44,21 @@ def main(arguments: Sequence[str] | None = None) -> int:
     show_notes()
     allow_heap_tuning()
     try:
-        _dispatch(*(sys.argv[1:] if arguments is None else arguments))
+        with standard_streams():
+            _dispatch(*(sys.argv[1:] if arguments is None else arguments))
     except GraphSumError as error:
         print(for_terminal(f"graphsum: {error}"), file=sys.stderr)
         return error.exit_code
-    except BrokenPipeError:  # `graphsum … | head`: keep the flush at exit quiet too
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except BrokenPipeError:  # `graphsum … | head`
+        discard_output()
         return 141
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         print(for_terminal(f"graphsum: {place}{error.strerror or error}"), file=sys.stderr)
-        return UserError.exit_code if error.filename else GraphSumError.exit_code
+        if error.filename == STANDARD_OUTPUT:
+            discard_output()
+        mistake = error.filename and error.errno not in NO_ROOM
+        return UserError.exit_code if mistake else GraphSumError.exit_code
     except KeyboardInterrupt:
         print("graphsum: interrupted", file=sys.stderr)
         return 130

@@ -40,7 +40,14 @@ def parse_flags(
         raise UserError(unknown_setting(unknown[0][2:].partition("=")[0], options))
     if unknown:
         parser.error(f"unexpected argument {unknown[0]!r}")
-    return vars(given)
+    return {name: _as_typed(name, value) for name, value in vars(given).items()}
+
+
+def _as_typed(name: str, value: Any) -> Any:
+    """In an ASCII locale, Python leaves other bytes undecoded. That suits only paths."""
+    if name in ("query", "names") or name.endswith("_column"):
+        return value.encode(errors="surrogateescape").decode(errors="replace")
+    return value
 
 
 def _underscored(word: str) -> str:

@@ -1,5 +1,6 @@
 """Examples in Arrow files: one row an example, in record batches of BATCH_ROWS."""
 
+import io
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
@@ -45,7 +46,9 @@ def write_shards(
             for batch in chunks(chain([first], islice(remaining, shard_size - 1)), BATCH_ROWS):
                 writer.write_batch(_record_batch(batch, graphs, schema))
                 lengths.append(np.array([(len(e.target), len(e.paragraphs)) for e in batch], "i4"))
-    np.save(folder / LENGTHS_FILE, np.concatenate(lengths))
+    content = io.BytesIO()  # NumPy's own writing does not report a full disk as one
+    np.save(content, np.concatenate(lengths))
+    (folder / LENGTHS_FILE).write_bytes(content.getvalue())
     return {path.name: StoredFile.of(path) for path in [*paths, folder / LENGTHS_FILE]}
 
 

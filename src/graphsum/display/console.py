@@ -1,6 +1,8 @@
 """Notes and progress bars. Both go to standard error, which leaves standard output to results."""
 
 import logging
+import sys
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import TextIO
@@ -30,6 +32,17 @@ class _AboveProgressBars(logging.Handler):
         _console().print(for_terminal(self.format(record)))
 
 
+class _LogFile(logging.FileHandler):
+    def handleError(self, record: logging.LogRecord) -> None:  # noqa: N802
+        """A log that cannot be written is no reason to lose the work."""
+        error = sys.exc_info()[1]
+        log.removeHandler(self)
+        with suppress(OSError):
+            self.close()
+        reason = error.strerror if isinstance(error, OSError) else error
+        log.warning(f"{self.baseFilename}: {reason}; going on without this log")
+
+
 def show_notes(verbose: bool = False, log_file: Path | None = None) -> None:
     """Print what the package logs, and append it to `log_file`."""
     for handler in log.handlers:
@@ -37,7 +50,7 @@ def show_notes(verbose: bool = False, log_file: Path | None = None) -> None:
     log.handlers = [_AboveProgressBars()]
     if log_file:
         log_file.parent.mkdir(parents=True, exist_ok=True)
-        log.addHandler(logging.FileHandler(log_file, encoding="utf-8"))
+        log.addHandler(_LogFile(log_file, encoding="utf-8", errors="backslashreplace"))
     log.setLevel(logging.DEBUG if verbose else logging.INFO)
     log.propagate = False
 

@@ -7,6 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from graphsum.files.disk import writing
+
 
 class Decoded(NamedTuple):
     position: int  # in the test set
@@ -28,7 +30,8 @@ class Journal:
         return {entry.position: entry for entry in entries}
 
     def add(self, entries: Iterable[Decoded]) -> None:
-        with (self._folder / f"{self._prefix}-{os.getpid()}.jsonl").open("a") as file:
+        path = self._folder / f"{self._prefix}-{os.getpid()}.jsonl"
+        with writing(self._folder), path.open("a") as file:
             file.write("".join("\n" + json.dumps(entry) for entry in entries))
 
     def remove(self) -> None:
