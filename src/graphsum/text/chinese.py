@@ -11,9 +11,12 @@ from graphsum.files.cache import cache_folder
 
 HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 WIDE = HAN + "\u3001-\u303f\uff00-\uffef"  # with the punctuation that needs no space beside it
+KANA = "\u3041-\u30ff"
 
 _HAN = re.compile(f"[{HAN}]")
-_WIDE = re.compile(f"[{WIDE}]")
+_KANA = re.compile(f"[{KANA}](?<!・)")  # Chinese uses that dot too
+_WIDE = re.compile(f"[{WIDE}{KANA}]")
+_OTHER_SCRIPT = re.compile("[\u0400-\u1cff\uac00-\ud7a3]|[\u0370-\u03ff]{3}")  # not a Greek symbol
 
 
 def has_han(text: str) -> bool:
@@ -21,8 +24,12 @@ def has_han(text: str) -> bool:
 
 
 def is_chinese(text: str) -> bool:
-    """Whether it has more Han characters than words of other scripts."""
-    return has_han(text) and len(_HAN.findall(text)) > len(re.findall("[A-Za-z]+", text))
+    """Whether Han characters outnumber other words, and are not part of Japanese or Korean."""
+    if not has_han(text):
+        return False
+    han = len(_HAN.findall(text))
+    foreign = 3 * len(_KANA.findall(text)) + len(_OTHER_SCRIPT.findall(text))
+    return han > len(re.findall("[A-Za-z]+", text)) and han >= foreign
 
 
 def gap(before: str, after: str) -> str:

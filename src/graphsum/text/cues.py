@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from graphsum.text.chinese import is_chinese, tagged
+from graphsum.text.chinese import has_han, tagged
+from graphsum.text.languages import language_of
 from graphsum.text.porter import stem
 from graphsum.text.terms import stop_words
 
@@ -46,12 +47,17 @@ class Cues(NamedTuple):
 
 
 def find_cues(paragraphs: Sequence[str]) -> list[Cues]:
-    english = [[] if is_chinese(text) else _WORD.findall(text) for text in paragraphs]
+    english = [[] if _suits_jieba(text) else _WORD.findall(text) for text in paragraphs]
     names = _names(english)
     return [
-        _cues(text, tagged(text) if is_chinese(text) else [_tag(word, names) for word in words])
+        _cues(text, tagged(text) if _suits_jieba(text) else [_tag(word, names) for word in words])
         for text, words in zip(paragraphs, english, strict=True)
     ]
+
+
+def _suits_jieba(text: str) -> bool:
+    """It also finds many of the words that Japanese writes in Han characters."""
+    return has_han(text) and language_of(text) in ("zh", "ja")
 
 
 def find_names(paragraphs: Sequence[str]) -> set[str]:

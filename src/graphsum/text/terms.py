@@ -1,14 +1,19 @@
 """The words that graphs compare paragraphs by."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from importlib.resources import files
-from itertools import chain
+from itertools import chain, pairwise
 
-from graphsum.text.chinese import is_chinese, segment
+from graphsum.text.chinese import HAN, KANA, is_chinese, segment
+from graphsum.text.languages import lacks_spaces
 from graphsum.text.porter import stem
 from graphsum.text.spacing import is_spaced, set_apart
+from graphsum.text.words import UNSPACED
+
+_UNSPACED_RUN = re.compile(f"([{HAN}{KANA}{UNSPACED}]+)")
 
 
 def paragraph_terms(paragraphs: Sequence[str], min_count: int = 1) -> list[list[str]]:
@@ -18,7 +23,7 @@ def paragraph_terms(paragraphs: Sequence[str], min_count: int = 1) -> list[list[
     """
     split = str.split if is_spaced(" ".join(paragraphs)) else set_apart
     ignored = stop_words()
-    words = [_chinese_words(text) if is_chinese(text) else split(text) for text in paragraphs]
+    words = [_words(text, split) for text in paragraphs]
     counts = Counter(chain.from_iterable(words))
     stems = {w: stem(w) for w, count in counts.items() if count >= min_count and w not in ignored}
     return [list(filter(None, map(stems.get, paragraph))) for paragraph in words]
@@ -32,8 +37,14 @@ def content_terms(texts: Sequence[str]) -> list[list[str]]:
     ]
 
 
-def _chinese_words(text: str) -> list[str]:
-    return [word for word in segment(text.lower()) if word[0].isalnum()]
+def _words(text: str, split: Callable[[str], list[str]]) -> list[str]:
+    if is_chinese(text):
+        return [word for word in segment(text.lower()) if word[0].isalnum()]
+    if lacks_spaces(text):  # pairs of characters stand in for words
+        parts = _UNSPACED_RUN.split(text.lower())
+        pairs = [a + b for run in parts[1::2] for a, b in pairwise(run)]
+        return pairs + re.findall(r"\w+", " ".join(parts[::2]))
+    return split(text)
 
 
 @cache
