@@ -124,7 +124,7 @@ def test_text_that_rouge_cannot_read_is_pointed_out(evaluate):
         (ROWS.replace("2", "3"), "line 2: the id '3' is not in"),
         (ROWS.replace('"id": 2, ', ""), "line 2: no id"),
         (ROWS[:-5], "line 2: not valid JSON"),
-        (ROWS.replace("summary", "text"), "line 1: no summary column among 'id', 'text'"),
+        (ROWS.replace("summary", "text"), "line 1: no candidate column among 'id', 'text'"),
         (ROWS.replace('"red fox"', '["red", "fox"]'), "line 1: a candidate must be one string"),
     ],
 )

@@ -9,10 +9,10 @@ from graphsum.cli.compare import Systems
 from graphsum.display.escaping import for_terminal
 from graphsum.errors import UserError
 from graphsum.settings.base import OptionalPath, validated
-from graphsum.settings.reading import ReadingSettings
+from graphsum.settings.reading import CandidateSettings
 
 
-class Options(Systems, ReadingSettings):
+class Options(Systems, CandidateSettings):
     """The sheets."""
 
     output: Path

@@ -11,6 +11,7 @@ from graphsum.corpus import documents
 from graphsum.corpus.cluster import Cluster
 from graphsum.corpus.documents import READERS, document_text, read_document, too_large
 from graphsum.corpus.files import Paths, as_paths, ending, visible_entries
+from graphsum.corpus.misnamed import ending_by_content, ending_of_rows
 from graphsum.display.console import log
 from graphsum.errors import UserError
 from graphsum.settings.reading import ReadingSettings
@@ -44,7 +45,7 @@ def is_folder_of_clusters(path: Path) -> bool:
     """It has folders, and no document of its own."""
     entries = visible_entries(path) if path.is_dir() else []
     files = [entry for entry in entries if _is_document(entry)]
-    return any(map(Path.is_dir, entries)) and all(_ABOUT_THE_FOLDER.match(f.name) for f in files)
+    return any(map(Path.is_dir, entries)) and all(map(is_about_the_folder, files))
 
 
 def read_folder_of_clusters(path: Path, reading: ReadingSettings) -> Iterator[Cluster]:
@@ -74,6 +75,10 @@ def files_under(folder: Path) -> list[Path]:
     return list(filter(Path.is_file, files))
 
 
+def is_about_the_folder(path: Path) -> bool:
+    return bool(_ABOUT_THE_FOLDER.match(path.name))
+
+
 def _cluster(
     name: str, sources: Sequence[Path], references: Sequence[Path], reading: ReadingSettings
 ) -> Cluster:
@@ -86,9 +91,10 @@ def _documents_in(path: Path) -> list[Path]:
     if path == STANDARD_INPUT or not path.is_dir():
         return [path]
     files = files_under(path)
-    if others := [file.name for file in files if not _is_document(file)]:
+    wanted = {file: _is_document(file) and not ending_by_content(file) for file in files}
+    if others := [file.name for file in files if not wanted[file]]:
         log.info(f"{path}: passing over {len(others)} files of other kinds, such as {others[0]}")
-    return list(filter(_is_document, files))
+    return list(filter(wanted.get, files))
 
 
 def _is_document(path: Path) -> bool:
@@ -100,6 +106,8 @@ def _read(file: Path, encoding: str | None) -> str:
     if file != STANDARD_INPUT:
         return read_document(file, encoding)
     content = sys.stdin.buffer.read(documents.MAX_FILE_BYTES + 1)
+    if kind := ending_of_rows(content):
+        raise UserError(f"standard input holds a corpus, not a document; save it as a {kind} file")
     return document_text(content, "standard input", encoding)
 
 

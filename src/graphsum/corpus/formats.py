@@ -11,16 +11,20 @@ from graphsum.corpus.columns import Role
 from graphsum.corpus.files import Paths, as_paths, ending, require_file, visible_entries
 from graphsum.corpus.hiersumm import read_hiersumm
 from graphsum.corpus.json_files import read_json
+from graphsum.corpus.misnamed import ending_by_content
 from graphsum.corpus.parquet import read_parquet
 from graphsum.corpus.rows import Row, clusters_from_rows
 from graphsum.corpus.tables import read_table
+from graphsum.corpus.workbooks import read_workbook
 from graphsum.errors import UserError
+from graphsum.files.failed_downloads import refuse_failed_download
 from graphsum.settings.base import validated
 from graphsum.settings.reading import ReadingSettings
 
 ROW_READERS: dict[str, Callable[[Path, ReadingSettings, Role], Iterator[Row]]] = {
     **dict.fromkeys([".jsonl", ".ndjson", ".json"], read_json),
     **dict.fromkeys([".csv", ".tsv"], read_table),
+    **dict.fromkeys([".xlsx", ".xlsm"], read_workbook),
     ".parquet": read_parquet,
 }
 
@@ -32,15 +36,24 @@ class Format:
     files: Callable[[Path], list[Path]] = lambda path: [path]  # all that it reads
 
 
+def holds_rows(path: Path) -> bool:
+    return ending(path) in ROW_READERS or bool(ending_by_content(path))
+
+
+def read_rows(path: Path, reading: ReadingSettings, needed: Role) -> Iterator[Row]:
+    """Of a file that `holds_rows`."""
+    read = ROW_READERS.get(ending(path)) or ROW_READERS[ending_by_content(path) or ".jsonl"]
+    return read(path, reading, needed)
+
+
 def _read_rows(path: Path, reading: ReadingSettings) -> Iterator[Cluster]:
-    rows = ROW_READERS[ending(path)](path, reading, "documents")
-    return clusters_from_rows(rows, reading, "documents")
+    return clusters_from_rows(read_rows(path, reading, "documents"), reading, "documents")
 
 
 FORMATS = (
     Format(folders.is_opinosis, folders.read_opinosis, folders.files_under),
     Format(folders.is_folder_of_clusters, folders.read_folder_of_clusters, folders.files_under),
-    Format(lambda path: ending(path) in ROW_READERS, _read_rows),
+    Format(holds_rows, _read_rows),
     Format(lambda path: ending(path) == ".pt", read_hiersumm),
     Format(
         multinews.is_source,
@@ -118,8 +131,10 @@ def _with_formats(paths: Sequence[Path]) -> list[tuple[Path, Format]]:
             )
         # `train.*` names the summaries as well as their sources.
         if not recognised[path] and path.resolve() not in _covered(known):
+            refuse_failed_download(path)
             raise UserError(
                 f"{path}: cannot tell the format from the name; a corpus is "
-                f"{', '.join(ROW_READERS)}, .src with its .tgt, .pt, or a folder of clusters"
+                f"{', '.join(ROW_READERS)}, .src with its .tgt, .source with its .target, .pt, "
+                "or a folder of clusters"
             )
     return known

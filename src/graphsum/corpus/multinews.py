@@ -1,4 +1,4 @@
-"""The Multi-News line files: a cluster a line in X.src, its summary on that line of X.tgt."""
+"""Line files: a cluster a line in X.src or X.source, its summary in X.tgt or X.target."""
 
 import re
 from collections.abc import Iterator
@@ -6,11 +6,17 @@ from itertools import chain, islice, repeat
 from pathlib import Path
 
 from graphsum.corpus.cluster import Cluster
-from graphsum.corpus.files import read_lines
+from graphsum.corpus.files import ending, read_lines
 from graphsum.errors import UserError
 from graphsum.settings.reading import ReadingSettings
 
-_DOCUMENT_BREAK = re.compile(r"\|{5}|story_separator_special_tag", re.IGNORECASE)
+_DOCUMENT_BREAK = re.compile(
+    r"\|{5}|story_separator_special_tag|<doc[-_]sep>|\[sep\](?! tokens?\b)", re.IGNORECASE
+)
+_FIRST_PASSAGE = re.compile(r"\s*Passage\s1:")  # LongBench numbers its documents
+_PASSAGE = re.compile(r"^Passage\s\d+:|(?<= )Passage\s\d+:(?=\r?$)", re.MULTILINE)
+_PASSAGE_IN_A_LINE = re.compile(r"\bPassage\s\d+:")
+_LINE_BREAK = re.compile("newline_char", re.IGNORECASE)
 _PARAGRAPH_BREAK = re.compile(r"newline_char| {5}", re.IGNORECASE)
 _LEADING_DASH = re.compile(r"^\s*[–—-]\s+")
 
@@ -18,6 +24,9 @@ _LEADING_DASH = re.compile(r"^\s*[–—-]\s+")
 def split_documents(source: str) -> tuple[str, ...]:
     """The documents of a cluster in any of the corpus's spellings."""
     documents = _DOCUMENT_BREAK.split(source)
+    if _FIRST_PASSAGE.match(source):
+        header = _PASSAGE if "\n" in source.strip() else _PASSAGE_IN_A_LINE
+        documents = header.split(" ".join(documents).lstrip())[1:]
     if not documents[-1].strip():  # the separator also closes the last document
         documents.pop()
     return tuple(_paragraph_a_line(document) for document in documents)
@@ -25,23 +34,35 @@ def split_documents(source: str) -> tuple[str, ...]:
 
 def _paragraph_a_line(document: str) -> str:
     if "\n" in document.strip():  # it has line breaks of its own, so spaces are only spaces
-        return document.strip()
+        return with_paragraphs(document.strip())
     return "\n\n".join(filter(None, map(str.strip, _PARAGRAPH_BREAK.split(document))))
 
 
-def without_leading_dash(summary: str) -> str:
-    return _LEADING_DASH.sub("", summary)
+def with_paragraphs(document: str) -> str:
+    """With a blank line for NEWLINE_CHAR."""
+    parts = _LINE_BREAK.split(document)
+    return "\n\n".join(filter(None, map(str.strip, parts))) if parts[1:] else document
+
+
+def clean_summary(summary: str) -> str:
+    return _LEADING_DASH.sub("", _LINE_BREAK.sub(" ", summary))
 
 
 def is_source(path: Path) -> bool:
-    return "src" in path.name.lower().split(".")[1:]
+    marks = path.name.lower().split(".")[1:]
+    if "src" in marks or ending(path) == ".source":
+        return True
+    # Without summaries beside it, open.source.txt is a document.
+    return "source" in marks and path.is_file() and bool(target_files(path))
 
 
 def target_files(source: Path) -> list[Path]:
     """The file of summaries beside `source`, or none: train.src.cleaned goes with train.tgt."""
-    stem, _, rest = source.name.lower().removesuffix(".gz").rpartition(".src")
+    name = source.name.lower().removesuffix(".gz")
+    mark, partner = (".src", ".tgt") if "src" in name.split(".")[1:] else (".source", ".target")
+    stem, _, rest = name.rpartition(mark)
     beside = {path.name.lower(): path for path in sorted(source.parent.iterdir())}
-    names = [f"{stem}.tgt{tail}{zipped}" for tail in (rest, "", ".txt") for zipped in ("", ".gz")]
+    names = [stem + partner + tail + gz for tail in (rest, "", ".txt") for gz in ("", ".gz")]
     return [beside[name] for name in names if name in beside][:1]
 
 
@@ -61,7 +82,7 @@ def read_line_files(source: Path, reading: ReadingSettings) -> Iterator[Cluster]
         summaries = chain(read_lines(target, encoding), summaries)
     rows = zip(islice(read_lines(source, encoding), filled), summaries, strict=False)
     for number, (line, summary) in enumerate(rows, 1):
-        references = (without_leading_dash(summary).strip(),) if summary.strip() else ()
+        references = (clean_summary(summary).strip(),) if summary.strip() else ()
         # A blank source is an empty cluster, unless its blank summary shows it to be no row.
         if line.strip() or references or not targets:
             yield Cluster("", split_documents(line), references, place=f"{source}, line {number}")

@@ -1,6 +1,7 @@
-"""CSV and TSV, as programs and spreadsheets save them."""
+"""Tables, and CSV and TSV as programs and spreadsheets save them."""
 
 import csv
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
@@ -25,7 +26,36 @@ class Record(NamedTuple):
     cells: list[str]
 
 
-class Table:
+class Table(ABC):
+    path: Path
+
+    @abstractmethod
+    def records(self) -> Iterator[Record]:
+        """The rows that are not empty."""
+
+    @abstractmethod
+    def place(self, line: int) -> str:
+        """For messages."""
+
+    @abstractmethod
+    def fitted(self, record: Record, width: int) -> list[str]:
+        """At least `width` cells."""
+
+    def start(self) -> list[Record]:
+        found = []
+        with suppress(_QuotingError):
+            for record in islice(self.records(), HEADER_WITHIN):
+                found.append(record)  # noqa: PERF402 - what came before an error is kept
+        return found
+
+    def rows(self, names: Sequence[str], after_line: int) -> Iterator[Row]:
+        for record in self.records():
+            if record.line > after_line and [*map(plain, record.cells)] != [*map(plain, names)]:
+                cells = self.fitted(record, len(names))
+                yield Row(self.place(record.line), dict(zip(names, cells, strict=False)))
+
+
+class TextTable(Table):
     """A file under one guess of its separator."""
 
     def __init__(self, path: Path, encoding: str | None, separator: str) -> None:
@@ -33,7 +63,6 @@ class Table:
         self.quoted = True
 
     def records(self) -> Iterator[Record]:
-        """The rows that are not empty."""
         csv.field_size_limit(LONGEST_CELL)
         quoting = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
         pieces, line = read_pieces(self.path, self.encoding), 1
@@ -55,24 +84,17 @@ class Table:
                 'inside one, write " as ""'
             ) from None
 
-    def start(self) -> list[Record]:
-        found = []
-        with suppress(_QuotingError):
-            for record in islice(self.records(), HEADER_WITHIN):
-                found.append(record)  # noqa: PERF402 - what came before an error is kept
-        return found
+    def place(self, line: int) -> str:
+        return f"{self.path}, line {line}"
 
-    def rows(self, names: Sequence[str], after_line: int) -> Iterator[Row]:
-        for line, cells in self.records():
-            if line <= after_line or list(map(plain, cells)) == list(map(plain, names)):
-                continue
-            place = f"{self.path}, line {line}"
-            if len(cells) < len(names) or any(map(str.strip, cells[len(names) :])):
-                raise UserError(
-                    f"{place}: {len(cells)} cells, but the table has {len(names)} columns; give "
-                    f"each row all its cells, and put quotes around any with {self.separator!r}"
-                )
-            yield Row(place, dict(zip(names, cells, strict=False)))
+    def fitted(self, record: Record, width: int) -> list[str]:
+        line, cells = record
+        if len(cells) < width or any(map(str.strip, cells[width:])):
+            raise UserError(
+                f"{self.place(line)}: {len(cells)} cells, but the table has {width} columns; give "
+                f"each row all its cells, and put quotes around any with {self.separator!r}"
+            )
+        return cells
 
 
 class _QuotingError(UserError):
@@ -84,27 +106,42 @@ def find_header(
 ) -> tuple[Table, Record | None]:
     """The separator and row with the most `known_names`. Titles may stand above that row."""
     tables = [_table(path, encoding, separator) for separator in SEPARATORS]
+    if found := best_header(tables, known_names):
+        return found
+    usual = "\t" if ending(path) == ".tsv" else ","
+    return max(tables, key=lambda table: (_is_regular(table), table.separator == usual)), None
+
+
+def best_header(
+    tables: Sequence[Table], known_names: Callable[[list[str]], int]
+) -> tuple[Table, Record] | None:
     headers = [
         (count, sum(map(bool, record.cells)), record.line, table, record)
         for table in tables
         for record in table.start()
         if _could_be_header(record) and (count := known_names(record.cells))
     ]
-    if headers:
-        *_, table, header = max(headers, key=lambda found: (*found[:2], -found[2]))
-        return table, header._replace(cells=_names(header.cells))
-    usual = "\t" if ending(path) == ".tsv" else ","
-    return max(tables, key=lambda table: (_is_regular(table), table.separator == usual)), None
+    if not headers:
+        return None
+    *_, table, header = max(headers, key=lambda found: (*found[:2], -found[2]))
+    return table, header._replace(cells=_names(header.cells))
 
 
-def read_table(path: Path, reading: ReadingSettings, needed: Role) -> Iterator[Row]:
-    def known_names(names: list[str]) -> int:
-        roles: list[Role] = ["documents", "summary", "id", "cluster"]
+def known_names(reading: ReadingSettings, needed: Role) -> Callable[[list[str]], int]:
+    def count(names: list[str]) -> int:
+        roles: list[Role] = ["documents", "summary", "id", "cluster", needed]
         by_name = [r for r in roles if not "".join(named_by_flag(r, reading)).isdigit()]
         found = {role for role in by_name if candidates(role, names, reading)}
         return len(found) + (needed in found)
 
-    table, header = find_header(path, reading.encoding, known_names)
+    return count
+
+
+def read_table(path: Path, reading: ReadingSettings, needed: Role) -> Iterator[Row]:
+    return named_rows(*find_header(path, reading.encoding, known_names(reading, needed)), reading)
+
+
+def named_rows(table: Table, header: Record | None, reading: ReadingSettings) -> Iterator[Row]:
     if header:
         return table.rows(header.cells, header.line)
     start = table.start()
@@ -117,12 +154,14 @@ def read_table(path: Path, reading: ReadingSettings, needed: Role) -> Iterator[R
         longer = {len(cells[1]) > len(cells[0]) for _, cells in start if len(cells) == 2}
         if len(longer) == 1:
             names = ["summary", "documents"] if longer.pop() else ["documents", "summary"]
-            log.info(f"{path} has no header; going by their lengths, it holds {', '.join(names)}")
+            log.info(
+                f"{table.path} has no header; going by their lengths, it holds {', '.join(names)}"
+            )
     return table.rows(names, 0)
 
 
-def _table(path: Path, encoding: str | None, separator: str) -> Table:
-    table = Table(path, encoding, separator)
+def _table(path: Path, encoding: str | None, separator: str) -> TextTable:
+    table = TextTable(path, encoding, separator)
     if separator == "\t" and _is_regular(table):
         try:
             for _ in table.records():

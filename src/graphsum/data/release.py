@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 from filelock import FileLock
 
+from graphsum.corpus.files import as_text, open_bytes
 from graphsum.data.example import Example, Ids
 from graphsum.data.manifest import MANIFEST_FILE, VERSION, Manifest, ReleaseIds, StoredFile
 from graphsum.data.outcomes import Ledger
@@ -118,8 +119,10 @@ def _placed_rows(files: Sequence[Path]) -> Iterator[tuple[str, Any]]:
 
 
 def _rows(file: Path) -> list[Any]:
+    with open_bytes(file) as stream, as_text(stream, file, None) as text:
+        content = text.read()  # one line, far longer than a corpus's may be
     try:
-        rows = json.loads(file.read_bytes())
+        rows = json.loads(content)
     except (ValueError, RecursionError) as error:
         raise UserError(f"{file} is not valid JSON ({error}); {_REMEDY}") from None
     if not isinstance(rows, list):

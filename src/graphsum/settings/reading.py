@@ -23,11 +23,18 @@ class ReadingSettings(Group):
     """The SentencePiece model. Reading hiersumm's .pt shards needs theirs."""
 
 
+class CandidateSettings(ReadingSettings):
+    """Reading a system's summaries."""
+
+    candidate_column: str | None = None
+    """The column of a system's summaries. Default: `prediction` or the like, or `summary`."""
+
+
 class CorpusSettings(ReadingSettings):
     """The corpus."""
 
     inputs: Annotated[list[Path], Flag.POSITIONAL]
-    """JSON Lines, JSON, CSV, TSV, Parquet, Multi-News or hiersumm files, or cluster folders."""
+    """JSON Lines, JSON, CSV, TSV, Excel, Parquet, Multi-News or hiersumm files, or folders."""
 
 
 class OwnGraphSettings(Group):

@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import NonNegativeInt, PositiveInt
 
 from graphsum.settings.base import Group, OptionalPath
-from graphsum.settings.reading import ReadingSettings
+from graphsum.settings.reading import CandidateSettings
 
 
 class ScoringSettings(Group):
@@ -20,7 +20,7 @@ class ScoringSettings(Group):
     """Seed of the resampling behind intervals and significance."""
 
 
-class ReferenceSettings(ScoringSettings, ReadingSettings):
+class ReferenceSettings(ScoringSettings, CandidateSettings):
     """What to score against."""
 
     references: list[Path]

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from graphsum.corpus import Cluster, documents
+from graphsum.corpus.cells import encodable
 from graphsum.corpus.cluster import CustomGraph
-from graphsum.corpus.rows import encodable
 from graphsum.errors import UserError
 from graphsum.settings.base import validated
 from graphsum.settings.summarizing import ModelOptions, Request

@@ -1,0 +1,63 @@
+"""The texts in one cell of a row: a string, a list, or objects that each hold a text."""
+
+import ast
+import json
+import re
+import warnings
+from contextlib import suppress
+from typing import Any
+
+from graphsum.corpus.columns import Role, inner_key
+from graphsum.errors import UserError
+from graphsum.settings.reading import ReadingSettings
+
+_STRING = re.compile(r"""'[^'\\]*(?:\\.[^'\\]*)*'|"[^"\\]*(?:\\.[^"\\]*)*\"""", re.DOTALL)
+_OBJECTS = re.compile(r"""\s*\[\s*\{\s*['"]""")
+
+
+def cell_texts(cell: Any, name: str, role: Role, reading: ReadingSettings, place: str) -> list[str]:
+    """A list inside the list is one text, given as its paragraphs."""
+
+    def unwrapped(item: Any) -> Any:
+        if not (item and isinstance(item, dict)):
+            return item
+        return item[inner_key(name, list(item), role, reading, place)]
+
+    value = unwrapped(listed(cell))  # Hugging Face stores a list of objects as an object of lists
+    if value is None or value == "":
+        return []
+    texts = []
+    for item in map(unwrapped, value if isinstance(value, list) else [value]):
+        parts = item if isinstance(item, list) else ["" if item is None else item]
+        if not all(isinstance(part, str) for part in parts):
+            raise UserError(f'{place}: "{name}" must be a string or a list of strings')
+        texts.append(encodable("\n\n".join(parts)))
+    return texts
+
+
+def listed(value: Any) -> Any:
+    """The list that a cell spells as JSON, Python or NumPy would; any other value as it is."""
+    if not (isinstance(value, str) and value.lstrip()[:1] + value.rstrip()[-1:] == "[]"):
+        return value
+    with suppress(ValueError, RecursionError):
+        parsed = json.loads(value, strict=False)
+        if all(isinstance(item, str | list | dict | None) for item in parsed):
+            return parsed
+    # NumPy leaves out the commas, which would make Python join the strings.
+    if _OBJECTS.match(value):
+        spelled = re.sub(r"\}\r?\n *\{", "}, {", value)
+    elif re.fullmatch(r"[\s\[\],]*", _STRING.sub("", value)):
+        frame = re.sub(r",\s*,", ",", _STRING.sub("S,", value)).replace("S", "{}")
+        strings = _STRING.findall(value)
+        spelled = frame.format(*(s.replace("\r", "").replace("\n", "\\n") for s in strings))
+    else:
+        return value
+    with suppress(SyntaxError, ValueError, TypeError, RecursionError), warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # of backslashes that escape nothing
+        return ast.literal_eval(spelled.strip())
+    return value
+
+
+def encodable(text: str) -> str:
+    """JSON can spell half of a surrogate pair, as in a cut emoji, which UTF-8 cannot hold."""
+    return text.encode("utf-8", "replace").decode()
