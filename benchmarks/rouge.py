@@ -14,6 +14,7 @@ from measure import SHARED, graphsum, require
 from graphsum import read_corpus
 from graphsum.evaluation.rouge import METRICS
 from graphsum.evaluation.splitting import summary_sentences
+from graphsum.evaluation.tokens import Tokens
 
 CORPUS = SHARED / "data/multinews-500/test.jsonl.gz"
 CHECKED = 300
@@ -41,7 +42,9 @@ def main() -> None:
     rows = zip(lead.splitlines(), read_corpus(CORPUS), examples, strict=True)
     for candidate, cluster, example in islice(rows, CHECKED):
         pair = (cluster.references[0], candidate)
-        theirs = peer.score(*("\n".join(summary_sentences(text, False)) for text in pair))
+        theirs = peer.score(
+            *("\n".join(summary_sentences(text, False, Tokens.ENGLISH)) for text in pair)
+        )
         largest = max(largest, *(abs(100 * theirs[m].fmeasure - example[m]) for m in METRICS))
     seconds = time.perf_counter() - start
     print(f"rouge-score: {CHECKED} pairs in {seconds:.1f} s, largest difference {largest:.0e}")

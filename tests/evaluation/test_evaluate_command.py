@@ -110,7 +110,7 @@ def test_chinese_is_scored_by_character(evaluate):
 
 
 def test_text_that_rouge_cannot_read_is_pointed_out(evaluate):
-    assert "other than a-z" in evaluate("идёт дождь\n", "идёт дождь\n").stderr
+    assert "other than a-z" in evaluate("идёт дождь\n", "it is raining\n").stderr
     assert evaluate("café au lait\n", "café noir\n").stderr == ""
 
 

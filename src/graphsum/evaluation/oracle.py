@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
-from graphsum.evaluation.rouge import Overlap, tokenize
+from graphsum.evaluation.rouge import Overlap
 from graphsum.evaluation.splitting import unmarked
+from graphsum.evaluation.tokens import Tokens, lenient_tokens
 from graphsum.extractive import Passage
 
 
@@ -26,22 +27,28 @@ class _Tally:
 
 def oracle(sentences: Sequence[Passage], budget: int, references: Sequence[str]) -> list[Passage]:
     """Greedily raise ROUGE-1 + ROUGE-2 against each reference, and keep the best result."""
-    counts = [_ngrams(sentence.text) for sentence in sentences]
+    tokens = lenient_tokens(references)
+    counts = [_ngrams(sentence.text, tokens) for sentence in sentences]
     costs = [sentence.words for sentence in sentences]
-    _, chosen = max(_greedy(counts, costs, budget, unmarked(text)) for text in references)
+    wanted = [_ngrams(unmarked(text), tokens) for text in references]
+    _, chosen = max(_greedy(counts, costs, budget, ngrams) for ngrams in wanted)
     return [sentences[index] for index in sorted(chosen)]
 
 
 def bigram_recall(texts: Sequence[str], reference: str) -> list[float]:
     """Each text's ROUGE-2 recall, from 0 to 1."""
-    wanted = _ngrams(unmarked(reference))[1]
-    return [(_ngrams(text)[1] & wanted).total() / (wanted.total() or 1) for text in texts]
+    tokens = lenient_tokens([reference])
+    wanted = _ngrams(unmarked(reference), tokens)[1]
+    return [(_ngrams(text, tokens)[1] & wanted).total() / (wanted.total() or 1) for text in texts]
 
 
 def _greedy(
-    counts: Sequence[Sequence[Counter[Any]]], costs: Sequence[int], budget: int, reference: str
+    counts: Sequence[Sequence[Counter[Any]]],
+    costs: Sequence[int],
+    budget: int,
+    reference: Sequence[Counter[Any]],
 ) -> tuple[float, list[int]]:
-    tallies = list(map(_Tally, _ngrams(reference)))
+    tallies = list(map(_Tally, reference))
 
     def score_with(index: int) -> float:
         pairs = zip(tallies, counts[index], strict=True)
@@ -59,6 +66,6 @@ def _greedy(
     return score, chosen
 
 
-def _ngrams(text: str) -> list[Counter[Any]]:
-    words = tokenize(text)
+def _ngrams(text: str, tokens: Tokens) -> list[Counter[Any]]:
+    words = tokens.stems(text)
     return [Counter(words), Counter(pairwise(words))]

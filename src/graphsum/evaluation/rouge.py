@@ -1,23 +1,15 @@
 """ROUGE for one example (Lin 2004), with the values of rouge-score when it stems."""
 
-import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import chain, pairwise
 from typing import NamedTuple
 
 from graphsum.evaluation.lcs import LcsMatcher
-from graphsum.text.chinese import HAN
-from graphsum.text.porter import stem
 
 METRICS = ("rouge1", "rouge2", "rougeL", "rougeLsum")
 
 Sentences = Sequence[Sequence[str]]  # the tokens of each sentence
-
-_WORD = re.compile("[a-z0-9]+")
-_WORD_OR_HAN = re.compile(f"[a-z0-9]+|[{HAN}]")
-_LONGEST_UNSTEMMED = 3
 
 
 class Overlap(NamedTuple):
@@ -30,16 +22,6 @@ class Overlap(NamedTuple):
     @property
     def f1(self) -> float:
         return 2 * self.hits / (self.candidate + self.reference) if self.hits else 0.0
-
-
-def plain_words(text: str, han: bool = True) -> list[str]:
-    """With `han`, each Han character is a word too."""
-    return (_WORD_OR_HAN if han else _WORD).findall(unicodedata.normalize("NFC", text).lower())
-
-
-def tokenize(text: str, han: bool = True) -> list[str]:
-    words = plain_words(text, han)
-    return [stem(word) if len(word) > _LONGEST_UNSTEMMED else word for word in words]
 
 
 def best_f1(candidate: Sentences, references: Iterable[Sentences]) -> dict[str, float]:

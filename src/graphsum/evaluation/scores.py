@@ -11,11 +11,12 @@ from graphsum.data.parallel import parallel_map
 from graphsum.display.console import log, progress_bar
 from graphsum.errors import UserError
 from graphsum.evaluation import perl
-from graphsum.evaluation.rouge import METRICS, best_f1, tokenize
+from graphsum.evaluation.rouge import METRICS, best_f1
 from graphsum.evaluation.splitting import any_marked, summary_sentences, unmarked
-from graphsum.text.chinese import has_han, is_chinese
+from graphsum.evaluation.tokens import Tokens, tokens_signature
+from graphsum.text.chinese import has_han
 
-Pair = tuple[str, Sequence[str]]  # a candidate and its references
+Pair = tuple[str, Sequence[str], Tokens]  # a candidate, its references, and the words they call for
 
 
 @dataclass(frozen=True)
@@ -53,32 +54,33 @@ def score(
     if scorer not in ("python", "perl"):
         raise UserError(f"scorer cannot be {scorer!r}; choose python or perl")
     every_reference = list(chain(*references))
-    _note_unscorable("candidates", candidates, scorer)
-    _note_unscorable("references", every_reference, scorer)
+    tokens = [Tokens.suiting(map(unmarked, texts)) for texts in references]
+    read = tokens if scorer == "python" else [Tokens.ENGLISH] * len(tokens)
+    _note_unscorable("candidates", [[text] for text in candidates], read)
+    _note_unscorable("references", references, read)
     marked = any_marked(candidates), any_marked(every_reference)
-    pairs = zip(candidates, references, strict=True)
+    pairs = zip(candidates, references, tokens, strict=True)
 
     found: Iterable[Mapping[str, float]]
     if scorer == "perl":
         found, method = perl.score_all(map(partial(_split, marked), pairs), processes), perl.METHOD
     else:
         found = parallel_map(partial(_score_pair, marked), pairs, processes)
-        tokens = "a-z0-9,han" if any(map(is_chinese, every_reference)) else "a-z0-9"
-        method = f"scorer:python|tokens:{tokens}|stem:porter"
+        method = f"scorer:python|tokens:{tokens_signature(tokens)}|stem:porter"
     with progress_bar() as bar:
         examples = list(bar.track(found, len(candidates), description="Scoring"))
     return Scores(examples, "|".join([method, *_pairing_signature(references, marked)]))
 
 
 def _split(marked: tuple[bool, bool], pair: Pair) -> perl.SplitPair:
-    candidate, references = pair
-    wanted = [summary_sentences(text, marked[1]) for text in references]
-    return summary_sentences(candidate, marked[0]), wanted
+    candidate, references, tokens = pair
+    wanted = [summary_sentences(text, marked[1], tokens) for text in references]
+    return summary_sentences(candidate, marked[0], tokens), wanted
 
 
 def _score_pair(marked: tuple[bool, bool], pair: Pair) -> dict[str, float]:
     candidate, references = _split(marked, pair)
-    words = partial(tokenize, han=any(map(is_chinese, pair[1])))
+    words = pair[2].stems
     return best_f1(list(map(words, candidate)), [list(map(words, text)) for text in references])
 
 
@@ -104,20 +106,24 @@ def _check_pairing(candidates: Sequence[str], references: Sequence[Sequence[str]
             raise UserError(f"example {number} needs a list of one or more references")
 
 
-def _note_unscorable(side: str, texts: Sequence[str], scorer: str) -> None:
-    texts = list(map(unmarked, texts))
+def _note_unscorable(
+    side: str, examples: Sequence[Sequence[str]], tokens: Sequence[Tokens]
+) -> None:
+    texts = list(map(unmarked, chain(*examples)))
+    kinds = (kind for example, kind in zip(examples, tokens, strict=True) for _ in example)
     if empty := texts.count(""):
         log.warning(f"{empty} of {len(texts)} {side} are empty; they score 0 and are counted")
-    if foreign := sum(_is_other_script(text, reads_han=scorer == "python") for text in texts):
+    if foreign := sum(map(_is_mostly_ignored, texts, kinds)):
         log.warning(
             f"{foreign} of {len(texts)} {side} are mostly in letters other than a-z, "
             "which this ROUGE ignores; their scores mean little"
         )
 
 
-def _is_other_script(text: str, reads_han: bool) -> bool:
-    if text.isascii():
+def _is_mostly_ignored(text: str, tokens: Tokens) -> bool:
+    if text.isascii() or tokens is Tokens.LETTERS:
         return False
+    reads_han = tokens is Tokens.CHINESE
     letters = list(filter(str.isalpha, text))
     read = sum(letter.isascii() or (reads_han and has_han(letter)) for letter in letters)
     return 2 * read < len(letters)

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterable
 
-from graphsum.text import split_sentences
+from graphsum.evaluation.tokens import Tokens
+from graphsum.text.sentences import basic_sentences, split_sentences
 
-_MARK = re.compile(r"\s*<q>\s*", re.IGNORECASE)
+_MARK = re.compile(r"\s*(?:(?:<[qn]>|</?t>|</s>\s*<s>|\[X_SEP\])\s*)+", re.IGNORECASE)
+_WRAPPER = re.compile(r"^\s*<s>|</s>\s*$", re.IGNORECASE)  # may hold many sentences
 
 
 def any_marked(texts: Iterable[str]) -> bool:
@@ -13,10 +15,15 @@ def any_marked(texts: Iterable[str]) -> bool:
 
 
 def unmarked(text: str) -> str:
-    return _MARK.sub(" ", text).strip()
+    return _with_marks_as(" ", text)
 
 
-def summary_sentences(text: str, marked: bool) -> list[str]:
+def summary_sentences(text: str, marked: bool, tokens: Tokens) -> list[str]:
     """Marks and line breaks are the writer's own splitting; only without them is it guessed."""
-    sentences = _MARK.sub("\n", text).strip().split("\n")
-    return split_sentences(sentences[0]) if not marked and len(sentences) == 1 else sentences
+    sentences = _with_marks_as("\n", text).split("\n")
+    split = split_sentences if tokens is Tokens.LETTERS else basic_sentences
+    return split(sentences[0]) if not marked and len(sentences) == 1 else sentences
+
+
+def _with_marks_as(separator: str, text: str) -> str:
+    return _MARK.sub(separator, _WRAPPER.sub("", text)).strip()

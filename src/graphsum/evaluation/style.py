@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Sequence
 from statistics import fmean
 
-from graphsum.evaluation.rouge import plain_words
 from graphsum.evaluation.splitting import unmarked
+from graphsum.evaluation.tokens import lenient_tokens
 from graphsum.text.chinese import is_chinese
+from graphsum.text.languages import lacks_spaces
 from graphsum.text.words import count_words
 
 ORDERS = (1, 2, 3, 4)
@@ -14,7 +15,8 @@ ORDERS = (1, 2, 3, 4)
 def style_of(summary: str, documents: Sequence[str] = ()) -> dict[str, float]:
     """Percentages are left out where there is no n-gram, or no document to be novel against."""
     text = unmarked(summary)
-    words, sources = plain_words(text), list(map(plain_words, documents))
+    tokens = lenient_tokens([text])
+    words, sources = tokens.words(text), list(map(tokens.words, documents))
     style = {"words": float(count_words(text))}
     for order in ORDERS:
         if written := _ngrams(words, order):
@@ -35,14 +37,20 @@ def bleu(candidates: Sequence[str], references: Sequence[Sequence[str]]) -> tupl
     """Corpus BLEU in lower case, and sacreBLEU's signature."""
     from sacrebleu import BLEU
 
-    chinese = 2 * sum(is_chinese(texts[0]) for texts in references) > len(references)
-    metric = BLEU(lowercase=True, force=True, tokenize="zh" if chinese else "13a")
+    metric = BLEU(lowercase=True, force=True, tokenize=_bleu_tokenizer(references))
     streams: Iterable[list[str | None]] = (
         [unmarked(texts[index]) if index < len(texts) else None for texts in references]
         for index in range(max(map(len, references)))
     )
     result = metric.corpus_score(list(map(unmarked, candidates)), list(streams))  # type: ignore[arg-type]
     return result.score, str(metric.get_signature())
+
+
+def _bleu_tokenizer(references: Sequence[Sequence[str]]) -> str:
+    for name, suits in (("zh", is_chinese), ("char", lacks_spaces)):
+        if 2 * sum(suits(texts[0]) for texts in references) > len(references):
+            return name
+    return "13a"
 
 
 def _ngrams(words: Sequence[str], order: int) -> list[tuple[str, ...]]:
