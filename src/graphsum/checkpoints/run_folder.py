@@ -27,9 +27,15 @@ def saved_steps(run: Path) -> list[int]:
 
 
 def prune(run: Path, keep: int, best_step: int | None) -> None:
-    for step in saved_steps(run)[:-keep]:
+    ours = [step for step in saved_steps(run) if _is_ours(step_folder(run, step))]
+    for step in ours[:-keep]:
         if step != best_step:
             remove_folder(step_folder(run, step))
+
+
+def _is_ours(folder: Path) -> bool:
+    """The release and other trainers name their folders as we do."""
+    return all((folder / name).is_file() for name in ("settings.json", "model.safetensors"))
 
 
 @contextmanager

@@ -5,10 +5,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, PositiveInt
 
+from graphsum.cli.destinations import check_page, inputs_of
 from graphsum.cli.printing import print_table
 from graphsum.errors import UserError
 from graphsum.settings.base import Flag, Group, OptionalPath, split_commas, validated
-from graphsum.settings.output import TableSettings, check_output_file
+from graphsum.settings.output import TableSettings
 from graphsum.settings.scoring import ReferenceSettings
 
 
@@ -41,7 +42,7 @@ class Options(Systems, ReferenceSettings, TableSettings):
 
 def run(flags: dict[str, Any]) -> None:
     options = validated(Options, flags)
-    check_output_file(options.html, [*options.systems, *options.references, options.sources])
+    check_page(options.html, inputs_of(dict(options)))
     from graphsum.evaluation.comparison import Comparison
     from graphsum.evaluation.published import published_scores
     from graphsum.evaluation.summary_files import read_outputs

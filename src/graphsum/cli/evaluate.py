@@ -3,11 +3,12 @@
 from pathlib import Path
 from typing import Any
 
+from graphsum.cli.destinations import check_file, inputs_of
 from graphsum.display.escaping import json_line
 from graphsum.files.atomic import write_text
 from graphsum.files.spreadsheet import write_csv
 from graphsum.settings.base import OptionalPath, validated
-from graphsum.settings.output import JsonSwitch, check_output_file
+from graphsum.settings.output import JsonSwitch
 from graphsum.settings.scoring import ReferenceSettings
 
 
@@ -22,9 +23,7 @@ class Options(ReferenceSettings, JsonSwitch):
 
 def run(flags: dict[str, Any]) -> None:
     options = validated(Options, flags)
-    check_output_file(
-        options.per_example, [options.candidates, options.sources, *options.references]
-    )
+    check_file(options.per_example, inputs_of(dict(options)))
     from graphsum.evaluation.report import Report
     from graphsum.evaluation.summary_files import read_outputs
 

@@ -4,6 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from graphsum.cli import compare
+from graphsum.cli.destinations import check_folder, inputs_of
+from graphsum.files.ownership import is_own_page, not_ours
 from graphsum.settings.base import validated
 from graphsum.settings.experiment import ExperimentSettings
 from graphsum.settings.output import TableSettings
@@ -18,6 +20,10 @@ def run(flags: dict[str, Any]) -> None:
     from graphsum.experiment.grid import read_grid
     from graphsum.experiment.steps import Experiment
 
+    page = options.output / f"{Path(options.name).stem}.html"
+    if page.exists() and not is_own_page(page):
+        raise not_ours(page, "output")
+    check_folder(page, inputs_of(dict(options)))
     grid = read_grid(options.name)
     results = Experiment(grid, options).run()
     compare.run(
@@ -27,6 +33,6 @@ def run(flags: dict[str, Any]) -> None:
             "names": list(results),
             "references": [options.test],
             "published": grid.published,
-            "html": options.output / f"{Path(options.name).stem}.html",
+            "html": page,
         }
     )

@@ -3,11 +3,13 @@
 from typing import Any
 
 from graphsum.checkpoints.loading import note_choices
+from graphsum.cli.destinations import check_log, inputs_of
 from graphsum.corpus import Cluster
 from graphsum.display.console import log, show_notes
 from graphsum.evaluation.report import Report
 from graphsum.experiment import demo
 from graphsum.inference import InferenceJob, held_out_loss, infer
+from graphsum.inference.outputs import check_predictions_folder
 from graphsum.recipes.settings import Settings
 from graphsum.settings.data import InputSettings, ShardSettings
 from graphsum.settings.release import IgnoredSettings
@@ -26,6 +28,8 @@ class Options(Settings):
 
 def run(flags: dict[str, Any]) -> None:
     job = InferenceJob.from_flags(flags)
+    read = [*inputs_of(dict(job.settings)), job.test_set, job.checkpoint.folder]
+    check_log(job.settings.log_file, read)
     show_notes(job.settings.verbose, job.settings.log_file)
     note_choices(job.settings, flags, job.checkpoint, Options.ignored)
     decode(job)
@@ -37,6 +41,7 @@ def decode(job: InferenceJob) -> None:
     if not job.settings.do_dec:
         print(f"loss {held_out_loss(job):.4f}")
         return
+    check_predictions_folder(job.output)
     predictions = infer(job)
     if predictions is None:
         return

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from graphsum.cli.destinations import check_folder
 from graphsum.errors import UserError
 from graphsum.models.settings import SequenceSettings
 from graphsum.recipes.presets import resolve
@@ -28,6 +29,7 @@ class Options(
 
 def run(flags: dict[str, Any]) -> None:
     options = resolve(Options, flags)
+    check_folder(options.output, options.inputs)
     from graphsum.checkpoints.ranker import chosen_ranker
     from graphsum.data.preprocess import preprocess
     from graphsum.text.loading import chosen_vocabulary, load_tokenizer

@@ -5,12 +5,12 @@ from typing import Any
 
 from pydantic import PositiveInt
 
+from graphsum.cli.destinations import check_file, inputs_of
 from graphsum.display.escaping import for_terminal
 from graphsum.models.settings import SequenceSettings
 from graphsum.recipes.presets import resolve
 from graphsum.runtime import start_paddle
 from graphsum.settings.data import ParagraphSettings
-from graphsum.settings.output import check_output_file
 from graphsum.settings.reading import CorpusSettings
 from graphsum.settings.run import ConfigSettings, Hardware
 
@@ -43,7 +43,7 @@ class Options(CorpusSettings, ConfigSettings, Hardware, ParagraphSettings, Seque
 
 def run(flags: dict[str, Any]) -> None:
     options = resolve(Options, flags)
-    check_output_file(options.output, [*options.inputs, options.vocab_path])
+    check_file(options.output, inputs_of(dict(options)))
     from graphsum.checkpoints.ranker import write_ranker
     from graphsum.corpus.formats import numbered_clusters
     from graphsum.text import load_tokenizer

@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import NonNegativeInt, PositiveInt
 
 from graphsum.cli.compare import Systems
+from graphsum.cli.destinations import check_folder, inputs_of
 from graphsum.display.escaping import for_terminal
 from graphsum.errors import UserError
 from graphsum.settings.base import OptionalPath, validated
@@ -33,6 +34,7 @@ class Options(Systems, CandidateSettings):
 
 def run(flags: dict[str, Any]) -> None:
     options = validated(Options, flags)
+    check_folder(options.output, inputs_of(dict(options)))
     if not (options.sources or options.references):
         raise UserError("raters need something to judge by; give --sources or --references")
     from graphsum.evaluation.sheets import KEY_FILE, write_sheets

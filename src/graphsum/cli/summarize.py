@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import PositiveInt
 
+from graphsum.cli.destinations import check_page, inputs_of
 from graphsum.display.console import log, progress_bar
 from graphsum.display.escaping import json_line, one_line
 from graphsum.errors import UserError
 from graphsum.host.cpu import usable_cores
 from graphsum.settings.base import Flag, OptionalPath, validated
-from graphsum.settings.output import JsonSwitch, check_output_file
+from graphsum.settings.output import JsonSwitch
 from graphsum.settings.reading import OwnGraphSettings, ReadingSettings
 from graphsum.settings.summarizing import ModelOptions, Request
 
@@ -42,7 +43,7 @@ class Options(Request, JsonSwitch, ReadingSettings, OwnGraphSettings, ModelOptio
 
 def run(flags: dict[str, Any]) -> None:
     options = validated(Options, flags)
-    check_output_file(options.html, options.inputs)
+    check_page(options.html, inputs_of(dict(options)))
     from graphsum.corpus import read_input
     from graphsum.graphs.custom import with_graph_function
     from graphsum.summarizer import Summarizer

@@ -1,14 +1,17 @@
 """`graphsum train`"""
 
+from pathlib import Path
 from typing import Any
 
 from graphsum.checkpoints.run_folder import run_folder
 from graphsum.cli import infer
+from graphsum.cli.destinations import check_log, inputs_of
 from graphsum.display.console import show_notes
 from graphsum.errors import UserError
 from graphsum.experiment.demo import with_demo_data
 from graphsum.inference.job import InferenceJob
-from graphsum.recipes.presets import run_settings
+from graphsum.inference.outputs import check_predictions_folder
+from graphsum.recipes.presets import chosen_settings, run_settings
 from graphsum.recipes.settings import Settings
 from graphsum.settings.release import IgnoredSettings
 from graphsum.training import train
@@ -20,9 +23,12 @@ class Options(Settings):
 
 def run(flags: dict[str, Any]) -> None:
     options = run_settings(flags)
+    check_log(options.log_file, [*inputs_of(chosen_settings(flags)), run_folder(flags)])
     show_notes(options.verbose, options.log_file)
     if not (options.do_train or options.do_test):
         raise UserError("do_train and do_test are both false; set one of them to true")
+    if options.do_test and options.do_dec:  # now, rather than after the training
+        check_predictions_folder(options.decode_path or Path("results"))
     if options.do_train:
         flags = with_demo_data(flags)
         train(flags)

@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import PositiveInt
 
+from graphsum.cli.destinations import check_file, inputs_of
 from graphsum.settings.base import validated
 from graphsum.settings.reading import CorpusSettings
 
@@ -20,6 +21,7 @@ class Options(CorpusSettings):
 
 def run(flags: dict[str, Any]) -> None:
     options = validated(Options, flags)
+    check_file(options.output, inputs_of(dict(options)))
     from graphsum.corpus.formats import numbered_clusters
     from graphsum.text import load_tokenizer, train_vocabulary
 

@@ -12,6 +12,7 @@ from typing import BinaryIO, TextIO, cast
 
 from graphsum.errors import UserError
 from graphsum.files.failed_downloads import refuse_failed_download
+from graphsum.files.ownership import is_own_page
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "gb18030"]
 _SAMPLE_BYTES = 1 << 20
@@ -35,7 +36,8 @@ def visible_entries(folder: Path) -> list[Path]:
     def order(path: Path) -> tuple[str, str]:
         return re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.name.lower()), path.name
 
-    return sorted((path for path in folder.iterdir() if not _HIDDEN.match(path.name)), key=order)
+    entries = (path for path in folder.iterdir() if not _HIDDEN.match(path.name))
+    return sorted((path for path in entries if not is_own_page(path)), key=order)
 
 
 def require_file(path: Path) -> None:

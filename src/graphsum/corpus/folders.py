@@ -14,6 +14,7 @@ from graphsum.corpus.files import Paths, as_paths, ending, visible_entries
 from graphsum.corpus.misnamed import ending_by_content, ending_of_rows
 from graphsum.display.console import log
 from graphsum.errors import UserError
+from graphsum.files.ownership import is_own_page
 from graphsum.settings.reading import ReadingSettings
 
 STANDARD_INPUT = Path("-")
@@ -89,7 +90,7 @@ def _cluster(
 
 def _documents_in(path: Path) -> list[Path]:
     if path == STANDARD_INPUT or not path.is_dir():
-        return [path]
+        return [] if is_own_page(path) else [path]
     files = files_under(path)
     wanted = {file: _is_document(file) and not ending_by_content(file) for file in files}
     if others := [file.name for file in files if not wanted[file]]:

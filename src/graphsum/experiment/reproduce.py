@@ -15,6 +15,7 @@ from graphsum.evaluation.comparison import Comparison
 from graphsum.evaluation.published import PAPER, RELEASE, published_scores
 from graphsum.evaluation.summary_files import Outputs
 from graphsum.inference import InferenceJob, Prediction, infer
+from graphsum.inference.outputs import check_predictions_folder
 from graphsum.settings.download import DownloadSettings
 from graphsum.settings.scoring import ScoringSettings
 
@@ -74,6 +75,7 @@ def reproduce(
         },
         architecture_from_checkpoint=True,
     )
+    check_predictions_folder(job.output)
     summaries = _published_summaries(dataset, source)
     predictions = infer(job)
     if predictions is None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from graphsum.files.atomic import write_text
+from graphsum.files.ownership import has_keys, not_ours
 
 STEM = "test_final_preds"
 
@@ -20,12 +21,25 @@ class Prediction:
     references: Sequence[str]  # untouched
 
 
+def check_predictions_folder(folder: Path) -> None:
+    """The release writes two of the same names, so only our JSON Lines show whose they are."""
+    paths = [folder / f"{STEM}.{ending}" for ending in ("jsonl", "candidate", "gold")]
+    if paths[0].is_file():
+        with paths[0].open("rb") as file:
+            if has_keys(file.readline(), {"id", "summary", "ids", "score"}):
+                return
+    for path in paths:
+        if path.exists() and path.stat().st_size:
+            raise not_ours(path, "decode_path")
+
+
 def write_predictions(folder: Path, predictions: Sequence[Prediction]) -> None:
+    check_predictions_folder(folder)
     rows = ({"id": p.id, "summary": p.summary, "ids": p.ids, "score": p.score} for p in predictions)
     files = {
+        "jsonl": [json.dumps(row, ensure_ascii=False) for row in rows],  # first: it marks the rest
         "candidate": [prediction.summary for prediction in predictions],
         "gold": [prediction.gold for prediction in predictions],
-        "jsonl": [json.dumps(row, ensure_ascii=False) for row in rows],
     }
     for ending, lines in files.items():
         write_text(folder / f"{STEM}.{ending}", "".join(line + "\n" for line in lines))

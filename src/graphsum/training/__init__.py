@@ -9,6 +9,7 @@ from graphsum.host.processes import started_by_launcher, terminated_with_parent
 from graphsum.runtime import import_paddle, wants_gpu
 from graphsum.training.job import TrainingJob
 from graphsum.training.launcher import launch, supervision
+from graphsum.training.metrics import check_metrics_file
 
 
 def train(flags: Mapping[str, Any]) -> None:
@@ -18,6 +19,7 @@ def train(flags: Mapping[str, Any]) -> None:
     with supervision() as supervisor, terminated_with_parent() if launched else nullcontext():
         job = TrainingJob.from_flags(flags)
         settings = job.settings
+        check_metrics_file(job.folder)
         if not supervisor:
             job.note_choices(flags)
         on_gpu = wants_gpu(settings.use_cuda, settings.workers)

@@ -8,12 +8,14 @@ from pathlib import Path
 from graphsum.display.console import log
 from graphsum.errors import UserError
 from graphsum.files.atomic import write_text
+from graphsum.files.ownership import has_keys, not_ours
 from graphsum.training.job import TrainingJob
 from graphsum.training.plan import Update
 from graphsum.training.updater import Updater
 
 BUDGET_FILE = "budget.json"
 VERSION = 1
+_KEYS = {"version", "max_minutes", "updates"}
 ZERO_RATES = {"main": 0.0, "pretrained": 0.0}
 TRIAL_SHARE = 0.03  # of max_minutes, spent on timing updates
 LONGEST_TRIAL = 20.0  # seconds
@@ -26,6 +28,8 @@ def last_step(job: TrainingJob, updater: Updater, plan: list[Update], first_step
     if not settings.max_minutes:
         return settings.max_steps or first_step + settings.epoch * len(plan)
     path = job.folder / BUDGET_FILE
+    if not job.resumed and path.exists() and not has_keys(path.read_bytes(), _KEYS):
+        raise not_ours(path, "checkpoints")
     # Without a checkpoint, the file may be that of an attempt with another model.
     updates = _stored_updates(path, settings.max_minutes) if job.resumed else None
     if updates is None:

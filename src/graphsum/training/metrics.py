@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
@@ -10,8 +11,21 @@ from typing import Any
 
 from graphsum.checkpoints.run_folder import write_failure
 from graphsum.files.atomic import write_text
+from graphsum.files.ownership import has_keys, not_ours
 
 METRICS_FILE = "metrics.jsonl"
+_KEYS = {"step", "loss", "learning_rate", "seconds"}
+_CUT_LINE = re.compile(rb'(\{"step": [^}\n]*|\{[step":]*)?\0*')
+
+
+def check_metrics_file(folder: Path) -> None:
+    """Refuse one that another program wrote. A crash may have cut or garbled lines of ours."""
+    path = folder / METRICS_FILE
+    if not path.exists() or _CUT_LINE.fullmatch(content := path.read_bytes()):
+        return
+    records = [line for line in content.splitlines() if has_keys(line, set())]
+    if not records or not all(has_keys(line, _KEYS) for line in records):
+        raise not_ours(path, "checkpoints")
 
 
 class Metrics:
