@@ -185,9 +185,17 @@ def test_segment_attention(lengths, heads, head_width):
 @quick
 @given(st.integers(1, 7), st.integers(1, 6), sizes)
 def test_lstm(rows, steps, width):
-    arrays = normal((rows, steps, 4 * width), (width, 4 * width), (rows, width), (rows, width))
-    arrays[1] /= width**0.5
-    assert_forms_agree(lambda form, *tensors: paddle.stack(form.lstm(*tensors)), arrays)
+    weights = (5, 4 * width), (4 * width,), (width, 4 * width)
+    arrays = normal((rows, steps, 5), *weights, (rows, width), (rows, width))
+    arrays[3] /= width**0.5
+
+    def hiddens_and_cell(form, *tensors):
+        hiddens, cell = form.lstm(*tensors)
+        return paddle.concat([hiddens, cell.unsqueeze(1)], 1)
+
+    assert_forms_agree(hiddens_and_cell, arrays)
+    assert_forms_agree(lambda form, *tensors: form.lstm(*tensors)[0], arrays)
+    assert_forms_agree_in_decoding(lambda form, *tensors: form.lstm(*tensors), arrays)
 
 
 @quick

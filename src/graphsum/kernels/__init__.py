@@ -11,6 +11,7 @@ import paddle
 from graphsum.display.console import log
 from graphsum.errors import UserError
 from graphsum.host.heap import heap_tuning_allowed
+from graphsum.kernels.half import PADDLE_3
 from graphsum.kernels.layout import split_heads
 from graphsum.kernels.portable import (
     KeyValueCache,
@@ -51,6 +52,11 @@ __all__ = [
     "with_copies",
 ]
 _PORTABLE = {name: globals()[name] for name in __all__}
+
+
+def traceable() -> bool:
+    """Whether decoding can be traced into a static graph. The fused cache works on the host."""
+    return KeyValueCache is _PORTABLE["KeyValueCache"] and PADDLE_3
 
 
 def fuse_if_possible(threads: int) -> bool:

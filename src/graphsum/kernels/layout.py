@@ -38,9 +38,15 @@ def split_heads(states: Tensor, heads: int) -> Tensor:
     return split.contiguous() if paddle.in_dynamic_mode() else split
 
 
-def join_heads(states: Tensor) -> Tensor:
+def join_heads(states: Tensor, width: int) -> Tensor:
     """[batch, heads, length, head width] -> [batch, length, width]"""
-    return states.transpose([0, 2, 1, 3]).reshape([0, 0, states.shape[1] * states.shape[3]])
+    return states.transpose([0, 2, 1, 3]).reshape([0, 0, width])
+
+
+def head_scores(query: Tensor, split_key: Tensor, heads: int) -> Tensor:
+    """Scaled products of [batch, queries, width] with keys that are split into heads."""
+    scaled = query * (query.shape[-1] // heads) ** -0.5
+    return paddle.matmul(split_heads(scaled, heads), split_key, transpose_y=True)
 
 
 def unpack(packed: Tensor, grid: Tensor) -> Tensor:

@@ -1,12 +1,16 @@
 """The kernels in plain Paddle operations, for any device."""
 
+from typing import Any
+
 import paddle
 import paddle.nn.functional as F
 from paddle import Tensor
 
+from graphsum.kernels import half
 from graphsum.kernels.layout import (
     MASKED,
     Segments,
+    head_scores,
     join_heads,
     padding_bias,
     size,
@@ -43,11 +47,13 @@ def attention(
 
     Without a bias, the attention is causal.
     """
+    if bias is None and half.flash_attention_serves(query, heads):
+        return half.causal_flash_attention(query, key, value, heads, rate)
     if bias is None:
         steps = paddle.arange(1, size(query, 1) + 1)
         bias = padding_bias(steps, size(key, 1)).unsqueeze([0, 1])
-    scores = _scores(query, split_heads(key, heads)) + bias
-    return join_heads(dropout(F.softmax(scores), rate) @ split_heads(value, heads))
+    weights = dropout(F.softmax(head_scores(query, split_heads(key, heads), heads) + bias), rate)
+    return join_heads(weights @ split_heads(value, heads), query.shape[-1])
 
 
 def segment_attention(
@@ -77,19 +83,32 @@ def additive_scores(query: Tensor, key: Tensor, energy: Tensor) -> Tensor:
     return (paddle.tanh(query.unsqueeze(2) + key.unsqueeze(1)) * energy).sum(-1)
 
 
-def lstm(inputs: Tensor, weight: Tensor, hidden: Tensor, cell: Tensor) -> tuple[Tensor, Tensor]:
-    """Every step's hidden state and cell, from [rows, steps, 4 × width] inputs to the gates.
+def lstm(
+    inputs: Tensor, input_weight: Tensor, bias: Tensor, weight: Tensor, hidden: Tensor, cell: Tensor
+) -> tuple[Tensor, Tensor]:
+    """Every step's hidden state, and the last cell, for [rows, steps, inputs].
 
     The gates are in the order input, forget, new, output. The forget gate starts open.
     """
-    hiddens, cells = [], []
-    for given in inputs.unbind(1):
-        let_in, keep, fresh, let_out = (given + hidden @ weight).split(4, -1)
+    if inputs.shape[1] == 1:  # cuDNN would copy all the weights for this one step
+        gates = linear(inputs.squeeze(1), input_weight, bias) + hidden @ weight
+        let_in, keep, fresh, let_out = gates.split(4, -1)
         cell = F.sigmoid(keep + 1) * cell + F.sigmoid(let_in) * paddle.tanh(fresh)
-        hidden = F.sigmoid(let_out) * paddle.tanh(cell)
-        hiddens.append(hidden)
-        cells.append(cell)
-    return paddle.stack(hiddens, 1), paddle.stack(cells, 1)
+        return (F.sigmoid(let_out) * paddle.tanh(cell)).unsqueeze(1), cell
+    width = weight.shape[0]
+    # The operator has a second bias, and writes a gradient for every weight that it is given.
+    opening = 0 * bias + (paddle.arange(4 * width) // width == 1).astype("float32")
+    weights = [input_weight.t().contiguous(), weight.t().contiguous(), bias, opening]
+    # It has no half-precision form.
+    by_step = inputs.astype("float32").transpose([1, 0, 2])
+    state = [part.astype("float32").unsqueeze(0) for part in (hidden, cell)]
+    lengths, dropout_state, rate, both_ways, layers, seed = None, Tensor(), 0.0, False, 1, 1
+    rnn: Any = paddle._C_ops.rnn  # `nn.LSTM` would own the weights, in another layout
+    hiddens, _, (_, last_cell) = rnn(
+        *(by_step, state, weights, lengths, dropout_state, rate, both_ways),
+        *(inputs.shape[-1], width, layers, "LSTM", seed, not paddle.is_grad_enabled()),
+    )
+    return hiddens.transpose([1, 0, 2]).contiguous(), last_cell.squeeze(0)
 
 
 class PaddedMemory:
@@ -98,7 +117,7 @@ class PaddedMemory:
     def __init__(self, key: Tensor, value: Tensor, heads: int, padding: Tensor) -> None:
         """`padding` is a bias of [groups, 1, 1, keys]."""
         self.key, self.value = split_heads(key, heads), split_heads(value, heads)
-        self.padding = padding
+        self.padding, self.width = padding, value.shape[-1]
 
     def attend(self, query: Tensor, bias: Tensor | None, rate: float) -> tuple[Tensor, Tensor]:
         """The context, [groups, queries, width], and the weights, [groups, heads, queries, keys].
@@ -107,7 +126,7 @@ class PaddedMemory:
         """
         scores = paddle.matmul(query, self.key, transpose_y=True) + self.padding
         weights = dropout(F.softmax(scores if bias is None else scores + bias), rate)
-        return join_heads(weights @ self.value), weights
+        return join_heads(weights @ self.value, self.width), weights
 
     def select(self, groups: Tensor) -> None:
         self.key, self.value, self.padding = (
@@ -123,7 +142,7 @@ class SegmentedMemory:
     """
 
     def __init__(self, key: Tensor, value: Tensor, heads: int, segments: Segments) -> None:
-        grid = segments.grid.flatten(1, 2)
+        self.heads, grid = heads, segments.grid.flatten(1, 2)
         self.key = split_heads(unpack(key, grid), heads)
         self.value = split_heads(unpack(value, grid), heads)
         # Shaped [groups, 1, 1, segments, longest segment], to add to the scores.
@@ -134,12 +153,13 @@ class SegmentedMemory:
         scores = self._scores(query)
         if bias is not None:
             scores = scores + bias.unsqueeze(-1)
-        return join_heads(dropout(F.softmax(scores.flatten(3, 4)), rate) @ self.value)
+        weights = dropout(F.softmax(scores.flatten(3, 4)), rate)
+        return join_heads(weights @ self.value, query.shape[-1])
 
     def attend_by_segment(self, query: Tensor, weights: Tensor, rate: float) -> Tensor:
         """The weighted sum of an attention to each segment alone."""
         weights = F.softmax(self._scores(query)) * weights.unsqueeze(-1)
-        return join_heads(dropout(weights.flatten(3, 4), rate) @ self.value)
+        return join_heads(dropout(weights.flatten(3, 4), rate) @ self.value, query.shape[-1])
 
     def select(self, groups: Tensor) -> None:
         self.key, self.value, self.padding = (
@@ -147,7 +167,8 @@ class SegmentedMemory:
         )
 
     def _scores(self, query: Tensor) -> Tensor:
-        return _scores(query, self.key).reshape([0, 0, 0, size(self.padding, 3), -1]) + self.padding
+        scores = head_scores(query, self.key, self.heads)
+        return scores.reshape([0, 0, 0, size(self.padding, 3), -1]) + self.padding
 
 
 class KeyValueCache:
@@ -165,7 +186,7 @@ class KeyValueCache:
         if layer in self._past:
             past = [paddle.concat(pair, 2) for pair in zip(self._past[layer], past, strict=True)]
         self._past[layer] = past
-        weights = F.softmax(_scores(query.reshape([-1, 1, width]), past[0]))
+        weights = F.softmax(head_scores(query.reshape([-1, 1, width]), past[0], heads))
         return (weights @ past[1]).reshape(query.shape)
 
     def reorder(self, parents: Tensor) -> None:
@@ -190,7 +211,9 @@ def with_copies(logits: Tensor, generate: Tensor, copy: Tensor, ids: Tensor) -> 
     For decoding: `copy` is [groups, beams, tokens], and `ids` [groups, 1, tokens].
     """
     generated = generate * F.softmax(logits)
-    mixed = paddle.put_along_axis(generated, ids.expand(copy.shape), copy, -1, reduce="add")
+    mixed = paddle.put_along_axis(
+        generated, ids.expand([-1, copy.shape[1], -1]), copy, -1, reduce="add"
+    )
     return paddle.log(mixed + 1e-30)
 
 
@@ -206,8 +229,3 @@ def _log_sum_exp(logits: Tensor, highest: Tensor) -> Tensor:
     # Paddle's own adds 32,000 terms one by one in float32, which is off by up to 3e-4.
     total = (logits - highest).exp().sum(-1, dtype="float64", keepdim=True)
     return highest + total.log().astype("float32")
-
-
-def _scores(query: Tensor, split_key: Tensor) -> Tensor:
-    _, heads, _, head_width = split_key.shape
-    return paddle.matmul(split_heads(query * head_width**-0.5, heads), split_key, transpose_y=True)

@@ -42,7 +42,8 @@ class PrefixCache:
             scores.append(generated.reshape(by_head))
         weights, context = F.softmax(paddle.concat(scores, -1)), paddle.zeros_like(query)
         if self.shared:
-            context += join_heads(weights[..., :length].transpose([0, 2, 1, 3]) @ self.shared[1])
+            on_prefix = weights[..., :length].transpose([0, 2, 1, 3])
+            context += join_heads(on_prefix @ self.shared[1], width)
         if self.generated:
             context += (weights[..., length:].reshape(by_beam) @ self.generated[1]).reshape(
                 query.shape

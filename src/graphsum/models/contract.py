@@ -40,6 +40,19 @@ class Decoding(Protocol):
 
 
 @runtime_checkable
+class TraceableDecoding(Decoding, Protocol):
+    """One whose steps after the first can run as one static graph.
+
+    They never read a tensor's values or rely on a known shape of `memory` or `past`, which hold all
+    its tensors, nested in any way.
+    """
+
+    model: Any
+    memory: Any  # no step changes it, and each tensor has a row for each cluster
+    past: Any  # steps change its tensors, and nothing else
+
+
+@runtime_checkable
 class SentenceDecoding(Decoding, Protocol):
     """Of a model that attends once for each sentence that it writes."""
 

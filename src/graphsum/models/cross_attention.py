@@ -8,7 +8,7 @@ from paddle import Tensor
 
 from graphsum import kernels
 from graphsum.data.batching import SourceBatch
-from graphsum.kernels.layout import MASKED, padding_bias, size, split_heads, unpack
+from graphsum.kernels.layout import MASKED, head_scores, padding_bias, size, split_heads, unpack
 from graphsum.models.config import TransformerConfig
 from graphsum.models.contract import Encoded
 from graphsum.models.layers import Attention
@@ -23,7 +23,7 @@ class Evidence:
     def __init__(
         self, key: Tensor, heads: int, source: SourceBatch[Tensor], marks: Sequence[int]
     ) -> None:
-        grid = source.cluster_grid
+        self.heads, grid = heads, source.cluster_grid
         self.key = split_heads(unpack(key, grid), heads)
         ids = unpack(source.tokens.unsqueeze(-1), grid).squeeze(-1)
         bias = padding_bias(source.lengths.sum(1), size(grid, 1))
@@ -35,9 +35,7 @@ class Evidence:
 
     def __call__(self, query: Tensor) -> Tensor:
         """[clusters, queries, width] -> [clusters, 1, queries, paragraphs]"""
-        _, heads, _, head_width = self.key.shape
-        query = split_heads(query * head_width**-0.5, heads)
-        weights = F.softmax(paddle.matmul(query, self.key, transpose_y=True) + self.bias)
+        weights = F.softmax(head_scores(query, self.key, self.heads) + self.bias)
         return weights.mean(1, keepdim=True) @ self.owners
 
     def select(self, clusters: Tensor) -> None:

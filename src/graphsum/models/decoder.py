@@ -8,6 +8,7 @@ from paddle import Tensor, nn
 
 from graphsum import kernels
 from graphsum.data.batching import SourceBatch
+from graphsum.kernels.half import cast_once
 from graphsum.models.config import TransformerConfig
 from graphsum.models.contract import Encoded
 from graphsum.models.embeddings import LearnedPositions
@@ -64,6 +65,8 @@ class TransformerDecoder(Block):
         self, encoded: Encoded, source: SourceBatch[Tensor], with_evidence: bool = False
     ) -> list[LayerMemory]:
         """The evidence is the last layer's attention to each paragraph."""
+        tokens, paragraphs = encoded
+        encoded = Encoded(cast_once(tokens), None if paragraphs is None else cast_once(paragraphs))
         return [
             layer.build_memory(encoded, source, with_evidence and layer is self.layers[-1])
             for layer in self.layers

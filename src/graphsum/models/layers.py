@@ -8,6 +8,7 @@ from paddle import Tensor, nn
 
 from graphsum import kernels
 from graphsum.data.batching import SourceBatch
+from graphsum.kernels.half import cast_once
 from graphsum.models.config import TransformerConfig, truncated_normal
 
 Initializer = nn.initializer.Initializer
@@ -114,7 +115,7 @@ class Attention(SubLayer):
         self.output = Linear(width, width)
 
     def project(self, states: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        normed = self.pre_norm(states)
+        normed = cast_once(self.pre_norm(states))
         return self.query(normed), self.key(normed), self.value(normed)
 
 

@@ -25,7 +25,8 @@ class LstmLayer(nn.Layer):
         self.recurrent_weight = self.create_parameter([width, 4 * width])
 
     def forward(self, inputs: Tensor, hidden: Tensor, cell: Tensor) -> tuple[Tensor, Tensor]:
-        return kernels.lstm(self.from_input(inputs), self.recurrent_weight, hidden, cell)
+        weights = self.from_input.weight, self.from_input.bias, self.recurrent_weight
+        return kernels.lstm(inputs, *weights, hidden, cell)
 
 
 class Lstm(nn.Layer):
@@ -47,8 +48,8 @@ class Lstm(nn.Layer):
         last = []
         for number, layer in enumerate(self.layers):
             first = (paddle.assign(part[:, number]) for part in state)
-            inputs, cells = layer(inputs, *first)
-            last.append((inputs[:, -1], cells[:, -1]))
+            inputs, cell = layer(inputs, *first)
+            last.append((inputs[:, -1], cell))
         return inputs, LstmState(*(paddle.stack(parts, 1) for parts in zip(*last, strict=True)))
 
 

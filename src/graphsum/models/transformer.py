@@ -1,6 +1,7 @@
 """What every encoder-decoder Transformer does with its parts, under the contract."""
 
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import paddle
 from paddle import Tensor
@@ -9,8 +10,8 @@ from graphsum import kernels
 from graphsum.data.batching import SourceBatch, TargetBatch
 from graphsum.kernels.layout import size
 from graphsum.models.contract import Decoding, Step, SummaryModel
-from graphsum.models.copying import CONTEXT, Copier
-from graphsum.models.decoder import TransformerDecoder
+from graphsum.models.copying import CONTEXT, Copier, CopyMemory
+from graphsum.models.decoder import LayerMemory, TransformerDecoder
 from graphsum.models.embeddings import WordEmbedding
 from graphsum.models.settings import TransformerSettings
 
@@ -49,42 +50,54 @@ class EncoderDecoder(SummaryModel):
         return TransformerDecoding(self, source)
 
 
+class _Memory(NamedTuple):
+    layers: list[LayerMemory]
+    copying: CopyMemory | None
+
+
+@dataclass
+class _Past:
+    cache: kernels.KeyValueCache
+    time: Tensor
+    latest: list[Tensor]  # [hypotheses] each, the newest first
+
+
 class TransformerDecoding:
     def __init__(self, model: EncoderDecoder, source: SourceBatch[Tensor]) -> None:
         encoded = model.encoder(source, model.words)
         self.model = model
-        self.memories = model.decoder.build_memory(encoded, source, with_evidence=True)
-        self.copy_memory = (
-            model.copier.build_memory(encoded.tokens, source) if model.copier else None
+        self.memory = _Memory(
+            model.decoder.build_memory(encoded, source, with_evidence=True),
+            model.copier.build_memory(encoded.tokens, source) if model.copier else None,
         )
-        self.cache = kernels.KeyValueCache(steps=model.settings.max_position_embeddings + 1)
-        self.latest: list[Tensor] = []  # [hypotheses] each, the newest first
-        self.time = paddle.zeros([1], "int64")
+        cache = kernels.KeyValueCache(steps=model.settings.max_position_embeddings + 1)
+        self.past = _Past(cache, paddle.zeros([1], "int64"), [])
         self.decoder_start_id = model.decoder_start_id
 
     def step(self, tokens: Tensor) -> Step:
-        model = self.model
+        model, past = self.model, self.past
         if self.decoder_start_id is not None:
             self._advance(paddle.full_like(tokens, self.decoder_start_id))
-            self.cache.reorder(paddle.arange(tokens.size))
+            past.cache.reorder(paddle.arange(tokens.size))
             self.decoder_start_id = None
         states, attention = self._advance(tokens)
         logits = model.words.logits(states)
-        if model.copier and self.copy_memory:
-            before = self.latest or [paddle.full_like(tokens, -1).flatten()] * CONTEXT
-            self.latest = [tokens.flatten(), *before[:-1]]
-            latest = [ids.reshape(tokens.shape) for ids in self.latest]
-            logits = model.copier.mix_logits(logits, states, latest, self.copy_memory)
+        if model.copier and self.memory.copying:
+            before = past.latest or [paddle.full_like(tokens, -1).flatten()] * CONTEXT
+            past.latest = [tokens.flatten(), *before[:-1]]
+            latest = [ids.reshape(tokens.shape) for ids in past.latest]
+            logits = model.copier.mix_logits(logits, states, latest, self.memory.copying)
         return Step(logits, attention.mean(1))
 
     def reorder(self, parents: Tensor, clusters: Tensor | None) -> None:
-        self.cache.reorder(parents)
-        self.latest = [paddle.gather(ids, parents) for ids in self.latest]
+        self.past.cache.reorder(parents)
+        self.past.latest = [paddle.gather(ids, parents) for ids in self.past.latest]
         if clusters is not None:
-            for memory in (*self.memories, self.copy_memory):
+            for memory in (*self.memory.layers, self.memory.copying):
                 if memory:
                     memory.select(clusters)
 
     def _advance(self, tokens: Tensor) -> tuple[Tensor, Tensor]:
-        time, self.time = self.time, self.time + 1
-        return self.model.decoder(self.model.words(tokens), time, self.memories, self.cache)
+        model, past = self.model, self.past
+        time, past.time = past.time, past.time + 1
+        return model.decoder(model.words(tokens), time, self.memory.layers, past.cache)

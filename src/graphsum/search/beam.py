@@ -6,12 +6,14 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import paddle
+from paddle import Tensor
 
 from graphsum import kernels
 from graphsum.data.batching import Array
-from graphsum.kernels.layout import MASKED
-from graphsum.models.contract import Decoding
+from graphsum.models.contract import Decoding, TraceableDecoding
 from graphsum.search.bigrams import BigramReward
+from graphsum.search.static import StaticStep
+from graphsum.search.steps import Move, Proposals, eager_step
 from graphsum.search.trigrams import TrigramBlocking
 from graphsum.settings.search import SearchSettings
 from graphsum.text import Tokenizer
@@ -44,8 +46,9 @@ class Node(NamedTuple):
     length: int
     log_prob: float
     score: float
-    attention: Array | None
     rule_states: tuple[Any, ...]
+    attention_row: int = -1  # of its last token, among those of all steps, which stay on the device
+    attention: Array | None = None  # of all its tokens; only in the nodes that `extend` returns
 
 
 def length_penalty(step: int, exponent: float) -> float:
@@ -59,6 +62,7 @@ class BeamSearch:
         self.rules: list[Rule] = [TrigramBlocking(tokenizer)] if settings.block_trigram else []
         if settings.bigram_reward:
             self.rules.append(BigramReward(settings.bigram_reward))
+        self._graphs: dict[tuple[object, int], StaticStep] = {}  # by model and beam size
 
     def __call__(self, decoding: Decoding, sources: Sequence[SourceIds]) -> list[Hypothesis]:
         """The best hypothesis of each encoded cluster."""
@@ -66,7 +70,7 @@ class BeamSearch:
 
     def first_node(self, source: SourceIds) -> Node:
         states = tuple(rule.advance(rule.start(source), self.start_id) for rule in self.rules)
-        return Node(None, self.start_id, 0, 0.0, 0.0, None, states)
+        return Node(None, self.start_id, 0, 0.0, 0.0, states)
 
     def aimed_at(self, node: Node, source: SourceIds) -> Node:
         """The same hypothesis, rewarded from here on for the bigrams of `source`."""
@@ -91,54 +95,53 @@ class BeamSearch:
         def is_open(node: Node, index: int) -> bool:
             return self.goes_on(node) and (node.token != stop or node is starts[index])
 
+        history: list[Tensor] = []  # each step's attention
+        parents, left, attended = None, None, 0
         for step in range(self.settings.max_out_len):
             tokens = [_padded([node.token for node in beams[index]], size) for index in active]
             short = [starts[index].length + step < self.settings.min_out_len for index in active]
-            proposals = self._propose(decoding, tokens, short)
+            log_probs, ids, attention = self._propose(decoding, Move(tokens, short, parents, left))
+            history.append(attention)
+            proposals = zip(active, ids.numpy().tolist(), log_probs.numpy().tolist(), strict=True)
             parents, rows = [], []
-            for row, (index, proposed) in enumerate(zip(active, proposals, strict=True)):
+            for row, (index, *proposed) in enumerate(proposals):
                 opened = [is_open(node, index) for node in beams[index]]
-                beams[index], origins = self._advance(beams[index], opened, *proposed)
+                beams[index], origins = self._advance(beams[index], opened, attended, *proposed)
+                attended += size
                 if any(is_open(node, index) for node in beams[index]):
                     rows.append(row)
                     parents += [row * size + origin for origin in _padded(origins, size)]
             if not rows:
                 break
-            left = paddle.to_tensor(rows) if len(rows) < len(active) else None
-            decoding.reorder(paddle.to_tensor(parents), left)
+            left = rows if len(rows) < len(active) else None
             active = [active[row] for row in rows]
-        return [beam[0] for beam in beams]
+        return _with_attention(starts, [beam[0] for beam in beams], history)
 
     def unwind(self, last: Node) -> Hypothesis:
-        nodes, node = [], last
-        while node.parent is not None:
-            nodes.append(node)
-            node = node.parent
-        nodes.reverse()
-        ids = [node.token for node in nodes if node.token != self.end_id]
-        attention = np.array([node.attention for node in nodes])
+        ids = [node.token for node in _path(last) if node.token != self.end_id]
+        attention = np.zeros((0, 0), np.float32) if last.attention is None else last.attention
         return Hypothesis(ids, last.score, attention[: len(ids)])
 
-    def _propose(
-        self, decoding: Decoding, tokens: list[list[int]], too_short: list[bool]
-    ) -> list[tuple[Any, Any, Array]]:
-        """For each cluster and beam: the likeliest ids, their log-probabilities, the attention."""
-        logits, attention = decoding.step(paddle.to_tensor(tokens))
-        count = min(self.settings.beam_size, logits.shape[-1] - 1)
-        if any(too_short) and not all(too_short):
-            logits[..., self.end_id] += paddle.to_tensor(too_short, "float32")[:, None] * MASKED
-        banned = self.end_id if all(too_short) else None
-        log_probs, ids = kernels.top_log_probs(logits, count, banned)
-        on_host = ids.numpy().tolist(), log_probs.numpy().tolist(), attention.numpy()
-        return list(zip(*on_host, strict=True))
+    def drop_graphs(self) -> None:
+        """A graph that failed halfway still holds its tensors."""
+        self._graphs.clear()
+
+    def _propose(self, decoding: Decoding, move: Move) -> Proposals:
+        """The first step makes the caches, so like the encoder it runs outside the graph."""
+        if not (move.parents and kernels.traceable() and isinstance(decoding, TraceableDecoding)):
+            return eager_step(decoding, move, self.end_id)
+        key = decoding.model, self.settings.beam_size
+        if key not in self._graphs:
+            self._graphs[key] = StaticStep(decoding, self.settings.beam_size, self.end_id)
+        return self._graphs[key](decoding, move)
 
     def _advance(
         self,
         beam: list[Node],
         opened: list[bool],
+        first_row: int,
         ids: list[list[int]],
         log_probs: list[list[float]],
-        attention: Array,
     ) -> tuple[list[Node], list[int]]:
         """The next beam, best first, and the place in this one that each hypothesis came from."""
         candidates: list[tuple[float, float, int, int]] = []
@@ -160,10 +163,33 @@ class BeamSearch:
             if opened[origin]:
                 pairs = zip(self.rules, node.rule_states, strict=True)
                 states = tuple(rule.advance(state, token) for rule, state in pairs)
-                node = Node(node, token, node.length + 1, total, score, attention[origin], states)
+                node = Node(node, token, node.length + 1, total, score, states, first_row + origin)
             chosen.append(node)
             origins.append(origin)
         return chosen, origins
+
+
+def _path(last: Node, after: int = 0) -> list[Node]:
+    """The nodes that lead to `last`, from the one after that many tokens."""
+    nodes, node = [], last
+    while node.parent is not None and node.length > after:
+        nodes.append(node)
+        node = node.parent
+    return nodes[::-1]
+
+
+def _with_attention(starts: Sequence[Node], ends: list[Node], history: list[Tensor]) -> list[Node]:
+    """Fetch the attention of the winners alone, in one transfer."""
+    paths = [_path(end, start.length) for start, end in zip(starts, ends, strict=True)]
+    rows = paddle.to_tensor([node.attention_row for path in paths for node in path])
+    fetched = paddle.gather(paddle.concat(history).flatten(0, 1), rows).numpy()
+    parts = np.split(fetched, np.cumsum([len(path) for path in paths[:-1]], dtype=int))
+    return [
+        end._replace(
+            attention=new if start.attention is None else np.vstack([start.attention, new])
+        )
+        for start, end, new in zip(starts, ends, parts, strict=True)
+    ]
 
 
 def _padded(values: Sequence[int], size: int) -> list[int]:

@@ -77,9 +77,12 @@ def additive_scores(query: Tensor, key: Tensor, energy: Tensor) -> Tensor:
     return run("graphsum_additive", query, key, energy)[0]
 
 
-def lstm(inputs: Tensor, weight: Tensor, hidden: Tensor, cell: Tensor) -> tuple[Tensor, Tensor]:
-    records, width = run("graphsum_lstm", inputs, weight, hidden, cell)[0], weight.shape[0]
-    return paddle.assign(records[..., :width]), paddle.assign(records[..., width : 2 * width])
+def lstm(
+    inputs: Tensor, input_weight: Tensor, bias: Tensor, weight: Tensor, hidden: Tensor, cell: Tensor
+) -> tuple[Tensor, Tensor]:
+    gates, width = linear(inputs, input_weight, bias), weight.shape[0]
+    records = run("graphsum_lstm", gates, weight, hidden, cell)[0]
+    return paddle.assign(records[..., :width]), paddle.assign(records[:, -1, width : 2 * width])
 
 
 class SegmentedMemory:

@@ -7,6 +7,7 @@ from paddle import Tensor, nn
 
 from graphsum import kernels
 from graphsum.data.batching import SourceBatch
+from graphsum.kernels.half import cast_once
 from graphsum.models.config import TransformerConfig
 from graphsum.models.contract import Encoded
 from graphsum.models.graphsum import equations
@@ -85,7 +86,7 @@ class HierarchicalGraphAttention(Block):
         )
 
     def forward(self, states: Tensor, memory: HierarchicalMemory) -> tuple[Tensor, Tensor]:
-        normed, rate = self.norm(states), self.attention_rate()
+        normed, rate = cast_once(self.norm(states)), self.attention_rate()
         query = self.paragraph_query(normed)
         global_context, beta = memory.paragraphs.attend(query, self.guide, rate)
         local_context = equations.local_context(memory.tokens, self.token_query(normed), beta, rate)

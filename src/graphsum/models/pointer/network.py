@@ -43,7 +43,7 @@ class PointerGenerator(SummaryModel):
 
     def __init__(self, settings: PointerSettings, tokenizer: Tokenizer) -> None:
         super().__init__(settings, tokenizer)
-        self.traceable = False  # the portable LSTM loops over the steps
+        self.traceable = False  # its LSTMs need to know the batch's shape
         width, narrow = settings.hidden_size, settings.embedding_size
         self.words = WordEmbedding.from_scratch(settings, tokenizer, narrow)
         self.encoder = BiLstm(narrow, width)
@@ -101,21 +101,23 @@ class PointerGenerator(SummaryModel):
 
 class PointerDecoding:
     def __init__(self, model: PointerGenerator, memory: PointerMemory, state: LstmState) -> None:
-        self.model, self.memory, self.state = model, memory, state
+        self.model, self.memory, self.past = model, memory, state
+        self.started = False
 
     def step(self, tokens: Tensor) -> Step:
         model, (clusters, beams) = self.model, tokens.shape
-        if len(self.state.hidden) < clusters * beams:  # at the first step
-            self.state = self.state.of_rows(paddle.arange(clusters).repeat_interleave(beams))
+        if not self.started:
+            self.past = self.past.of_rows(paddle.arange(clusters).repeat_interleave(beams))
+            self.started = True
         words = model.words(tokens)
-        states, self.state = model.decoder(words.reshape([clusters * beams, 1, -1]), self.state)
-        states = states.reshape([clusters, beams, -1])
+        states, self.past = model.decoder(words.reshape([-1, 1, words.shape[-1]]), self.past)
+        states = states.reshape([-1, beams, model.decoder.width])
         features, weights, generate = model.attend(states, words, self.memory)
         ids, copy = self.memory.ids.unsqueeze(1), (1 - generate) * weights
         logits = kernels.with_copies(model.words.logits(features), generate, copy, ids)
         return Step(logits, weights @ self.memory.owners)
 
     def reorder(self, parents: Tensor, clusters: Tensor | None) -> None:
-        self.state = self.state.of_rows(parents)
+        self.past = self.past.of_rows(parents)
         if clusters is not None:
             self.memory = self.memory.of_clusters(clusters)

@@ -1,0 +1,88 @@
+"""A search step as one static graph, so that a GPU does not wait for Python between operators."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import paddle
+from paddle import Tensor, nn
+from paddle.static import InputSpec
+
+from graphsum.models.contract import TraceableDecoding
+from graphsum.search.nested import emptied, tensors_of, with_tensors
+from graphsum.search.steps import Move, Proposals, likeliest, without_end
+
+
+class StaticStep:
+    """`eager_step` for one model and beam size, with any number and size of clusters.
+
+    `sample` has made its first step, which gives the past its structure.
+    """
+
+    def __init__(self, sample: TraceableDecoding, beams: int, end_id: int) -> None:
+        memory, past = _any_shapes(sample.memory), _any_shapes(sample.past)
+        tokens, rows = InputSpec([None, beams], "int64"), InputSpec([None], "int64")
+        specs = [memory, past, rows, tokens, InputSpec([None], "float32")]
+        self._step = _graph(partial(_step, emptied(sample), end_id), specs)
+        # Apart from the step, which would otherwise copy the whole memory every time.
+        self._select = _graph(_select, [memory, rows])
+
+    def __call__(self, decoding: TraceableDecoding, move: Move) -> Proposals:
+        assert move.parents is not None
+        memory = tensors_of(decoding.memory)
+        if move.clusters is not None:
+            memory = self._select([memory, paddle.to_tensor(move.clusters)])
+            decoding.memory = with_tensors(decoding.memory, memory)
+        parents, tokens = paddle.to_tensor(move.parents), paddle.to_tensor(move.tokens)
+        too_short = paddle.to_tensor(move.too_short, "float32")
+        past, *proposals = self._step(
+            [memory, tensors_of(decoding.past), parents, tokens, too_short]
+        )
+        decoding.past = with_tensors(decoding.past, past)
+        return Proposals(*proposals)
+
+
+def _step(
+    structure: TraceableDecoding,
+    end_id: int,
+    memory: list[Tensor],
+    past: list[Tensor],
+    parents: Tensor,
+    tokens: Tensor,
+    too_short: Tensor,
+) -> tuple[list[Tensor], Tensor, Tensor, Tensor]:
+    decoding = emptied(structure)
+    decoding.memory = with_tensors(structure.memory, memory)
+    decoding.past = with_tensors(structure.past, past)
+    decoding.reorder(parents, None)
+    logits, attention = decoding.step(tokens)
+    log_probs, ids = likeliest(without_end(logits, too_short, end_id), tokens.shape[1])
+    return tensors_of(decoding.past), log_probs, ids, attention
+
+
+def _select(memory: list[Tensor], clusters: Tensor) -> list[Tensor]:
+    return [paddle.gather(tensor, clusters) for tensor in memory]
+
+
+class _Traced(nn.Layer):
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__()
+        self.function = function
+        self.eval()  # or Paddle would build a backward pass too
+
+    def forward(self, inputs: list[Any]) -> Any:
+        return self._call(inputs)
+
+    # Nothing branches on a tensor, so tracing is enough: Paddle need not rewrite the source.
+    @paddle.jit.not_to_static
+    def _call(self, inputs: list[Any]) -> Any:
+        return self.function(*inputs)
+
+
+def _graph(function: Callable[..., Any], specs: list[Any]) -> nn.Layer:
+    """It is built at its first call, and takes the function's arguments as one list."""
+    return paddle.jit.to_static(_Traced(function), [specs], backend=None, full_graph=True)
+
+
+def _any_shapes(value: object) -> list[InputSpec]:
+    return [InputSpec([None] * tensor.ndim, tensor.dtype) for tensor in tensors_of(value)]

@@ -1,0 +1,108 @@
+"""With the portable kernels, a step is one static graph."""
+
+import gc
+import runpy
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import paddle
+import pytest
+
+from graphsum import kernels
+from graphsum.data import Example
+from graphsum.inference.generator import SummaryGenerator
+from graphsum.models.weights import build_model
+from graphsum.recipes.settings import Settings
+from graphsum.runtime import start_paddle
+from graphsum.runtime.memory import allocated
+from graphsum.search import static
+
+pytestmark = pytest.mark.skipif(int(paddle.version.major) < 3, reason="needs PaddlePaddle 3")
+
+BENCHMARK = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks/decoding_calls.py"))
+VOCABULARY = SimpleNamespace(size=12, start_id=0, end_id=1, pad_id=2, break_id=3)
+TINY = {"hidden_size": 16, "num_attention_heads": 2, "enc_word_layers": 1, "dec_graph_layers": 2}
+TINY |= {"initializer_range": 0.3, "embedding_size": 8, "max_para_num": 6}
+SEARCH = {"beam_size": 3, "min_out_len": 5, "max_out_len": 9, "block_trigram": False}
+BART = BENCHMARK["BART"] | {"vocab_size": VOCABULARY.size, "decoder_layers": 2}
+SYSTEMS = {
+    "graphsum": {},
+    "copying": {"copy_mechanism": True},
+    "flat": {"model_name": "flat"},
+    "hierarchical": {"model_name": "hierarchical", "copy_mechanism": True},
+    "bart": {"model_name": "graphsum-bart", "encoder_config": BART, "copy_mechanism": True},
+    "closed_bart": {"model_name": "graphsum-bart", "encoder_config": BART, "close_gates": True},
+    "pointer": {"model_name": "pointer"},
+    "himap": {"model_name": "himap"},
+}
+
+
+def examples(*clusters):
+    """The end token is in each source, so that copying ends summaries too."""
+    random = np.random.default_rng(0)
+    return [
+        Example(
+            "",
+            [random.choice([1, *range(4, 12)], length) for length in lengths],
+            {"similarity": random.random((len(lengths),) * 2, np.float32)},
+        )
+        for lengths in clusters
+    ]
+
+
+BATCHES = [examples([1]), examples([5, 2, 7], [3], [4, 4, 1, 6], [2, 2], [6], [1, 3, 3])]
+
+
+def record(monkeypatch, owner, name):
+    """The last argument of each call."""
+    seen, real = [], getattr(owner, name)
+    monkeypatch.setattr(owner, name, lambda *given: seen.append(given[-1]) or real(*given))
+    return seen
+
+
+@pytest.fixture(params=SYSTEMS)
+def generator(request, monkeypatch):
+    monkeypatch.setenv("GRAPHSUM_KERNELS", "portable")
+    start_paddle(use_cuda=False, threads=1)
+    paddle.seed(0)
+    settings = Settings(**TINY | SEARCH | SYSTEMS[request.param])
+    model = build_model(settings.model, VOCABULARY)
+    for name, parameter in model.named_parameters():
+        if name.endswith("gate"):
+            parameter.set_value(paddle.rand(parameter.shape))
+    generator = SummaryGenerator(model, VOCABULARY, settings)
+    # Clusters start at different lengths, so they may end, and leave the batch, at different steps.
+    first_node = generator.search.first_node
+    generator.search.first_node = lambda source: first_node(source)._replace(length=len(source))
+    return generator
+
+
+def test_one_graph_gives_the_eager_results_in_few_calls(generator, monkeypatch):
+    traces, selections = (
+        record(monkeypatch, static, "_step"),
+        record(monkeypatch, static, "_select"),
+    )
+    found = [best for batch in BATCHES for best in generator(batch)]
+    _, *steps = BENCHMARK["calls_by_step"](lambda: generator(BATCHES[1]))
+    assert (len(traces), len(selections)) == (1, 1)
+    assert max(calls.total() for calls in steps) <= 40
+    assert all(any("run_program" in name for name in calls) for calls in steps)
+    assert {calls["numpy"] for calls in steps} == {2}  # the ids and their log-probabilities
+
+    monkeypatch.setattr(kernels, "traceable", lambda: False)
+    wanted = [best for batch in BATCHES for best in generator(batch)]
+    for got, want in zip(found, wanted, strict=True):
+        assert (got.ids, got.score) == (want.ids, pytest.approx(want.score, abs=1e-5))
+        np.testing.assert_allclose(got.attention, want.attention, atol=1e-5)
+    _, *steps = BENCHMARK["calls_by_step"](lambda: generator(BATCHES[1]))
+    assert min(calls.total() for calls in steps) > 40  # so the count does see operators
+
+
+@pytest.mark.parametrize("generator", ["graphsum"], indirect=True)
+def test_the_graph_keeps_no_tensor_of_a_finished_batch(generator):
+    gc.collect()
+    before = allocated()
+    generator(examples(*[[30] * 6] * 40, [3]))
+    # Their keys and values take 2**21 bytes. Paddle may not yet have freed the last step's own.
+    assert allocated() - before < 2**20
