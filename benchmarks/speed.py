@@ -50,7 +50,7 @@ def time_decoding(flags: dict[str, object]) -> float:
     job = InferenceJob.from_flags(flags)
     model = load_model(job.checkpoint, job.settings.model, job.tokenizer)
     generator = SummaryGenerator(model, job.tokenizer, job.settings)
-    examples, size = list(job.dataset), job.settings.decode_batch_size
+    examples, size = list(job.dataset), generator.batch_size
     start = time.perf_counter()
     for first in range(0, len(examples), size):
         assert all(len(best.ids) == 300 for best in generator(examples[first : first + size]))

@@ -14,7 +14,7 @@ from graphsum.data import Dataset, open_dataset
 from graphsum.errors import UserError
 from graphsum.recipes.presets import resolve, run_settings
 from graphsum.recipes.settings import Settings
-from graphsum.settings.search import SearchSettings
+from graphsum.settings.search import SearchSettings, without_default_batch
 from graphsum.text import Tokenizer
 
 
@@ -35,7 +35,7 @@ class InferenceJob:
         checkpoint = open_checkpoint(named or run_folder(flags, unnamed="demo"))
         if architecture_from_checkpoint:  # rather than checked against that of --config
             flags = {**flags, **checkpoint.architecture()}
-        settings = resolve(Settings, flags, checkpoint.settings)
+        settings = resolve(Settings, flags, without_default_batch(checkpoint.settings))
         checkpoint.check_architecture(settings.model)
         test_set = settings.test_set or settings.dev_set
         if test_set is None:

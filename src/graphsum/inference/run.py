@@ -38,7 +38,7 @@ def infer(job: InferenceJob) -> list[Prediction] | None:
             log.info(f"going on after {job.count - len(pending):,} summaries")
         with progress_bar() as bar:
             task = bar.add_task("Decoding", total=job.count, completed=job.count - len(pending))
-            for entries in _decode_all(job, _batches(job, pending, job.settings.workers)):
+            for entries in _decode_all(job, pending):
                 journal.add(entries)
                 bar.advance(task, len(entries))
     done = journal.read()
@@ -63,25 +63,30 @@ def held_out_loss(job: InferenceJob) -> float:
     return mean_loss(model, split, job.settings, group, PassRunner(model, job.settings))
 
 
-def _batches(job: InferenceJob, positions: Sequence[int], workers: int) -> list[Positions]:
+def _batches(job: InferenceJob, positions: Positions, workers: int, most: int) -> list[Positions]:
     """Equal shares for the workers, in batches of like size."""
     if not positions:
         return []
-    count = workers * math.ceil(len(positions) / (workers * job.settings.decode_batch_size))
+    count = workers * math.ceil(len(positions) / (workers * most))
     size = math.ceil(len(positions) / count)
     ordered = sorted(positions, key=lambda position: -job.dataset.paragraph_counts[position])
     return [ordered[start : start + size] for start in range(0, len(ordered), size)]
 
 
-def _decode_all(job: InferenceJob, batches: list[Positions]) -> Iterator[list[Decoded]]:
+def _decode_all(job: InferenceJob, positions: Positions) -> Iterator[list[Decoded]]:
     settings = job.settings
-    workers = min(settings.workers, len(batches))
+    workers = min(settings.workers, len(positions))
     if workers <= 1:
         start_paddle(settings.use_cuda, settings.threads)
-        yield from map(partial(_decode, job, _load(job)), batches)
+        generator = _load(job)
+        for batch in _batches(job, positions, 1, generator.batch_size):
+            yield _decode(job, generator, batch)
         return
     remedy = "run again with a lower --decode_batch_size to go on"
     with worker_pool(workers, partial(_Worker.start, job), remedy, long_tasks=True) as pool:
+        # Only the workers see their devices.
+        sizes = [pool.submit(_Worker.batch_size) for _ in range(workers)]
+        batches = _batches(job, positions, workers, min(size.result() for size in sizes))
         for future in as_completed([pool.submit(_Worker.decode, batch) for batch in batches]):
             yield future.result()
 
@@ -98,7 +103,7 @@ def _decode_share(job: InferenceJob, journal: Journal, done: dict[int, Decoded])
         if position not in done
     ]
     generator = _load(job)
-    for batch in _batches(job, share, 1):
+    for batch in _batches(job, share, 1, generator.batch_size):
         journal.add(_decode(job, generator, batch))
     group.barrier()
     return group.is_main
@@ -116,14 +121,22 @@ class _Worker:
         cls.job, cls.rank = job, rank
 
     @classmethod
+    def batch_size(cls) -> int:
+        return cls._loaded().batch_size
+
+    @classmethod
     def decode(cls, batch: Positions) -> list[Decoded]:
+        return _decode(cls.job, cls._loaded(), batch)
+
+    @classmethod
+    def _loaded(cls) -> "SummaryGenerator":
         if cls.generator is None:  # not in `start`, whose errors would not reach the user
             settings = cls.job.settings
             threads = settings.threads or max(1, usable_cores() // settings.workers)
             wants_gpu(settings.use_cuda, settings.workers)
             start_paddle(settings.use_cuda, threads, cls.rank)
             cls.generator = _load(cls.job)
-        return _decode(cls.job, cls.generator, batch)
+        return cls.generator
 
 
 def _load(job: InferenceJob) -> "SummaryGenerator":

@@ -1,8 +1,13 @@
 """How a model decodes."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from pydantic import NonNegativeFloat, NonNegativeInt, PositiveInt
 
 from graphsum.settings.base import Group
+
+CPU_BATCH = 16  # clusters
 
 
 class SearchSettings(Group):
@@ -22,5 +27,11 @@ class SearchSettings(Group):
     """Weight of Tan et al.'s reward for bigrams of the source."""
     sentence_beam_size: NonNegativeInt = 0
     """For tan: summaries kept by the hierarchical search. 0 leaves it out."""
-    decode_batch_size: PositiveInt = 16
-    """Clusters decoded together. It changes speed and memory, not results."""
+    decode_batch_size: PositiveInt | None = None
+    """Clusters decoded together. It changes speed and memory, not results. Default: what fits
+    device_memory or the GPU; on the CPU, 16."""
+
+
+def without_default_batch(stored: Mapping[str, Any]) -> dict[str, Any]:
+    """A checkpoint's settings. Version 0.1 stored the CPU's batch size though nobody chose it."""
+    return {k: v for k, v in stored.items() if (k, v) != ("decode_batch_size", CPU_BATCH)}

@@ -20,6 +20,7 @@ from graphsum.recipes.presets import resolve
 from graphsum.recipes.settings import Settings
 from graphsum.runtime import start_paddle
 from graphsum.settings.effects import given, note_no_effect
+from graphsum.settings.search import without_default_batch
 from graphsum.settings.summarizing import Request
 from graphsum.summarizer.summary import Summary, documents_of
 from graphsum.summarizer.system import NO_TEXT
@@ -35,9 +36,8 @@ LEAST_SPELLED = 0.5  # share of the letters that the vocabulary must know
 class Neural:
     def __init__(self, folder: Path, flags: Mapping[str, Any]) -> None:
         self._checkpoint = checkpoint = open_checkpoint(folder)
-        self._settings = resolve(
-            Settings, {**flags, **checkpoint.architecture()}, checkpoint.settings
-        )
+        stored = without_default_batch(checkpoint.settings)
+        self._settings = resolve(Settings, {**flags, **checkpoint.architecture()}, stored)
         note_no_effect(given(flags) & {"encoder"}, "a checkpoint, which holds its weights")
         note_choices(self._settings, flags, checkpoint)
         self._tokenizer = matching_tokenizer(self._settings.vocab_path, checkpoint)
@@ -51,7 +51,7 @@ class Neural:
     def summarize(
         self, clusters: Iterable[Cluster], request: Request, processes: int
     ) -> Iterator[Summary]:
-        for batch in chunks(clusters, self._settings.decode_batch_size):
+        for batch in chunks(clusters, self._generator.batch_size):
             examples = [self._example(cluster, request.query) for cluster in batch]
             blanks = list(map(self._blank, batch, examples))
             usable = [e for e, blank in zip(examples, blanks, strict=True) if not blank.problem]
