@@ -98,11 +98,13 @@ def lstm(
     width = weight.shape[0]
     # The operator has a second bias, and writes a gradient for every weight that it is given.
     opening = 0 * bias + (paddle.arange(4 * width) // width == 1).astype("float32")
-    weights = [input_weight.t().contiguous(), weight.t().contiguous(), bias, opening]
+    # Copies, because on a GPU it moves its weights into one buffer.
+    weights = [input_weight.t().contiguous(), weight.t().contiguous(), bias.clone(), opening]
     # It has no half-precision form.
     by_step = inputs.astype("float32").transpose([1, 0, 2])
     state = [part.astype("float32").unsqueeze(0) for part in (hidden, cell)]
-    lengths, dropout_state, rate, both_ways, layers, seed = None, Tensor(), 0.0, False, 1, 1
+    dropout_state = paddle.nn.Layer().create_tensor(dtype="uint8")  # unallocated, as cuDNN wants
+    lengths, rate, both_ways, layers, seed = None, 0.0, False, 1, 1
     rnn: Any = paddle._C_ops.rnn  # `nn.LSTM` would own the weights, in another layout
     hiddens, _, (_, last_cell) = rnn(
         *(by_step, state, weights, lengths, dropout_state, rate, both_ways),
