@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 from dataclasses import replace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -122,7 +123,8 @@ def writing(neural, monkeypatch):
         attention = np.zeros((len(ids), 8))
         for number, span in enumerate(system._tokenizer.sentences(ids)):
             attention[span, number] = 1
-        monkeypatch.setitem(vars(system), "_generator", lambda _: [Hypothesis(ids, 0.0, attention)])
+        generator = Mock(return_value=[Hypothesis(ids, 0.0, attention)], batch_size=1)
+        monkeypatch.setitem(vars(system), "_generator", generator)
         return len(ids)
 
     return make
