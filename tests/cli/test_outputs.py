@@ -70,13 +70,13 @@ def test_no_output_replaces_an_input(refused, words):
         "summarize notes --html notes/new.txt",
         "evaluate --candidates out --references data --per_example data/scores.jsonl",
         "vocab data --output data/vocab.model",
-        "preprocess data --output data/shards",
+        "preprocess data --output data/shards --vocab_path absent.model",
         "sheets out x.tgt --sources data --output data/sheets",
         "experiment any --train data --dev x.src --test x.src --output data",
     ],
 )
-def test_no_output_becomes_an_input(refused, words):
-    assert "is inside the input" in refused(*words.split())
+def test_an_output_that_may_become_an_input_is_noted(cli, words):
+    assert "is inside the input" in cli(*words.split()).stderr
 
 
 def test_a_pipe_is_not_replaced_by_a_file(refused):

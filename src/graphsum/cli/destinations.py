@@ -1,9 +1,10 @@
-"""Refusing, before any work, an output that would replace an input or be read as one."""
+"""Refusing, before any work, an output that would replace an input."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from graphsum.display.console import log
 from graphsum.errors import UserError
 from graphsum.files.ownership import PAGE_ENDINGS, is_own_page
 
@@ -33,13 +34,13 @@ def check_file(path: Path | None, inputs: Iterable[Path]) -> None:
     _require_plain_file(path)
     for source in _as_read(inputs):
         _refuse_input(path, source)
-        _refuse_inside(path, source)
+        _warn_if_inside(path, source)
 
 
 def check_folder(path: Path, inputs: Iterable[Path]) -> None:
     """Whoever writes the folder checks what it already holds."""
     for source in inputs:
-        _refuse_inside(path, source)
+        _warn_if_inside(path, source)
 
 
 def check_page(path: Path | None, inputs: Iterable[Path]) -> None:
@@ -58,7 +59,6 @@ def check_log(path: Path | None, inputs: Iterable[Path]) -> None:
     for source in inputs:
         if stored or not source.is_dir():
             _refuse_input(path, source)
-            _refuse_inside(path, source)
 
 
 def _existing(settings: Mapping[str, Any], names: Iterable[str]) -> Iterator[Path]:
@@ -89,12 +89,9 @@ def _refuse_input(path: Path, source: Path) -> None:
         raise UserError(f"{path} is also an input; name another file to write")
 
 
-def _refuse_inside(path: Path, source: Path) -> None:
+def _warn_if_inside(path: Path, source: Path) -> None:
     if source.is_dir() and source.resolve() in path.resolve().parents:
-        raise UserError(
-            f"{path} is inside the input {source}, and would be read with it next time; "
-            "write it outside that folder"
-        )
+        log.warning(f"{path} is inside the input {source}, and may be read with it next time")
 
 
 def _files(source: Path) -> Iterator[Path]:
