@@ -40,7 +40,7 @@ def decoding(settings: Settings) -> str:
     model = _random_model(settings)
     settings = settings.model_copy(update={"min_out_len": settings.max_out_len})
     generator = SummaryGenerator(model, model.tokenizer, settings)
-    batch = [largest_example(settings, model.tokenizer)] * (64 if on_gpu else 2)
+    batch = [largest_example(settings, model.tokenizer)] * (generator.batch_size if on_gpu else 2)
     seconds = _seconds(lambda: generator(batch), warm_up=on_gpu)
     return (
         f"{len(batch) / seconds:.3g} summaries a second of {settings.max_out_len} ids, "
