@@ -24,13 +24,6 @@ def test_encoding_line_ends_and_gzip_change_nothing(tmp_path, encoding, line_end
     assert list(read_corpus([tmp_path / "a.jsonl"])) == [CLUSTER]
 
 
-@pytest.mark.parametrize("sample", range(60, 66))
-def test_a_sample_never_ends_inside_a_character(tmp_path, monkeypatch, sample):
-    monkeypatch.setattr(files, "_SAMPLE_BYTES", sample)
-    line = "The café’s “déjà vu” naïveté — élan, in Zürich. " * 4
-    assert list(files.read_lines(write(tmp_path / "a.txt", line))) == [line]
-
-
 def test_a_row_without_id_takes_its_position_over_all_inputs(tmp_path):
     first = write(tmp_path / "a.jsonl", '{"IDX": 7, "Documents": []}\n{"documents": ["x"]}')
     second = write(tmp_path / "b.src", "y\n")
@@ -114,7 +107,6 @@ def test_an_unreadable_file_is_named(tmp_path, name, content, message):
         list(read_corpus([tmp_path / name]))
 
 
-def test_a_file_that_starts_in_ascii_is_read_as_utf_8(tmp_path, monkeypatch):
-    monkeypatch.setattr(files, "_SAMPLE_BYTES", 64)
-    lines = ["plain words " * 9, "café"]
+def test_a_file_that_starts_in_ascii_is_read_as_utf_8(tmp_path):
+    lines = ["plain words " * 100_000, "café"]
     assert list(files.read_lines(write(tmp_path / "a.txt", "\n".join(lines)))) == lines

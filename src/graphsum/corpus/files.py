@@ -1,5 +1,6 @@
 """Bytes to text, and the files of a folder."""
 
+import codecs
 import gzip
 import io
 import re
@@ -14,8 +15,19 @@ from graphsum.errors import UserError
 from graphsum.files.failed_downloads import refuse_failed_download
 from graphsum.files.ownership import is_own_page
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252", "gb18030"]
-_SAMPLE_BYTES = 1 << 20
+MAX_LINE_CHARACTERS = 100_000_000  # room for the largest cluster, with its escapes and summaries
+
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "gb18030", "cp949", "cp932", "cp1251"]
+_DETECTED_BYTES = 1 << 20
+# Pages and mail that name one of these are written in its Windows superset, as browsers assume.
+_SUPERSETS = {
+    "iso8859-1": "cp1252",
+    "iso8859-9": "cp1254",
+    "gb2312": "gb18030",
+    "gbk": "gb18030",
+    "euc_kr": "cp949",
+    "shift_jis": "cp932",
+}
 _HIDDEN = re.compile(r"\.|~\$|(__macosx|thumbs\.db|desktop\.ini)$|.*~$", re.IGNORECASE)
 
 Paths = str | PathLike[str] | Sequence[str | PathLike[str]]
@@ -64,11 +76,14 @@ def open_bytes(path: Path) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def as_text(stream: BinaryIO, name: object, encoding: str | None) -> Iterator[TextIO]:
+def as_text(
+    stream: BinaryIO, name: object, encoding: str | None, newline: str = ""
+) -> Iterator[TextIO]:
     """`stream`, decoded, with its line ends as they are."""
     try:
-        encoding = encoding or _encoding_of(stream)
-        with io.TextIOWrapper(stream, encoding, newline="") as text:
+        encoding = encoding or _encoding_of(stream.read(_DETECTED_BYTES + 1))
+        stream.seek(0)
+        with io.TextIOWrapper(stream, encoding, newline=newline) as text:
             start = text.read(8192)
             if "\0" in start:
                 raise UserError(f"{name} is not plain text (it has NULs); save it as UTF-8")
@@ -82,37 +97,60 @@ def as_text(stream: BinaryIO, name: object, encoding: str | None) -> Iterator[Te
     except LookupError as error:
         if isinstance(error, KeyError | IndexError):
             raise
-        raise UserError(f"unknown encoding {encoding!r}; try utf-8, cp1252 or gb18030") from None
+        raise UserError(
+            f"{name}: unknown encoding {encoding!r}; try --encoding utf-8, cp1252 or gb18030"
+        ) from None
 
 
-def read_pieces(path: Path, encoding: str | None = None) -> Iterator[str]:
-    """Stream a text file in pieces that each end with a line end of any kind."""
-    with open_bytes(path) as stream, as_text(stream, path, encoding) as text:
-        yield from text
+def decoded(content: bytes, name: object, encoding: str | None, declared: str = "") -> str:
+    """`declared` is the charset that a page or a mail names for itself."""
+    # Saving a file again as Unicode leaves its old declaration in place.
+    if declared and not encoding and (content.isascii() or not _is_unicode(_encoding_of(content))):
+        encoding = _declared_encoding(declared)
+    with as_text(io.BytesIO(content), name, encoding) as text:
+        return text.read()
+
+
+def read_pieces(path: Path, encoding: str | None = None, newline: str = "") -> Iterator[str]:
+    """Stream a text file in pieces that each end with `newline`, or a line end of any kind."""
+    with open_bytes(path) as stream, as_text(stream, path, encoding, newline) as text:
+        for number, piece in enumerate(iter(lambda: text.readline(MAX_LINE_CHARACTERS + 1), ""), 1):
+            if len(piece) > MAX_LINE_CHARACTERS:
+                raise UserError(
+                    f"{path}, line {number} is over the limit of {MAX_LINE_CHARACTERS:,} "
+                    "characters for one line; give each cluster a line of its own, or split it"
+                )
+            yield piece
 
 
 def read_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
     """Stream the lines. A lone carriage return ends one only in a file without line feeds."""
-    pending: list[str] = []
-    has_feeds = False
-    for piece in read_pieces(path, encoding):
-        pending.append(piece.removeprefix("\ufeff"))
-        if piece.endswith("\n"):
-            yield "".join(pending).rstrip("\r\n")
-            pending, has_feeds = [], True
-    last = ["".join(pending)] if has_feeds and pending else pending
-    yield from (line.rstrip("\r") for line in last)
+    for index, piece in enumerate(read_pieces(path, encoding, "\n")):
+        has_feeds = index or piece.endswith("\n")
+        for line in [piece] if has_feeds else piece.removesuffix("\r").split("\r"):
+            yield line.removeprefix("\ufeff").rstrip("\r\n")
 
 
-def _encoding_of(stream: BinaryIO) -> str:
-    from charset_normalizer import from_bytes
+def _encoding_of(content: bytes) -> str:
+    # ASCII fits every candidate, and a wrong guess would garble what follows it in a long file.
+    if content.isascii():
+        return "utf-8"
+    from chardet import detect
 
-    sample = stream.read(_SAMPLE_BYTES)
-    while sample and sample[-1] >= 0x80 and (more := stream.read(2)):  # end between characters
-        sample += more
-    stream.seek(0)
-    # In one piece: from the default few excerpts, Windows text can pass for Chinese.
-    match = from_bytes(
-        sample, 1, len(sample), cp_isolation=_ENCODINGS, preemptive_behaviour=False
-    ).best()
-    return match.encoding if match else "utf_8"
+    found = detect(content, max_bytes=_DETECTED_BYTES, include_encodings=_ENCODINGS)
+    return found["encoding"] or "utf-8"
+
+
+def _declared_encoding(label: str) -> str | None:
+    """None for the labels that programs write by default, whatever the bytes are."""
+    try:
+        encoding = codecs.lookup(label).name
+    except (LookupError, ValueError):
+        return label.replace("\0", "")
+    return (
+        None if encoding == "ascii" or _is_unicode(encoding) else _SUPERSETS.get(encoding, encoding)
+    )
+
+
+def _is_unicode(encoding: str) -> bool:
+    return encoding.lower().startswith("utf")
