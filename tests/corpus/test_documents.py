@@ -14,7 +14,7 @@ FIRST = "The café by the harbour lost its roof in the storm on Tuesday, and it 
 SECOND = "Its owner hopes to open again in spring."
 
 
-def pdf(lines, password=None):
+def pdf(lines, password=None, algorithm=None):
     def named(**values):
         pairs = (
             (NameObject(f"/{k}"), NameObject(v) if isinstance(v, str) else v)
@@ -29,8 +29,8 @@ def pdf(lines, password=None):
     shown = "".join(f"({line}) Tj 0 -14 Td " for line in lines)
     text.set_data(f"BT /F 12 Tf 50 700 Td {shown}ET".encode("cp1252"))
     page.replace_contents(text)
-    if password:
-        writer.encrypt(password)
+    if password is not None:
+        writer.encrypt(password, "owner", algorithm=algorithm)
     writer.write(content)
     return content.getvalue()
 
@@ -52,6 +52,7 @@ FILES = {
     f"<p>{FIRST.replace('é', '&eacute;')}</p><p>{SECOND}</p></article>"
     "<footer>Cookies</footer></body></html>".encode(),
     "a.pdf": pdf([FIRST[:62], FIRST[63:], SECOND]),
+    "no-copying.pdf": pdf([FIRST[:62], FIRST[63:], SECOND], "", "AES-128"),
     "a.docx": word(),
 }
 

@@ -1,21 +1,27 @@
 """A document's file to its text. Blank lines separate the paragraphs of formatted files."""
 
-import io
-import logging
-import re
-import zipfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from graphsum.corpus.files import as_text, ending, open_bytes
+from graphsum.corpus.document_formats import (
+    mail,
+    markdown,
+    pdf,
+    printed,
+    sgml,
+    subtitles,
+    web,
+    word,
+)
+from graphsum.corpus.files import decoded, ending, open_bytes
 from graphsum.errors import UserError
 
 MAX_CHARACTERS = 20_000_000  # of text in one cluster
 MAX_FILE_BYTES = 100_000_000  # of one file, unpacked
 
-_FRONT_MATTER = re.compile(r"\A---\r?\n\w+:.*?\n---\r?\n", re.DOTALL)
-_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
-_OTHER_FORMATS = {".doc", ".rtf", ".odt", ".pages", ".epub", ".xls", ".xlsx", ".ods", ".pptx"}
+_OTHER_FORMATS = {
+    ".doc", ".rtf", ".odt", ".pages", ".epub", ".xls", ".xlsx", ".ods", ".pptx", ".msg",
+}  # fmt: skip
 
 Reader = Callable[[bytes, object, str | None], str]  # content, name, encoding
 
@@ -25,6 +31,20 @@ def too_large(name: object) -> UserError:
         f"{name} is over the limit of {MAX_CHARACTERS:,} characters for one cluster, or "
         f"{MAX_FILE_BYTES:,} bytes for one file; summarize it in parts"
     )
+
+
+def is_document(path: Path) -> bool:
+    """Whether a file that was found in a folder is one to read."""
+    if not path.is_file():
+        return False
+    # News archives end their names with numbers, as in APW19981016.0240, or with anything.
+    if ending(path) in READERS or ending(path)[1:].isdigit():
+        return True
+    try:
+        with open_bytes(path) as stream:
+            return sgml.is_sgml(stream.read(256).decode("ascii", "ignore").replace("\0", ""))
+    except (OSError, UserError):
+        return False
 
 
 def read_document(path: Path, encoding: str | None = None) -> str:
@@ -43,71 +63,57 @@ def document_text(content: bytes, name: object, encoding: str | None, kind: str 
     return read(content, name, encoding) if content else ""
 
 
+def _text(content: bytes, name: object, encoding: str | None) -> str:
+    text = decoded(content, name, encoding)
+    if len(text) > MAX_CHARACTERS:
+        raise too_large(name)
+    return text
+
+
 def _plain(content: bytes, name: object, encoding: str | None) -> str:
-    with as_text(io.BytesIO(content), name, encoding) as text:
-        return text.read()
+    """Archives of news and of mail name their files freely, so the content tells the format."""
+    if mail.is_mail(content):
+        return _mail(content, name, encoding)
+    text = _text(content, name, encoding)
+    if sgml.is_sgml(text):
+        return _joined(sgml.paragraphs(text, name))
+    return _joined(subtitles.paragraphs(text, name)) if subtitles.is_subtitles(text) else text
 
 
 def _markdown(content: bytes, name: object, encoding: str | None) -> str:
-    from markdown_it import MarkdownIt
-
-    text = _COMMENT.sub("", _FRONT_MATTER.sub("", _plain(content, name, encoding)))
-    blocks = MarkdownIt("js-default").parse(text)  # in which raw HTML is text
-    return _joined(
-        "".join(
-            " " if part.type.endswith("break") else part.content
-            for part in block.children or []
-            if part.type != "image"
-        )
-        for block in blocks
-    )
+    return _joined(markdown.paragraphs(_text(content, name, encoding)))
 
 
 def _html(content: bytes, name: object, encoding: str | None) -> str:
-    from trafilatura import extract
+    page = decoded(content, name, encoding, web.declared_charset(content))
+    return _joined(web.paragraphs(page))
 
-    logging.getLogger("trafilatura").setLevel(logging.CRITICAL)
-    page = _plain(content, name, encoding)
-    if not re.search("<html|<body", page, re.IGNORECASE):
-        page = f"<html><body>{page}</body></html>"
-    return _joined((extract(page, include_comments=False) or "").splitlines())
+
+def _subtitles(content: bytes, name: object, encoding: str | None) -> str:
+    return _joined(subtitles.paragraphs(_text(content, name, encoding), name))
+
+
+def _mail(content: bytes, name: object, encoding: str | None) -> str:
+    if content.startswith((b"\xff\xfe", b"\xfe\xff")):  # the parser needs its headers in ASCII
+        content, encoding = decoded(content, name, encoding).encode(), None
+    return "\n\n".join(mail.bodies(content, name, encoding))
 
 
 def _pdf(content: bytes, name: object, _encoding: str | None) -> str:
-    from pypdf import PdfReader
-    from pypdf.errors import FileNotDecryptedError
-
-    logging.getLogger("pypdf").setLevel(logging.CRITICAL)
-    try:
-        text = "\n".join(page.extract_text() for page in PdfReader(io.BytesIO(content)).pages)
-    except FileNotDecryptedError:
-        raise UserError(f"{name} is locked with a password; save a copy without one") from None
-    except Exception as error:  # a damaged file may raise anything
-        raise UserError(f"{name} is not a readable PDF ({error}); save it again") from None
-    if not text.strip():
+    pages, characters = [], 0
+    for page in pdf.pages(content, name):
+        pages.append(page)
+        if (characters := characters + len(page)) > MAX_CHARACTERS:
+            raise too_large(name)
+    if not any(map(str.strip, pages)):
         raise UserError(f"{name} is a PDF without text, such as a scan; run OCR on it first")
-    return text.encode("utf-8", "replace").decode()
+    return printed.body_text(pages)
 
 
 def _word(content: bytes, name: object, _encoding: str | None) -> str:
-    try:
-        unpacked = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist())
-        if unpacked <= MAX_FILE_BYTES:
-            return _joined(_word_paragraphs(content))
-    except Exception:  # a damaged file may raise anything
-        raise UserError(f"{name} is not a readable Word file; save it again as .docx") from None
-    raise too_large(name)
-
-
-def _word_paragraphs(content: bytes) -> Iterator[str]:
-    from docx import Document
-    from docx.table import Table
-
-    for block in Document(io.BytesIO(content)).iter_inner_content():
-        if isinstance(block, Table):  # a merged cell is listed once for each column
-            yield from (" ".join(dict.fromkeys(c.text for c in row.cells)) for row in block.rows)
-        else:
-            yield block.text
+    if word.is_over(content, name, MAX_FILE_BYTES, MAX_CHARACTERS):
+        raise too_large(name)
+    return _joined(word.paragraphs(content, name))
 
 
 def _joined(paragraphs: Iterable[str]) -> str:
@@ -115,9 +121,11 @@ def _joined(paragraphs: Iterable[str]) -> str:
 
 
 READERS: dict[str, Reader] = {
-    **dict.fromkeys([".txt", ".text", ".story", ".rst", ""], _plain),
+    **dict.fromkeys([".txt", ".text", ".story", ".rst", ".sgml", ".sgm", ""], _plain),
     **dict.fromkeys([".md", ".markdown"], _markdown),
     **dict.fromkeys([".html", ".htm", ".xhtml"], _html),
+    **dict.fromkeys([".srt", ".vtt", ".ass", ".ssa"], _subtitles),
+    **dict.fromkeys([".eml", ".mbox"], _mail),
     ".pdf": _pdf,
     ".docx": _word,
 }

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from graphsum.corpus import documents
 from graphsum.corpus.cluster import Cluster
-from graphsum.corpus.documents import READERS, document_text, read_document, too_large
+from graphsum.corpus.documents import document_text, read_document, too_large
 from graphsum.corpus.files import Paths, as_paths, ending, visible_entries
 from graphsum.corpus.misnamed import ending_by_content, ending_of_rows
 from graphsum.display.console import log
@@ -99,8 +99,7 @@ def _documents_in(path: Path) -> list[Path]:
 
 
 def _is_document(path: Path) -> bool:
-    # News archives end their names with numbers, as in APW19981016.0240.
-    return path.is_file() and (ending(path) in READERS or ending(path)[1:].isdigit())
+    return documents.is_document(path)
 
 
 def _read(file: Path, encoding: str | None) -> str:
