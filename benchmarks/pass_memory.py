@@ -12,7 +12,7 @@ import sys
 from measure import run
 
 PRESETS = [
-    *("multinews", "multinews-paper", "wikisum", "roberta-similarity", "flat", "flat-roberta"),
+    *("multinews", "wikisum", "roberta-similarity", "flat", "flat-roberta"),
     *("hierarchical", "dmca", "pointer", "himap", "tan"),
 ]
 

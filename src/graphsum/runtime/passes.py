@@ -62,7 +62,9 @@ class PassRunner:
         if spare is None or self._settings.max_pass_tokens:
             return
         [largest] = self.cut([largest_example(self._settings, self._model.tokenizer)])
-        cost = unless_out_of_memory(lambda: peak_of(lambda: compute(*largest.tensors())))
+        measure = partial(peak_of, partial(self._run, compute, largest))
+        # Twice, since the first run builds the graph, and its peak lacks the new gradients.
+        cost = unless_out_of_memory(lambda: max(measure(), measure()))
         self.max_examples = max(1, int(spare / cost)) if cost else 1
 
     def load(self, dataset: Dataset, batches: Iterable[Array]) -> list[Pass]:
