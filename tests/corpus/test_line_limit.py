@@ -1,4 +1,5 @@
 import gzip
+import json
 
 import pytest
 
@@ -20,3 +21,9 @@ def test_carriage_returns_do_not_hide_a_long_line(tmp_path, monkeypatch):
     (tmp_path / "a.src").write_bytes(b"word\r" * 1000 + b"\n")
     with pytest.raises(UserError, match="over the limit"):
         list(read_corpus(tmp_path / "a.src"))
+
+
+def test_a_whole_corpus_may_stand_on_the_one_line_of_a_json_file(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "MAX_LINE_CHARACTERS", 1000)
+    (tmp_path / "a.json").write_text(json.dumps([{"documents": ["Some words."]}] * 100))
+    assert len(list(read_corpus(tmp_path / "a.json"))) == 100

@@ -114,10 +114,13 @@ def decoded(content: bytes, name: object, encoding: str | None, declared: str = 
 def read_pieces(path: Path, encoding: str | None = None, newline: str = "") -> Iterator[str]:
     """Stream a text file in pieces that each end with `newline`, or a line end of any kind."""
     with open_bytes(path) as stream, as_text(stream, path, encoding, newline) as text:
-        for number, piece in enumerate(iter(lambda: text.readline(MAX_LINE_CHARACTERS + 1), ""), 1):
-            if len(piece) > MAX_LINE_CHARACTERS:
+        # `json.dump` puts a whole corpus on one line, which gzip shrinks far less than tenfold.
+        whole = 10 * path.stat().st_size if ending(path) == ".json" else 0
+        longest = max(MAX_LINE_CHARACTERS, whole)
+        for number, piece in enumerate(iter(lambda: text.readline(longest + 1), ""), 1):
+            if len(piece) > longest:
                 raise UserError(
-                    f"{path}, line {number} is over the limit of {MAX_LINE_CHARACTERS:,} "
+                    f"{path}, line {number} is over the limit of {longest:,} "
                     "characters for one line; give each cluster a line of its own, or split it"
                 )
             yield piece
