@@ -32,7 +32,9 @@ class Progress:
     updates_in_epoch: int = 0
     seconds: float = 0.0
     best_step: int | None = None
-    best_loss: float | None = None
+    best_loss: float | None = None  # at best_step
+    best_rouge: float | None = None  # likewise, if ROUGE chose that step
+    stale_validations: int = 0  # since best_step
     unlogged_loss: float = 0.0
     unlogged_tokens: int = 0
     loss_scale: dict[str, float] | None = None

@@ -9,6 +9,7 @@ from graphsum.cli.destinations import check_log, inputs_of
 from graphsum.display.console import show_notes
 from graphsum.errors import UserError
 from graphsum.experiment.demo import with_demo_data
+from graphsum.experiment.validation import summarize_examples
 from graphsum.inference.job import InferenceJob
 from graphsum.inference.outputs import check_predictions_folder
 from graphsum.recipes.presets import chosen_settings, run_settings
@@ -31,7 +32,7 @@ def run(flags: dict[str, Any]) -> None:
         check_predictions_folder(options.decode_path or Path("results"))
     if options.do_train:
         flags = with_demo_data(flags)
-        train(flags)
+        train(flags, summarize_examples)
         trained = {"init_checkpoint": run_folder(flags), "init_pretraining_params": None}
         flags = flags | trained
     if options.do_test:

@@ -1,9 +1,11 @@
 """The workers of one run, under fleet. A lone process is a group of one."""
 
+import json
 import os
 import zlib
 from collections.abc import Sequence
 
+import numpy as np
 import paddle
 from paddle import Tensor, nn
 from paddle.distributed import fleet
@@ -51,6 +53,17 @@ class ProcessGroup:
         if self.world_size > 1:
             paddle.distributed.all_reduce(total)
         return list(map(float, total.numpy()))
+
+    def all_gather(self, texts: list[str]) -> list[list[str]]:
+        """The texts of each worker, by rank. They all wait here."""
+        if self.world_size == 1:
+            return [texts]
+        own = json.dumps(texts).encode()
+        width = int(self.all_sum([len(own)])[0])  # the tensors must be of one size
+        parts: list[Tensor] = []
+        padded = np.frombuffer(own.ljust(width), np.uint8)
+        paddle.distributed.all_gather(parts, paddle.to_tensor(padded))
+        return [json.loads(part.numpy().tobytes()) for part in parts]
 
     def all_agree(self, text: str) -> bool:
         """Whether all workers, who all wait here, gave the same text."""

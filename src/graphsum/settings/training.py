@@ -121,6 +121,11 @@ class TrainingSettings(BatchSettings, OptimizerSettings, PrecisionSettings):
     """Updates between validations."""
     max_dev_examples: PositiveInt | None = None
     """Validate on this many examples from the start of dev_set. Default: all."""
+    select_by: Literal["loss", "rouge"] = "loss"
+    """What makes a checkpoint the best. With rouge, each validation also decodes dev_set, and
+    takes the mean of ROUGE-1, ROUGE-2 and ROUGE-Lsum."""
+    patience: PositiveInt | None = None
+    """Stop after this many validations in a row without a new best. Default: never."""
     skip_steps: PositiveInt = 100
     """Updates between lines of metrics.jsonl."""
 

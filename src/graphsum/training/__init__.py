@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import nullcontext
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from graphsum.errors import UserError
 from graphsum.host.processes import started_by_launcher, terminated_with_parent
@@ -11,8 +11,11 @@ from graphsum.training.job import TrainingJob
 from graphsum.training.launcher import launch, supervision
 from graphsum.training.metrics import check_metrics_file
 
+if TYPE_CHECKING:
+    from graphsum.training.validation import Summarize
 
-def train(flags: Mapping[str, Any]) -> None:
+
+def train(flags: Mapping[str, Any], summarize: "Summarize") -> None:
     """Start or resume the run that the flags describe, in this process or in workers."""
     launched = started_by_launcher()
     # The workers of a killed launcher would train on unseen, and keep the run's folder locked.
@@ -33,7 +36,7 @@ def train(flags: Mapping[str, Any]) -> None:
 
             if launched:
                 _require_same_start(job)
-            run_training(job, supervisor)
+            run_training(job, summarize, supervisor)
 
 
 def _require_same_start(job: TrainingJob) -> None:

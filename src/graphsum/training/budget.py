@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections.abc import Callable
 from itertools import cycle, pairwise
 from pathlib import Path
 
@@ -22,8 +23,17 @@ LONGEST_TRIAL = 20.0  # seconds
 FORWARD_SHARE = 0.4  # of a training pass, for an estimate of what validation costs
 
 
-def last_step(job: TrainingJob, updater: Updater, plan: list[Update], first_step: int) -> int:
-    """`first_step` is where the run began, and `plan` an epoch. May disturb Adam's state."""
+def last_step(
+    job: TrainingJob,
+    updater: Updater,
+    plan: list[Update],
+    first_step: int,
+    decoding_seconds: Callable[[], float],
+) -> int:
+    """`first_step` is where the run began, and `plan` an epoch. May disturb Adam's state.
+
+    `decoding_seconds` estimates how long one validation decodes for.
+    """
     settings = job.settings
     if not settings.max_minutes:
         return settings.max_steps or first_step + settings.epoch * len(plan)
@@ -33,7 +43,8 @@ def last_step(job: TrainingJob, updater: Updater, plan: list[Update], first_step
     # Without a checkpoint, the file may be that of an attempt with another model.
     updates = _stored_updates(path, settings.max_minutes) if job.resumed else None
     if updates is None:
-        updates = _affordable_updates(job, updater, plan, 60 * settings.max_minutes)
+        seconds = 60 * settings.max_minutes
+        updates = _affordable_updates(job, updater, plan, seconds, decoding_seconds())
         log.info(f"{settings.max_minutes:g} minutes allow about {updates:,} updates here")
         if updater.group.is_main:
             budget = {"version": VERSION, "max_minutes": settings.max_minutes, "updates": updates}
@@ -54,7 +65,7 @@ def _stored_updates(path: Path, max_minutes: float) -> int | None:
 
 
 def _affordable_updates(
-    job: TrainingJob, updater: Updater, plan: list[Update], seconds: float
+    job: TrainingJob, updater: Updater, plan: list[Update], seconds: float, decoding: float
 ) -> int:
     """Time real updates at a rate of zero, which leaves the weights as they are."""
     updater(plan[0], 0, ZERO_RATES)  # builds the static graph
@@ -69,5 +80,5 @@ def _affordable_updates(
     cost = elapsed / updates
     if job.dev:
         validation = FORWARD_SHARE * len(job.dev.indices) * elapsed / examples
-        cost += validation / job.settings.validation_steps
-    return max(1, round((seconds - elapsed) / cost))
+        cost += (validation + decoding) / job.settings.validation_steps
+    return max(1, round((seconds - elapsed - decoding) / cost))  # the end is validated too

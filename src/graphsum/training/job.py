@@ -14,7 +14,7 @@ from graphsum.checkpoints.run_folder import run_folder, saved_steps, sole_owner,
 from graphsum.data import Dataset
 from graphsum.data.splits import Split
 from graphsum.errors import UserError
-from graphsum.recipes.presets import RUN_LENGTH, resolve, run_settings
+from graphsum.recipes.presets import RUN_LENGTH, chosen_settings, resolve, run_settings
 from graphsum.recipes.settings import Settings
 from graphsum.settings.effects import given, note_no_effect
 from graphsum.settings.run import DataPaths
@@ -84,6 +84,9 @@ class TrainingJob:
         made_with, values = self.train.dataset.settings, self.settings.flat()
         differing = {name for name in made_with if made_with[name] != values[name]}
         note_no_effect(given(flags) & differing, "shards that exist; give that to preprocess")
+        if not self.dev:
+            selecting = given(chosen_settings(flags)) & {"select_by", "patience"}
+            note_no_effect(selecting, "a run that does not validate on a dev_set")
 
 
 def _encoder_tokenizer(settings: Settings, datasets: list[Dataset]) -> Tokenizer:

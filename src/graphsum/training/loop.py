@@ -28,15 +28,18 @@ from graphsum.training.plan import Update, plan_epoch
 from graphsum.training.schedules import learning_rates
 from graphsum.training.signals import StopRequest
 from graphsum.training.updater import Updater
+from graphsum.training.validation import RougeValidation, Summarize, track_best
 
 
-def run_training(job: TrainingJob, supervisor: Supervisor | None = None) -> None:
+def run_training(
+    job: TrainingJob, summarize: Summarize, supervisor: Supervisor | None = None
+) -> None:
     group = ProcessGroup(job.settings)
     log.disabled = not group.is_main
     with ExitStack() as stack:
         if group.is_main:
             stack.enter_context(job.lock_folder())
-        trainer = Trainer(job, group)
+        trainer = Trainer(job, group, summarize)
         if group.is_main:
             trainer.metrics = stack.enter_context(
                 closing(Metrics(job.folder, trainer.progress.step))
@@ -45,7 +48,7 @@ def run_training(job: TrainingJob, supervisor: Supervisor | None = None) -> None
 
 
 class Trainer:
-    def __init__(self, job: TrainingJob, group: ProcessGroup) -> None:
+    def __init__(self, job: TrainingJob, group: ProcessGroup, summarize: Summarize) -> None:
         self.job, self.group, self.settings = job, group, job.settings
         self.metrics: Metrics | None = None
         paddle.seed(self.settings.random_seed)
@@ -56,13 +59,17 @@ class Trainer:
             if self.settings.encoder:
                 load_pretrained(self.model, self.settings)
         self.updater = Updater(self.model, job.train, self.settings, group)
+        self.rouge: RougeValidation | None = None
+        if job.dev and self.settings.select_by == "rouge":
+            self.rouge = RougeValidation(job, job.dev, group, summarize)
 
         continued = job.resumed or (job.origin if self.settings.init_checkpoint else None)
         step = continued.updates_done() if continued else 0
         fresh = Progress(step, step, data_fingerprint=job.train.dataset.fingerprint)
         self.progress = job.resumed.progress() if job.resumed else fresh
+        self._forget_best_by_other_measure()
         self.last_step = budget.last_step(
-            job, self.updater, self._plan(0), self.progress.first_step
+            job, self.updater, self._plan(0), self.progress.first_step, self._decoding_seconds
         )
         if self.last_step <= step and not job.resumed:
             raise UserError(
@@ -93,7 +100,7 @@ class Trainer:
                 progress.seconds = time.perf_counter() - began
                 self._after_update(rates["main"], result.stop)
                 bar.update(task, advance=1, description=f"loss {result.loss / result.tokens:.3f}")
-                if result.stop and progress.step < self.last_step:
+                if result.stop and progress.step < self.last_step and not self._out_of_patience():
                     self.group.barrier()  # nobody leaves before the save is whole
                     error = GraphSumError(
                         f"stopped and saved {self._folder()}; run again to resume"
@@ -102,8 +109,31 @@ class Trainer:
                     raise error
         self._prune()  # in case a kill came just after the last save
         self.group.barrier()
+        if self._out_of_patience() and progress.step < self.last_step:
+            log.info(
+                f"stopped early: no new best in the last {progress.stale_validations} of the "
+                "validations; a larger --patience trains on"
+            )
         best = f"; the best is step_{progress.best_step}" if progress.best_step else ""
         log.info(f"finished with {self._folder()}{best}")
+
+    def _forget_best_by_other_measure(self) -> None:
+        """A loss and a ROUGE cannot be compared."""
+        progress = self.progress
+        chosen_by = "loss" if progress.best_rouge is None else "rouge"
+        if self.job.dev and progress.best_loss is not None and chosen_by != self.settings.select_by:
+            log.warning(
+                f"step_{progress.best_step} was the best by {chosen_by}; "
+                "the next validation takes its place, whatever its score"
+            )
+            progress.best_loss, progress.best_rouge, progress.stale_validations = None, None, 0
+
+    def _decoding_seconds(self) -> float:
+        return self.rouge.estimate_seconds(self.model) if self.rouge else 0.0
+
+    def _out_of_patience(self) -> bool:
+        patience = self.settings.patience
+        return bool(self.job.dev and patience and self.progress.stale_validations >= patience)
 
     def _plan(self, epoch: int) -> list[Update]:
         train = self.job.train
@@ -123,6 +153,8 @@ class Trainer:
         )
         left = islice(pairwise(planned), max(0, self.last_step - progress.step))
         for (epoch, number, update), (_, _, upcoming) in left:
+            if self._out_of_patience():
+                return
             progress.step, progress.epoch, progress.updates_in_epoch = (
                 progress.step + 1,
                 epoch,
@@ -141,11 +173,13 @@ class Trainer:
             loss = mean_loss(self.model, self.job.dev, settings, self.group, self.updater.passes)
             validated["dev_loss"] = loss
             self._require_finite(math.isfinite(loss))
-            if progress.best_loss is None or loss < progress.best_loss:
-                progress.best_step, progress.best_loss = progress.step, loss
+            if self.rouge:
+                validated |= self.rouge(self.model)
+            track_best(progress, validated)
         if validated or due(settings.skip_steps):
             self._record(rate, validated)
-        if stopping or due(settings.save_steps) or progress.best_step == progress.step:
+        ending = stopping or self._out_of_patience()
+        if ending or due(settings.save_steps) or progress.best_step == progress.step:
             self._save()
 
     def _record(self, rate: float, validated: dict[str, float]) -> None:

@@ -1,0 +1,78 @@
+"""Measuring a model on the validation set, and keeping track of its best step."""
+
+import gc
+import time
+from collections.abc import Callable, Mapping, Sequence
+from statistics import fmean
+
+from graphsum.checkpoints.base import Progress
+from graphsum.data.batching import Array
+from graphsum.data.example import Example
+from graphsum.data.splits import Split
+from graphsum.evaluation.scores import score
+from graphsum.models.contract import SummaryModel
+from graphsum.models.weights import blank_model, get_weights, set_weights
+from graphsum.recipes.settings import Settings
+from graphsum.runtime.workers import ProcessGroup
+from graphsum.settings.base import validated
+from graphsum.settings.search import CPU_BATCH
+from graphsum.training.job import TrainingJob
+
+# It may ruin the model. Training cannot import inference, so the caller brings it.
+Summarize = Callable[[SummaryModel, Settings, Sequence[Example]], list[str]]
+
+AVERAGED = ("rouge1", "rouge2", "rougeLsum")
+
+
+class RougeValidation:
+    """Every worker must make the same calls. They share the decoding, and get the same result."""
+
+    def __init__(
+        self, job: TrainingJob, dev: Split, group: ProcessGroup, summarize: Summarize
+    ) -> None:
+        self._dev, self._group, self._summarize = dev, group, summarize
+        self._tokenizer = job.tokenizer
+        # As `infer` will find them in the checkpoint.
+        self._settings = validated(Settings, job.settings.flat() | job.stored_settings())
+
+    def __call__(self, model: SummaryModel) -> dict[str, float]:
+        dev = self._dev
+        examples = (dev.dataset[index] for index in dev.indices.tolist())
+        references = [x.references or [self._tokenizer.decode(x.target)] for x in examples]
+        means = score(self._decode(model, dev.indices), references).means()
+        scores = {f"dev_{metric}": means[metric] for metric in AVERAGED}
+        return {"dev_rouge": fmean(scores.values()), **scores}
+
+    def estimate_seconds(self, model: SummaryModel) -> float:
+        """What one call takes, judging by a batch for each worker."""
+        group, indices = self._group, self._dev.indices
+        sample = indices[: group.world_size * (self._settings.decode_batch_size or CPU_BATCH)]
+        start = time.perf_counter()
+        self._decode(model, sample)
+        elapsed = group.all_sum([time.perf_counter() - start])[0] / group.world_size
+        return elapsed * len(indices) / len(sample)
+
+    def _decode(self, model: SummaryModel, indices: Array) -> list[str]:
+        rank, workers = self._group.rank, self._group.world_size
+        examples = [self._dev.dataset[index] for index in indices[rank::workers].tolist()]
+        share = self._summarize(self._copy_of(model), self._settings, examples)
+        gc.collect()  # the next update needs the copy's memory
+        shares = self._group.all_gather(share)
+        return [shares[place % workers][place // workers] for place in range(len(indices))]
+
+    def _copy_of(self, model: SummaryModel) -> SummaryModel:
+        copy = blank_model(self._settings.model, self._tokenizer)
+        set_weights(copy, get_weights(model))
+        return copy
+
+
+def track_best(progress: Progress, measured: Mapping[str, float]) -> None:
+    """Count the validation of `progress.step`: by its ROUGE if it has one, or else its loss."""
+    loss, rouge = measured["dev_loss"], measured.get("dev_rouge")
+    if rouge is None:
+        better = progress.best_loss is None or loss < progress.best_loss
+    else:
+        better = progress.best_rouge is None or rouge > progress.best_rouge
+    if better:
+        progress.best_step, progress.best_loss, progress.best_rouge = progress.step, loss, rouge
+    progress.stale_validations = 0 if better else progress.stale_validations + 1
