@@ -46,6 +46,16 @@ def test_a_grid_ends_in_a_table_and_repeats_no_step(cli, experiment, tmp_path):
     assert again.stdout == first.stdout
     assert str(tmp_path / "out/r") not in again.stderr
 
+    seeded = cli(*words, "--seeds", 2, "--jobs", 2)
+    assert (seeded.stderr.count("train: "), seeded.stderr.count("infer: ")) == (1, 2)
+    stored = (tmp_path / "out/runs").glob("*/step_2/settings.json")
+    assert sorted(json.loads(p.read_text())["settings"]["random_seed"] for p in stored) == [1, 2]
+    lead, *systems = json.loads(seeded.stdout)["systems"]
+    assert lead["intervals"] == rows[0]["intervals"]
+    for system, alone in zip(systems, rows[1:], strict=True):
+        assert (system["name"], len(system["runs"])) == (alone["name"], 2)
+        assert system["runs"][0]["rouge1"] == alone["rouge1"]
+
 
 def test_a_mistake_in_any_system_is_found_before_the_first_runs(refused, experiment):
     systems = {"a": {"paper": "demo"}, "b": {"paper": "demo", "search": {"beam": 1}}}

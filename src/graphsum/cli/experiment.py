@@ -29,7 +29,8 @@ def run(flags: dict[str, Any]) -> None:
     compare.run(
         options.model_dump(include={"limit", *TableSettings.model_fields})
         | {
-            "systems": list(results.values()),
+            "systems": [path for runs in results.values() for path in runs],
+            "runs": [len(runs) for runs in results.values()],
             "names": list(results),
             "references": [options.test],
             "published": grid.published,

@@ -1,4 +1,4 @@
-"""Intervals and paired significance, by resampling the examples."""
+"""Intervals and paired significance, by resampling the examples and the training seeds."""
 
 from collections.abc import Sequence
 
@@ -19,6 +19,19 @@ def resampled_means(columns: Sequence[Sequence[float]], seed: int) -> NDArray[np
         draws = random.integers(count, size=(min(step, RESAMPLES - done), count))
         means.append(np.array([column[draws].mean(axis=1) for column in values]))
     return np.concatenate(means, axis=1)
+
+
+def resampled_over_seeds(
+    means: Sequence[NDArray[np.float64]], seed: Sequence[int]
+) -> NDArray[np.float64]:
+    """[RESAMPLES], from the `resampled_means` of each of a system's runs.
+
+    A draw takes one run fewer than there are. The plain bootstrap would understate the variance
+    of their mean, by a third for three runs.
+    """
+    count = len(means)
+    draws = np.random.default_rng(seed).integers(count, size=(count - 1, RESAMPLES))
+    return np.take_along_axis(np.array(means), draws, axis=0).mean(axis=0)
 
 
 def interval(means: NDArray[np.float64]) -> tuple[float, float]:

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any
 
 from graphsum.evaluation.bootstrap import RESAMPLES, p_value
 from graphsum.evaluation.report import Report
-from graphsum.evaluation.rouge import METRICS
 from graphsum.evaluation.summary_files import INFER_OUTPUT, Outputs
 from graphsum.settings.scoring import ScoringSettings
 
@@ -18,7 +18,7 @@ MARKS = {0.01: "**", 0.05: "*"}
 class Comparison:
     """The first system is the baseline that the others are tested against."""
 
-    outputs: Outputs
+    outputs: Outputs  # of each system's first run
     reports: Mapping[str, Report]
     published: Mapping[str, Mapping[str, float]]
     seed: int
@@ -30,20 +30,33 @@ class Comparison:
         outputs: Outputs,
         settings: ScoringSettings,
         published: Mapping[str, Mapping[str, float]],
+        runs: Sequence[int] = (),
     ) -> "Comparison":
+        """`runs` says how many of the outputs in a row are each system's seeds. Default: one."""
         reports = [Report.of(texts, outputs.clusters, settings) for texts in outputs.summaries]
-        return cls(outputs, dict(zip(names, reports, strict=True)), published, settings.seed)
+        bounds = [0, *accumulate(runs or [1] * len(reports))]
+        # Each system draws its own runs: one's seed 2 is no kin of another's.
+        systems = [
+            Report.over_seeds(reports[start:end], [settings.seed, number])
+            for number, (start, end) in enumerate(pairwise(bounds), 1)
+        ]
+        firsts = Outputs(outputs.clusters, [outputs.summaries[start] for start in bounds[:-1]])
+        return cls(firsts, dict(zip(names, systems, strict=True)), published, settings.seed)
 
     @property
     def baseline(self) -> str:
         return next(iter(self.reports))
 
+    @property
+    def metrics(self) -> list[str]:
+        return list(self.reports[self.baseline].resampled)
+
     def p_values(self, name: str, other: str) -> dict[str, float]:
         ours, theirs = self.reports[name], self.reports[other]
-        means, other_means = ours.scores.means(), theirs.scores.means()
+        means, other_means = ours.means(), theirs.means()
         return {
             m: p_value(ours.resampled[m] - theirs.resampled[m], means[m] - other_means[m])
-            for m in METRICS
+            for m in self.metrics
         }
 
     def as_dict(self) -> dict[str, Any]:
@@ -59,19 +72,24 @@ class Comparison:
         measured = {name: report.as_dict() for name, report in self.reports.items()}
         labels = {"bleu": "BLEU", "words": "words", "novel2": "novel pairs, %"}
         extras = [key for key in labels if any(key in values for values in measured.values())]
-        rows = [["system", *METRICS, *map(labels.__getitem__, extras)]]
+        rows = [["system", *self.metrics, *map(labels.__getitem__, extras)]]
         for name, values in measured.items():
             p = self.p_values(name, self.baseline)
-            scores = [_cell(values[m], values["intervals"][m], p[m]) for m in METRICS]
+            scores = [_cell(values[m], values["intervals"][m], p[m]) for m in self.metrics]
             rows.append([name, *scores, *(_number(values, key, 1) for key in extras)])
         for name, row in self.published.items():
-            scores = [_number(row, metric, 2) for metric in METRICS]
+            scores = [_number(row, metric, 2) for metric in self.metrics]
             rows.append([f"{name} (published)", *scores, *[""] * len(extras)])
         return rows
 
     def notes(self) -> list[str]:
         count = len(self.outputs.clusters)
         notes = [f"{count:,} examples. ± is half of the 95% bootstrap interval (seed {self.seed})."]
+        if seeded := [f"{name} ({len(r.runs)})" for name, r in self.reports.items() if r.runs]:
+            notes.append(
+                f"Means over training seeds, which are resampled too: {', '.join(seeded)}. "
+                "With few seeds, intervals are too narrow and p too small."
+            )
         if len(self.reports) > 1:
             notes.append(f"Paired bootstrap against {self.baseline}: * p < 0.05, ** p < 0.01.")
         if self.published:

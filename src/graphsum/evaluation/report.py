@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 
 from graphsum.corpus import Cluster
 from graphsum.data.parallel import parallel_map
-from graphsum.evaluation.bootstrap import interval, resampled_means
+from graphsum.evaluation.bootstrap import interval, resampled_means, resampled_over_seeds
 from graphsum.evaluation.rouge import METRICS
 from graphsum.evaluation.scores import Scores, score
 from graphsum.evaluation.style import ORDERS, bleu, mean_style, style_of
@@ -24,6 +25,7 @@ class Report:
     styles: Sequence[dict[str, float]]
     resampled: dict[str, NDArray[np.float64]]  # each metric's bootstrap means
     bleu: tuple[float, str] | None
+    runs: Sequence["Report"] = ()  # if it is the mean of several, one for each training seed
 
     @classmethod
     def of(
@@ -41,11 +43,42 @@ class Report:
             bleu(summaries, references) if settings.evaluate_blue else None,
         )
 
+    @classmethod
+    def over_seeds(cls, runs: Sequence["Report"], seed: Sequence[int]) -> "Report":
+        """The mean of runs that were scored with the same settings. `seed` draws among them."""
+        first = runs[0]
+        if len(runs) == 1:
+            return first
+        examples = [
+            {metric: fmean(scores[metric] for scores in example) for metric in example[0]}
+            for example in zip(*(run.scores.examples for run in runs), strict=True)
+        ]
+        styles = zip(*(run.styles for run in runs), strict=True)
+        resampled = {
+            metric: resampled_over_seeds([run.resampled[metric] for run in runs], seed)
+            for metric in first.resampled
+        }
+        bleus = [run.bleu[0] for run in runs if run.bleu]
+        return cls(
+            first.ids,
+            Scores(examples, " ".join(sorted({run.scores.signature for run in runs}))),
+            list(map(mean_style, styles)),
+            resampled,
+            (fmean(bleus), first.bleu[1]) if first.bleu else None,
+            runs,
+        )
+
+    def means(self) -> dict[str, float]:
+        return {metric: fmean(self.scores.f1(metric)) for metric in self.resampled}
+
     def intervals(self) -> dict[str, tuple[float, float]]:
         return {metric: interval(means) for metric, means in self.resampled.items()}
 
     def as_dict(self) -> dict[str, Any]:
-        values = {**self.scores.as_dict(), "intervals": self.intervals(), **mean_style(self.styles)}
+        values: dict[str, Any] = {**self.means(), **self.scores.as_dict()}
+        values |= {"intervals": self.intervals(), **mean_style(self.styles)}
+        if self.runs:
+            values["runs"] = [run.means() for run in self.runs]
         if self.bleu:
             values["bleu"], values["bleu_signature"] = self.bleu
         return values

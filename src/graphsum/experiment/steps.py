@@ -34,8 +34,8 @@ class Experiment:
         self.corpora = {"train": options.train, "dev": [options.dev], "test": [options.test]}
         self.digests = {split: _digest_of_files(files) for split, files in self.corpora.items()}
 
-    def run(self) -> dict[str, Path]:
-        """Each system's summaries, the baselines first."""
+    def run(self) -> dict[str, list[Path]]:
+        """Each system's summaries for each seed, the baselines first."""
         systems = {
             name: entry for name, entry in self.grid.systems.items() if getattr(entry, self.size)
         }
@@ -47,23 +47,28 @@ class Experiment:
             except UserError as error:
                 raise UserError(f"system {name}: {error}") from None
             note_no_effect({*system.settings, *system.search} & settings.inactive(), name)
-        flags = {name: self._training_flags(system) for name, system in systems.items()}
+        seeds = range(self.options.seeds)
+        flags = {
+            (name, n): self._training_flags(systems[name], n) for n in seeds for name in systems
+        }
         runs = {run["checkpoints"]: run for run in flags.values()}
         pool = ThreadPoolExecutor(self.options.jobs)
         try:
             list(pool.map(self._train, runs.values()))
-            decoded = pool.map(lambda name: self._decode(flags[name], systems[name]), systems)
-            results = dict(zip(systems, decoded, strict=True))
+            decoded = pool.map(self._decode, flags.values(), [systems[name] for name, _ in flags])
+            results = dict(zip(flags, decoded, strict=True))
         finally:
             pool.shutdown(cancel_futures=True)
-        return {name: self._baseline(name) for name in self.grid.baselines} | results
+        baselines = {name: [self._baseline(name)] for name in self.grid.baselines}
+        return baselines | {name: [results[name, n] for n in seeds] for name in systems}
 
     def _recipe(self, system: GridEntry) -> dict[str, Any]:
         budget = {"max_minutes": self.options.max_minutes} if self.options.max_minutes else {}
         return {"config": getattr(system, self.size), **system.settings, **budget}
 
-    def _training_flags(self, system: GridEntry) -> dict[str, Any]:
+    def _training_flags(self, system: GridEntry, seed_offset: int) -> dict[str, Any]:
         flags = self._recipe(system)
+        flags["random_seed"] = resolve(Settings, flags).random_seed + seed_offset
         settings = resolve(Settings, flags)
         flags |= {f"{split}_set": self._shards(split, settings) for split in self.corpora}
         # Without the defaults, so that a release that adds a setting finds the same run.

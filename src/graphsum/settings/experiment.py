@@ -25,9 +25,12 @@ class ExperimentSettings(Group):
     """The folder for everything. Experiments that share it share their shards and runs."""
     max_minutes: PositiveFloat | None = None
     """Train each system's small preset for this long. Default: the papers' presets and budgets."""
+    seeds: PositiveInt = 1
+    """Train each system this many times, counting up from its random_seed. The table has the
+    means, and its intervals cover the seeds too."""
     limit: PositiveInt | None = None
     """Decode only this many clusters, from the start of the test corpus."""
     jobs: PositiveInt = 1
-    """Systems that run at once, each on its share of the cores."""
+    """Runs at once, each on its share of the cores."""
     workers: PositiveInt = 1
     """Processes of each system, as for train and infer."""
