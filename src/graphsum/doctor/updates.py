@@ -21,7 +21,7 @@ TOLERANCES = {"float32": 1e-3, "float16": 2e-2, "bfloat16": 5e-2}
 RECIPE = {
     "config": "demo",  # it has no dropout
     "batch_size": 2,
-    "learning_rate": 0.01,
+    "learning_rate": 0.001,
     "warmup_proportion": 0,
     "eps": 1e-4,  # or Adam turns the rounding noise of a zero gradient into a full step
     "init_loss_scaling": 128,  # too low to overflow, which would skip an update
