@@ -8,6 +8,7 @@ from graphsum.checkpoints.release import ReleaseCheckpoint, is_release_checkpoin
 from graphsum.checkpoints.run_folder import saved_steps, step_folder
 from graphsum.errors import UserError
 from graphsum.files.failed_downloads import refuse_failed_download
+from graphsum.salience.storage import holds_salience
 
 __all__ = ["Checkpoint", "open_checkpoint"]
 
@@ -19,6 +20,8 @@ def open_checkpoint(path: Path) -> Checkpoint:
         return NativeCheckpoint(path)
     if is_release_checkpoint(path):
         return ReleaseCheckpoint(path)
+    if holds_salience(path):
+        raise UserError(f"{path} is a salience model, which reads text; use `summarize --model`")
     steps = saved_steps(path)
     if not steps:
         problem = "holds no checkpoint" if path.exists() else "does not exist"

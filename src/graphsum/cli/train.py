@@ -14,8 +14,10 @@ from graphsum.inference.job import InferenceJob
 from graphsum.inference.outputs import check_predictions_folder
 from graphsum.recipes.presets import chosen_settings, run_settings
 from graphsum.recipes.settings import Settings
+from graphsum.salience.storage import NAME
 from graphsum.settings.release import IgnoredSettings
 from graphsum.training import train
+from graphsum.training.salience import train_salience
 
 
 class Options(Settings):
@@ -30,6 +32,9 @@ def run(flags: dict[str, Any]) -> None:
         raise UserError("do_train and do_test are both false; set one of them to true")
     if options.do_test and options.do_dec:  # now, rather than after the training
         check_predictions_folder(options.decode_path or Path("results"))
+    if chosen_settings(flags).get("model_name") == NAME:
+        train_salience(flags)
+        return
     if options.do_train:
         flags = with_demo_data(flags)
         train(flags, summarize_examples)

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt
 from graphsum.settings.base import Binding, Group, split_commas
 
 GraphKind = Literal["similarity", "topic", "discourse", "custom"]
-ParagraphChoice = Literal["lead", "graphrank", "title", "learned"]
+ParagraphChoice = Literal["lead", "graphrank", "title", "learned", "salience"]
 
 
 def _absolute(path: str | None) -> str | None:
@@ -30,7 +30,15 @@ class InputSettings(Group):
     """Training skips clusters with fewer paragraphs. Evaluation never skips one."""
 
 
-class ParagraphSettings(InputSettings):
+class SalienceChoice(Group):
+    """Salience."""
+
+    salience: Annotated[str | None, BeforeValidator(_absolute)] = None
+    """For paragraph_choice salience and salience_reward: the folder that `train --model_name
+    salience` wrote."""
+
+
+class ParagraphSettings(InputSettings, SalienceChoice):
     """Paragraphs and graphs."""
 
     paragraph_rule: Literal["sentences", "one_sentence", "release"] = "sentences"
@@ -40,11 +48,14 @@ class ParagraphSettings(InputSettings):
     """Paragraphs kept from a cluster. Default: max_para_num."""
     paragraph_choice: ParagraphChoice = "lead"
     """Which are kept: each document's first, the most central, those most like the title, or
-    the ranker's best."""
+    the best by the ranker or by the salience model."""
     ranker: Annotated[str | None, BeforeValidator(_absolute)] = None
     """For paragraph_choice learned: the file that `graphsum ranker` wrote."""
     entity_markers: bool = False
     """Tan et al.'s: mark names and hide digits, and recover both after decoding."""
+    ground_references: bool = False
+    """Train on references whose sentences the kept paragraphs bear out; the others give way to
+    source sentences. Scoring still uses the references as written."""
     min_src_ntokens: NonNegativeInt = 0
     """Paragraphs of this many words or fewer are dropped."""
     max_src_ntokens: PositiveInt = 100

@@ -9,6 +9,7 @@ from graphsum.corpus import Cluster, documents
 from graphsum.corpus.cells import encodable
 from graphsum.corpus.cluster import CustomGraph
 from graphsum.errors import UserError
+from graphsum.salience.storage import holds_salience
 from graphsum.settings.base import validated
 from graphsum.settings.summarizing import ModelOptions, Request
 from graphsum.summarizer.extractive import EXTRACTIVE, Extractive
@@ -30,10 +31,11 @@ class Summarizer:
     def load(cls, model: str | PathLike[str] = "graphrank", **settings: Any) -> "Summarizer":
         """`model` is a name or a checkpoint's folder; `settings` are flags, such as `beam_size`."""
         options = validated(ModelOptions, settings)
-        if model in EXTRACTIVE:
+        if model in EXTRACTIVE or holds_salience(Path(model)):
             if unused := sorted(settings.keys() - {"graph_type", "vocab_path"}):
                 raise UserError(f"{unused[0]} has no effect on {model}; leave it out")
-            return cls(Extractive(str(model), options.graph_type))
+            folder = None if model in EXTRACTIVE else Path(model).resolve()
+            return cls(Extractive(str(model), options.graph_type, folder))
         from graphsum.summarizer.bart import Bart
         from graphsum.summarizer.neural import Neural
 

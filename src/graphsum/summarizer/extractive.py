@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,7 @@ from graphsum.errors import UserError
 from graphsum.evaluation.oracle import oracle
 from graphsum.extractive import Passage, graphrank, lead_words, lexrank, sentences_of
 from graphsum.graphs import build_graph
+from graphsum.salience.storage import read_salience
 from graphsum.settings.summarizing import DEFAULT_WORDS, Request
 from graphsum.summarizer.summary import Sentence, Source, Summary, documents_of
 from graphsum.summarizer.system import NO_TEXT
@@ -26,6 +28,7 @@ EXTRACTIVE = ("graphrank", "lead", "lexrank", "oracle")
 class Extractive:
     name: str
     chosen_graph: str | None = None
+    folder: Path | None = None  # of the salience model
 
     def graph_type(self, cluster: Cluster) -> str:
         return self.chosen_graph or ("similarity" if cluster.graph is None else "custom")
@@ -53,6 +56,8 @@ class Extractive:
         sentences, budget = sentences_of(paragraphs), request.max_words or DEFAULT_WORDS
         if self.name == "graphrank":
             return graphrank(sentences, budget, request.query, self._graph(paragraphs, cluster))
+        if self.folder:
+            return read_salience(self.folder).summary(sentences, budget)
         if self.name == "oracle":
             if not cluster.references:
                 raise UserError("the oracle reads the reference; give a corpus that has summaries")
