@@ -9,10 +9,12 @@ from numpy.typing import NDArray
 from graphsum.corpus import Cluster
 from graphsum.corpus.cluster import errors_of
 from graphsum.data.example import Example
+from graphsum.data.grounding import grounded
 from graphsum.data.paragraphs import Paragraph, document_lines, split_lines
 from graphsum.errors import UserError
 from graphsum.extractive import Passage, central_passages, lead, like_query
 from graphsum.graphs import build_graph
+from graphsum.salience.storage import chosen_salience
 from graphsum.settings.data import ParagraphSettings
 from graphsum.text import Tokenizer
 from graphsum.text.entities import Marking
@@ -37,13 +39,16 @@ def make_example(
     with errors_of(cluster):
         kept = _select_paragraphs(lines, tokenizer, settings, query or cluster.title, query, ranker)
         matrices = {kind: _graph(kind, kept, lines, cluster, settings) for kind in graphs}
-    target = tokenizer.encode_summary(cluster.references[0]) if cluster.references else []
+    texts, references = [paragraph.text for _, paragraph in kept], cluster.references[:1]
+    if settings.ground_references:
+        references = tuple(grounded(reference, texts) for reference in references)
+    target = tokenizer.encode_summary(references[0]) if references else []
     return Example(
         id=cluster.id,
         paragraphs=[np.array(paragraph.ids, np.int32) for _, paragraph in kept],
         graphs=matrices,
         target=np.array(target, np.int32),
-        texts=[paragraph.text for _, paragraph in kept],
+        texts=texts,
         documents=[document for document, _ in kept],
         references=cluster.references,
         lines=[paragraph.line for _, paragraph in kept],
@@ -81,6 +86,9 @@ def _select_paragraphs(
         scores = ranker(title_ids(title, tokenizer), [paragraph.ids for _, paragraph in candidates])
         order = np.argsort(np.negative(scores), kind="stable")
         return [candidates[index] for index in order[:budget]]
+    if choice == "salience":
+        model = chosen_salience(settings, "paragraph_choice salience")
+        return [candidates[index] for index in model.best_passages(passages, budget)]
     if len(candidates) > budget:
         return [candidates[index] for index in central_passages(passages, budget, query)]
     return candidates

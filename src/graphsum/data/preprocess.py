@@ -75,7 +75,12 @@ def preprocess(
 
 def shaping_settings(settings: ParagraphSettings) -> dict[str, Any]:
     """Those that decide what shards hold."""
-    return settings.model_dump(include={*ParagraphSettings.model_fields} - _READING_SETTINGS)
+    # Left out while they are off, so that shards from before they existed are still up to date.
+    unused = {"salience"} if settings.paragraph_choice != "salience" else set()
+    unused |= set() if settings.ground_references else {"ground_references"}
+    return settings.model_dump(
+        include={*ParagraphSettings.model_fields} - _READING_SETTINGS - unused
+    )
 
 
 def _prepare(

@@ -153,8 +153,11 @@ def _decode(job: InferenceJob, generator: "SummaryGenerator", batch: Positions) 
 
 def _prediction(job: InferenceJob, decoded: Decoded) -> Prediction:
     example, text = job.dataset[decoded.position], job.tokenizer.decode
-    marked = job.settings.entity_markers and example.references
-    gold = text(job.tokenizer.encode_summary(example.references[0]) if marked else example.target)
+    is_altered = job.settings.entity_markers or job.dataset.settings.get("ground_references")
+    as_written = is_altered and example.references
+    gold = text(
+        job.tokenizer.encode_summary(example.references[0]) if as_written else example.target
+    )
     return Prediction(
         example.id, text(decoded.ids), decoded.ids, decoded.score, gold, example.references
     )
