@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -21,13 +21,17 @@ if TYPE_CHECKING:
     from graphsum.models.contract import SummaryModel
 
 
-def with_encoder_config(settings: Settings) -> Settings:
-    """Checkpoints store it, and so open without the pretrained model's files."""
-    [path] = model_files(str(settings.encoder), "config.json")
+def encoder_config(encoder: str) -> dict[str, Any]:
+    [path] = model_files(encoder, "config.json")
     try:
-        config = dict(json.loads(path.read_bytes()))
+        return dict(json.loads(path.read_bytes()))
     except (ValueError, TypeError):
         raise UserError(f"{path} is damaged; download it again") from None
+
+
+def with_encoder_config(settings: Settings) -> Settings:
+    """Checkpoints store it, and so open without the pretrained model's files."""
+    config = encoder_config(str(settings.encoder))
     if (start := config.get("decoder_start_token_id")) is not None:
         config[DECODER_START_KEY] = start
     return validated(Settings, settings.flat() | {"encoder_config": config})

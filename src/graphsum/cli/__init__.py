@@ -30,6 +30,7 @@ COMMANDS = {
     "infer": "Decode a test set with a checkpoint, and score it.",
     "doctor": "Check that this machine computes correctly, and measure what it can take.",
     "evaluate": "Score summaries against references.",
+    "verify": "Check each sentence of any summary against its sources.",
     "compare": "Put several systems in one table, with intervals and significance.",
     "experiment": "Train, decode and compare a grid of systems.",
     "download": "Fetch the 2020 release's published files, or Multi-News.",

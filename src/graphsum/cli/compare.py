@@ -66,13 +66,15 @@ def run(flags: dict[str, Any]) -> None:
     from graphsum.evaluation.published import published_scores
     from graphsum.evaluation.summary_files import read_outputs
     from graphsum.pages.comparison import write_comparison_page
+    from graphsum.verification.metrics import chosen_metrics
 
     names = options.distinct_names()
     outputs = read_outputs(
         options.systems, options.references, options.sources, options, options.limit
     )
     published = published_scores(options.published) if options.published else {}
-    comparison = Comparison.of(names, outputs, options, published, options.runs)
+    metrics = chosen_metrics(options, outputs.clusters)
+    comparison = Comparison.of(names, outputs, options, published, options.runs, metrics)
     if options.html:
         write_comparison_page(options.html, comparison, options.shown)
     print_table(options, comparison.rows(), comparison.notes(), comparison.as_dict())

@@ -26,11 +26,13 @@ def run(flags: dict[str, Any]) -> None:
     check_file(options.per_example, inputs_of(dict(options)))
     from graphsum.evaluation.report import Report
     from graphsum.evaluation.summary_files import read_outputs
+    from graphsum.verification.metrics import chosen_metrics
 
     outputs = read_outputs(
         [options.candidates], options.references, options.sources, options, options.limit
     )
-    report = Report.of(outputs.summaries[0], outputs.clusters, options)
+    metrics = chosen_metrics(options, outputs.clusters)
+    report = Report.of(outputs.summaries[0], outputs.clusters, options, metrics)
     if options.per_example:
         _write_examples(options.per_example, list(report.examples()))
     print(json_line(report.as_dict()) if options.json else report)

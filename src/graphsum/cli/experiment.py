@@ -9,9 +9,10 @@ from graphsum.files.ownership import is_own_page, not_ours
 from graphsum.settings.base import validated
 from graphsum.settings.experiment import ExperimentSettings
 from graphsum.settings.output import TableSettings
+from graphsum.settings.scoring import MetricSettings
 
 
-class Options(ExperimentSettings, TableSettings):
+class Options(ExperimentSettings, MetricSettings, TableSettings):
     pass
 
 
@@ -27,7 +28,9 @@ def run(flags: dict[str, Any]) -> None:
     grid = read_grid(options.name)
     results = Experiment(grid, options).run()
     compare.run(
-        options.model_dump(include={"limit", *TableSettings.model_fields})
+        options.model_dump(
+            include={"limit", *MetricSettings.model_fields, *TableSettings.model_fields}
+        )
         | {
             "systems": [path for runs in results.values() for path in runs],
             "runs": [len(runs) for runs in results.values()],

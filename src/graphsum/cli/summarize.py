@@ -1,6 +1,6 @@
 """`graphsum summarize`"""
 
-from collections.abc import Iterator
+from functools import partial
 from itertools import islice, tee
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -9,7 +9,6 @@ from pydantic import PositiveInt
 
 from graphsum.cli.destinations import check_page, inputs_of
 from graphsum.display.console import log, progress_bar
-from graphsum.display.escaping import json_line, one_line
 from graphsum.errors import UserError
 from graphsum.host.cpu import usable_cores
 from graphsum.settings.base import Flag, OptionalPath, validated
@@ -35,6 +34,8 @@ class Options(Request, JsonSwitch, ReadingSettings, OwnGraphSettings, ModelOptio
     checkpoint."""
     evidence: Annotated[bool, Flag.SWITCH] = False
     """Print a sentence a line, with the paragraphs that it came from."""
+    verify: bool = False
+    """Check each sentence against the documents, and mark the doubtful ones with [?]."""
     html: OptionalPath = None
     """Also write a page with the summary, the documents and their graph."""
     limit: PositiveInt | None = None
@@ -44,6 +45,7 @@ class Options(Request, JsonSwitch, ReadingSettings, OwnGraphSettings, ModelOptio
 def run(flags: dict[str, Any]) -> None:
     options = validated(Options, flags)
     check_page(options.html, inputs_of(dict(options)))
+    from graphsum.cli.summaries import print_summary
     from graphsum.corpus import read_input
     from graphsum.graphs.custom import with_graph_function
     from graphsum.summarizer import Summarizer
@@ -56,6 +58,11 @@ def run(flags: dict[str, Any]) -> None:
     summaries = summarizer.summarize_corpus(
         clusters, options.max_words, query=options.query, processes=usable_cores()
     )
+    if options.verify:
+        from graphsum.summarizer.verified import with_support
+        from graphsum.verification.support import Verifier
+
+        summaries = map(partial(with_support, verifier=Verifier(options)), summaries)
     coverage, shown = Coverage(), list[tuple["Cluster", "Summary"]]()
     with progress_bar(is_corpus) as bar:
         for summary, cluster in zip(
@@ -65,7 +72,7 @@ def run(flags: dict[str, Any]) -> None:
                 raise UserError(f"{cluster.place}: {summary.problem}")
             if summary.problem:
                 log.warning(f"{cluster.place}: {summary.problem}; its summary is empty")
-            print(*_lines(summary, options), sep="\n")
+            print_summary(summary, options.json, options.evidence)
             coverage.add(summary)
             if options.html and len(shown) < CLUSTERS_ON_A_PAGE:
                 shown.append((cluster, summary))
@@ -75,17 +82,3 @@ def run(flags: dict[str, Any]) -> None:
 
         kinds = [summarizer.graph_type(cluster) for cluster, _ in shown]
         write_summary_page(options.html, shown, kinds, options.model, coverage.clusters)
-
-
-def _lines(summary: "Summary", options: Options) -> Iterator[str]:
-    if options.json:
-        yield json_line(summary.as_dict())
-    elif options.evidence:
-        for sentence in summary.sentences:
-            places = (
-                f"{summary.documents[s.document].name} ¶{s.paragraph + 1}" for s in sentence.sources
-            )
-            yield one_line(f"{sentence.text} [{'; '.join(places)}]")
-        yield ""
-    else:
-        yield one_line(summary.text)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from graphsum.evaluation.bootstrap import RESAMPLES, p_value
+from graphsum.evaluation.metric import Metric
 from graphsum.evaluation.report import Report
 from graphsum.evaluation.summary_files import INFER_OUTPUT, Outputs
 from graphsum.settings.scoring import ScoringSettings
@@ -31,9 +32,12 @@ class Comparison:
         settings: ScoringSettings,
         published: Mapping[str, Mapping[str, float]],
         runs: Sequence[int] = (),
+        metrics: Sequence[Metric] = (),
     ) -> "Comparison":
         """`runs` says how many of the outputs in a row are each system's seeds. Default: one."""
-        reports = [Report.of(texts, outputs.clusters, settings) for texts in outputs.summaries]
+        reports = [
+            Report.of(texts, outputs.clusters, settings, metrics) for texts in outputs.summaries
+        ]
         bounds = [0, *accumulate(runs or [1] * len(reports))]
         # Each system draws its own runs: one's seed 2 is no kin of another's.
         systems = [

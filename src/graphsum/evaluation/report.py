@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 
 from graphsum.corpus import Cluster
 from graphsum.data.parallel import parallel_map
+from graphsum.display.console import progress_bar
 from graphsum.evaluation.bootstrap import interval, resampled_means, resampled_over_seeds
+from graphsum.evaluation.metric import Metric
 from graphsum.evaluation.rouge import METRICS
 from graphsum.evaluation.scores import Scores, score
 from graphsum.evaluation.style import ORDERS, bleu, mean_style, style_of
@@ -29,17 +31,24 @@ class Report:
 
     @classmethod
     def of(
-        cls, summaries: Sequence[str], clusters: Sequence[Cluster], settings: ScoringSettings
+        cls,
+        summaries: Sequence[str],
+        clusters: Sequence[Cluster],
+        settings: ScoringSettings,
+        metrics: Sequence[Metric] = (),
     ) -> "Report":
         references, cores = [cluster.references for cluster in clusters], usable_cores()
         scores = score(summaries, references, scorer=settings.scorer, processes=cores)
+        for metric in metrics:
+            scores = _with_metric(scores, metric, summaries, clusters)
+        names = [*METRICS, *(metric.name for metric in metrics)]
         texts = zip(summaries, (cluster.documents for cluster in clusters), strict=True)
-        resampled = resampled_means([scores.f1(metric) for metric in METRICS], settings.seed)
+        resampled = resampled_means(list(map(scores.f1, names)), settings.seed)
         return cls(
             [cluster.id for cluster in clusters],
             scores,
             list(parallel_map(_style, texts, cores)),
-            dict(zip(METRICS, resampled, strict=True)),
+            dict(zip(names, resampled, strict=True)),
             bleu(summaries, references) if settings.evaluate_blue else None,
         )
 
@@ -103,6 +112,17 @@ class Report:
             lines |= {kind: ", ".join(shares)} if shares else {}
         lines |= {name: values[name] for name in ("count", "signature")}
         return "\n".join(f"{name:<11}{text}" for name, text in lines.items())
+
+
+def _with_metric(
+    scores: Scores, metric: Metric, summaries: Sequence[str], clusters: Sequence[Cluster]
+) -> Scores:
+    with progress_bar() as bar:
+        values = bar.track(map(metric, summaries, clusters), len(clusters), description=metric.name)
+        examples = [
+            {**old, metric.name: new} for old, new in zip(scores.examples, values, strict=True)
+        ]
+    return Scores(examples, f"{scores.signature}|{metric.signature}")
 
 
 def _style(texts: tuple[str, Sequence[str]]) -> dict[str, float]:

@@ -1,7 +1,8 @@
 """Making a network from its settings, and moving its weights in and out."""
 
 import pkgutil
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 
 import numpy as np
 from paddle import nn
@@ -16,13 +17,19 @@ def build_model(settings: ModelSettings, tokenizer: Tokenizer) -> SummaryModel:
     return pkgutil.resolve_name(settings.network)(settings, tokenizer)
 
 
-def blank_model(settings: ModelSettings, tokenizer: Tokenizer) -> SummaryModel:
+@contextmanager
+def blank_weights() -> Iterator[None]:
     """For weights that are about to be loaded: drawing random ones would take a second."""
     nn.initializer.set_global_initializer(nn.initializer.Constant(0.0))
     try:
-        return build_model(settings, tokenizer)
+        yield
     finally:
         nn.initializer.set_global_initializer(None)
+
+
+def blank_model(settings: ModelSettings, tokenizer: Tokenizer) -> SummaryModel:
+    with blank_weights():
+        return build_model(settings, tokenizer)
 
 
 def weight_shapes(model: SummaryModel) -> dict[str, tuple[int, ...]]:

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from graphsum.evaluation.comparison import Comparison
-from graphsum.evaluation.rouge import METRICS
 from graphsum.evaluation.splitting import unmarked
 from graphsum.pages import colour, write_page
 
@@ -17,7 +16,7 @@ def write_comparison_page(path: Path, comparison: Comparison, shown: int) -> Non
         rows=comparison.rows(),
         notes=comparison.notes(),
         systems={name: colour(index) for index, name in enumerate(comparison.reports)},
-        panels=[_panel(comparison, metric) for metric in METRICS],
+        panels=[_panel(comparison, metric) for metric in comparison.metrics],
         examples=_examples(comparison, shown),
     )
 
@@ -25,7 +24,7 @@ def write_comparison_page(path: Path, comparison: Comparison, shown: int) -> Non
 def _panel(comparison: Comparison, metric: str) -> dict[str, Any]:
     """Each system's interval and mean, as fractions of an axis between whole numbers."""
     bars = [
-        (*report.intervals()[metric], report.scores.means()[metric])
+        (*report.intervals()[metric], report.means()[metric])
         for report in comparison.reports.values()
     ]
     low = math.floor(min(map(min, bars)))
@@ -35,7 +34,8 @@ def _panel(comparison: Comparison, metric: str) -> dict[str, Any]:
 
 
 def _examples(comparison: Comparison, shown: int) -> list[dict[str, Any]]:
-    outputs, reports = comparison.outputs, comparison.reports.values()
+    outputs = comparison.outputs  # of each system's first run
+    reports = [report.runs[0] if report.runs else report for report in comparison.reports.values()]
     scores = list(zip(*(report.scores.examples for report in reports), strict=True))
     totals = [[f1["rouge1"] + f1["rouge2"] for f1 in example] for example in scores]
     order = sorted(range(len(totals)), key=lambda index: min(totals[index]) - max(totals[index]))

@@ -10,7 +10,7 @@ class ReadingSettings(Group):
     """Reading files."""
 
     encoding: str | None = None
-    """The files' encoding. Default: detected among UTF-8, UTF-16, cp1252 and GB18030."""
+    """The files' encoding. Default: detected."""
     documents_column: str | None = None
     """The column or key of the documents; in a table, also its number from 1."""
     summary_column: str | None = None

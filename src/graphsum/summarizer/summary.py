@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 from graphsum.corpus import Cluster
+from graphsum.settings.scoring import LEAST_SUPPORT
 from graphsum.text.chinese import gap
 from graphsum.text.words import count_words
 
@@ -23,6 +24,16 @@ class Source:
 class Sentence:
     text: str
     sources: tuple[Source, ...]  # the strongest first
+
+
+@dataclass(frozen=True)
+class VerifiedSentence(Sentence):
+    support: float  # from 0 to 1
+    unsourced: tuple[str, ...]  # its numbers, names and quotations that no document has
+
+    @property
+    def doubtful(self) -> bool:
+        return self.support < LEAST_SUPPORT
 
 
 @dataclass(frozen=True)

@@ -49,8 +49,11 @@ class PretrainedTokenizer:
 
     def encode(self, text: str) -> list[int]:
         # With a space before every word, the ids of two texts join to those of the joined text.
-        spaced = "".join(f" {word}" for word in text.split())
-        ids = self._pieces.encode(spaced, add_special_tokens=False).ids
+        return self.encode_opening("".join(f" {word}" for word in text.split()))
+
+    def encode_opening(self, text: str) -> list[int]:
+        """With no space added, as classifiers read the start of a text."""
+        ids = self._pieces.encode(text, add_special_tokens=False).ids
         return [self.unknown_id if id_ in self._special_ids else id_ for id_ in ids]
 
     def encode_summary(self, text: str) -> list[int]:

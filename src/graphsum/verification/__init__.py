@@ -1,0 +1,1 @@
+"""Judging summaries with pretrained models: support by the sources, and BERTScore."""

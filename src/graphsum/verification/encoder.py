@@ -1,0 +1,46 @@
+"""A pretrained BERT or RoBERTa that only reads."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import paddle
+
+from graphsum.checkpoints.huggingface import pretrained_weights
+from graphsum.checkpoints.pretrained import encoder_config
+from graphsum.checkpoints.tensor_files import safetensors_files
+from graphsum.data.batching import Array, Readable, packed
+from graphsum.models.pretrained.bert import Bert
+from graphsum.models.settings import FineTuningSettings
+from graphsum.models.weights import blank_weights
+from graphsum.settings.base import validated
+from graphsum.text.loading import encoder_vocabulary
+from graphsum.text.pretrained import load_pretrained_tokenizer
+
+AT_ONCE = 8  # texts
+
+
+class TextEncoder:
+    def __init__(self, name: str, layers: int | None = None) -> None:
+        """`name` is a Hugging Face name or a folder. Only its first `layers` run."""
+        self.stored_config = encoder_config(name)
+        chosen = {"encoder": name, "encoder_config": self.stored_config, "max_para_len": 1}
+        settings = validated(FineTuningSettings, chosen)
+        self.config, self.files = settings.pretrained_config(), safetensors_files(name)
+        self.tokenizer = load_pretrained_tokenizer(encoder_vocabulary(name))
+        with blank_weights():
+            self._network = network = Bert(settings)
+        parameters = dict(network.named_parameters("encoder.pretrained"))
+        shapes = {key: tuple(tensor.shape) for key, tensor in parameters.items()}
+        for key, values in pretrained_weights(self.files, self.config.family, shapes):
+            parameters[key].set_value(values)
+        network.layers = network.layers[:layers]
+        network.eval()
+
+    def __call__(self, texts: Sequence[Sequence[int]]) -> Iterator[Array]:
+        """The last states of each text, [its ids, width]. The ids include the marks around it."""
+        for first in range(0, len(texts), AT_ONCE):
+            batch = list(map(np.array, texts[first : first + AT_ONCE]))
+            source = packed([Readable(batch, np.eye(len(batch)))]).map(paddle.to_tensor)
+            with paddle.no_grad():
+                states = self._network(source).numpy()
+            yield from np.split(states, np.cumsum([len(ids) for ids in batch[:-1]], dtype=int))

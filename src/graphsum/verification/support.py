@@ -1,0 +1,58 @@
+"""How far the sources bear out a sentence, from 0 to 1."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit
+
+from graphsum.data.batching import Array
+from graphsum.evaluation.splitting import any_marked, summary_sentences
+from graphsum.evaluation.tokens import Tokens
+from graphsum.runtime import start_paddle
+from graphsum.settings.run import Hardware
+from graphsum.text.sentences import split_sentences
+from graphsum.verification.evidence import Evidence, SourceIndex
+
+MODEL = "cross-encoder/nli-MiniLM2-L6-H768"
+# Of `features`: a logistic regression on the even rows of QAGS, by `benchmarks/support.py --fit`.
+WEIGHTS = (-0.78, 0.3, -0.6, 0.97)
+UNSOURCED = 0.45  # factor for a number, name or quotation that no source has: always doubtful
+
+
+class Verdict(NamedTuple):
+    support: float
+    evidence: Evidence
+
+
+class Verifier:
+    def __init__(self, hardware: Hardware | None = None) -> None:
+        hardware = hardware or Hardware()
+        start_paddle(hardware.use_cuda, hardware.threads)
+        from graphsum.verification.entailment import Entailment
+
+        self._entailment = Entailment(MODEL)
+
+    def judge(self, claims: Sequence[str], sources: SourceIndex) -> list[Verdict]:
+        found = list(map(sources.evidence, claims))
+        return list(map(Verdict, map(self._support, claims, found), found))
+
+    def features(self, claim: str, evidence: Evidence) -> Array:
+        premises = [passage.text for passage, _ in evidence.sentences]
+        if len(premises) > 1 and evidence.shared_pairs < 1:  # it may join two sentences
+            premises.append(" ".join(premises[:2]))
+        entailed, contradicted = self._entailment([(premise, claim) for premise in premises]).T
+        margin = (entailed - contradicted).max()
+        return np.array([1, margin, np.log1p(evidence.absent_words), evidence.shared_pairs])
+
+    def _support(self, claim: str, evidence: Evidence) -> float:
+        if evidence.is_copy or not evidence.sentences:
+            return float(evidence.is_copy)
+        chance = float(expit(self.features(claim, evidence) @ WEIGHTS))
+        return chance * UNSOURCED if evidence.lacked else chance
+
+
+def claims_of(summary: str) -> list[str]:
+    """Its sentences, by its own marks if it has any."""
+    marked = summary_sentences(summary, any_marked([summary]), Tokens.LETTERS)
+    return [sentence for text in marked for sentence in split_sentences(text)]
