@@ -73,8 +73,10 @@ def generator(request, monkeypatch):
             parameter.set_value(paddle.rand(parameter.shape))
     generator = SummaryGenerator(model, VOCABULARY, settings)
     # Clusters start at different lengths, so they may end, and leave the batch, at different steps.
-    first_node = generator.search.first_node
-    generator.search.first_node = lambda source: first_node(source)._replace(length=len(source))
+    first_node = generator.search._first_node
+    generator.search._first_node = lambda ids, texts: first_node(ids, texts)._replace(
+        length=len(ids)
+    )
     return generator
 
 

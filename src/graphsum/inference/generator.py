@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property, partial
+from itertools import count
 
 import numpy as np
 import paddle
@@ -10,6 +11,8 @@ from graphsum.data.batching import readable
 from graphsum.data.example import Example
 from graphsum.display.console import log
 from graphsum.errors import GraphSumError
+from graphsum.extractive import Passage
+from graphsum.inference.revision import revised
 from graphsum.inference.sizing import decoding_batch_size
 from graphsum.models.contract import SentenceDecoding, SummaryModel
 from graphsum.recipes.settings import Settings
@@ -17,6 +20,10 @@ from graphsum.runtime.memory import unless_out_of_memory
 from graphsum.search import BeamSearch, Hypothesis, search_by_sentences
 from graphsum.text import Tokenizer
 from graphsum.text.entities import Marking
+from graphsum.text.sentences import split_sentences
+from graphsum.text.specifics import Specifics
+from graphsum.verification.evidence import SourceIndex
+from graphsum.verification.support import Verifier
 
 
 class SummaryGenerator:
@@ -35,15 +42,41 @@ class SummaryGenerator:
     def __call__(self, examples: Sequence[Example]) -> list[Hypothesis]:
         """One hypothesis for each example; that of an empty cluster is empty."""
         filled = [example for example in examples if len(example.paragraphs)]
-        found = map(self._unmarked, self._decode_in_parts(filled), filled)
+        found = map(self._finished, self._decode_in_parts(filled), filled)
         empty = Hypothesis([], 0.0, np.zeros((0, 0), np.float32))
         return [next(found) if len(example.paragraphs) else empty for example in examples]
 
-    def _unmarked(self, best: Hypothesis, example: Example) -> Hypothesis:
-        if not self._settings.entity_markers:
+    def _finished(self, best: Hypothesis, example: Example) -> Hypothesis:
+        settings, tokenizer = self._settings, self._model.tokenizer
+        if settings.entity_markers:
+            ids, origins = Marking(tokenizer, example.texts).recovered(best.ids)
+            best = Hypothesis(ids, best.score, best.attention[origins])
+        if not settings.revises():
             return best
-        ids, origins = Marking(self._model.tokenizer, example.texts).recovered(best.ids)
-        return Hypothesis(ids, best.score, best.attention[origins])
+        specifics = Specifics(map(tokenizer.decode, example.paragraphs))
+        sources = SourceIndex(self._sentences_read(example)) if settings.min_support else None
+
+        def is_true(statement: str) -> bool:
+            # The search writes what its rules forbid when they forbid every proposal.
+            if settings.source_specifics and any(specifics.lacked(statement)):
+                return False
+            verdicts = self._verifier.judge(split_sentences(statement), sources) if sources else []
+            return all(verdict.support >= settings.min_support for verdict in verdicts)
+
+        return revised(best, tokenizer, settings, is_true)
+
+    @cached_property
+    def _verifier(self) -> Verifier:
+        return Verifier(self._settings)
+
+    def _sentences_read(self, example: Example) -> list[Passage]:
+        """The release's data may lack the texts, and never says where a document ends."""
+        texts = example.texts or list(map(self._model.tokenizer.decode, example.paragraphs))
+        documents = example.documents or [0] * len(texts)
+        read = sorted(zip(documents[: self._settings.max_para_num], count(), texts))
+        return [
+            Passage(s, document, at) for document, at, text in read for s in split_sentences(text)
+        ]
 
     def _decode_in_parts(self, examples: Sequence[Example]) -> list[Hypothesis]:
         """In one part, unless memory runs out."""
@@ -70,8 +103,9 @@ class SummaryGenerator:
     def _decode(self, examples: Sequence[Example]) -> list[Hypothesis]:
         source = self._model.read(examples).map(paddle.to_tensor)
         read = [cluster.paragraphs for cluster in readable(examples, self._settings)]
+        texts = list(map(self._sentences_read, examples)) if self._settings.salience_reward else []
         with paddle.no_grad():
             decoding = self._model.encode(source)
             if self.search.settings.sentence_beam_size and isinstance(decoding, SentenceDecoding):
-                return search_by_sentences(self.search, decoding, read)
-            return self.search(decoding, read)
+                return search_by_sentences(self.search, decoding, read, texts)
+            return self.search(decoding, read, texts)

@@ -35,7 +35,7 @@ def _bytes_for_a_cluster(model: SummaryModel, settings: Settings) -> float:
 
     def step() -> None:
         move = Move([[tokenizer.start_id] * beams], [False], [0] * beams if history else None)
-        history.append(eager_step(decodings[0], move, tokenizer.end_id))
+        history.append(eager_step(decodings[0], move, tokenizer.end_id, beams))
 
     encoding = peak_of(lambda: decodings.append(model.encode(source)))
     stepping = peak_of(step)

@@ -9,6 +9,7 @@ from graphsum.errors import UserError
 from graphsum.recipes.settings import Settings
 from graphsum.settings.base import G, unknown_setting, validated
 from graphsum.settings.run import RunSettings
+from graphsum.settings.search import WritingRules
 
 _IN_WHEEL = Path(__file__).with_name("model_config")
 PRESETS = _IN_WHEEL if _IN_WHEEL.is_dir() else Path(__file__).parents[3] / "model_config"
@@ -48,7 +49,12 @@ def chosen_settings(flags: Mapping[str, Any]) -> dict[str, Any]:
 
 def resolve(group: type[G], flags: Mapping[str, Any], stored: Mapping[str, Any] | None = None) -> G:
     """Build `group` from the user's choices, over a checkpoint's `stored` settings."""
-    values = _overlay(stored or {}, chosen_settings(flags))
+    chosen = chosen_settings(flags)
+    if stored and flags.get("config") in preset_names():
+        # A checkpoint from before the presets had these rules keeps its summaries.
+        later = WritingRules.model_fields.keys() - stored.keys() - flags.keys()
+        chosen = {name: value for name, value in chosen.items() if name not in later}
+    values = _overlay(stored or {}, chosen)
     # A preset also holds the settings of other commands.
     accepted = {*group.flags(), *flags}
     return validated(group, {key: values[key] for key in values if key in accepted})

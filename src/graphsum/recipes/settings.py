@@ -28,7 +28,7 @@ def _system_flags() -> dict[str, FieldInfo]:
         readers = [system for system in SYSTEMS if name in SYSTEMS[system].model_fields]
         if field.description and len(readers) < len(SYSTEMS):
             field.description += f" For {', '.join(readers)}."
-    flags["model_name"].description = f"The system: {', '.join(SYSTEMS)}."
+    flags["model_name"].description = f"The system: {', '.join(SYSTEMS)}, or for train, salience."
     return flags
 
 
@@ -85,6 +85,10 @@ class Recipe(DataPaths, TrainingSettings, SearchSettings, ShardSettings):
     def inactive(self) -> set[str]:
         inactive = super().inactive() | self.model.inactive()
         inactive |= SYSTEM_FLAGS.keys() - type(self.model).model_fields.keys()
+        if not (self.salience_reward or self.paragraph_choice == "salience"):
+            inactive.add("salience")
+        if not self.block_trigram:
+            inactive.add("block_ngram_size")
         if not self.encoder:
             inactive |= {"pretrained_learning_rate", "pretrained_warmup_steps"}
         elif self.model.model_name == "graphsum-bart" and self.lr_scheduler != "noam_decay":

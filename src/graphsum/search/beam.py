@@ -1,8 +1,8 @@
 """Batched beam search, step for step as the 2020 release runs it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 import paddle
@@ -10,25 +10,16 @@ from paddle import Tensor
 
 from graphsum import kernels
 from graphsum.data.batching import Array
+from graphsum.extractive import Passage
 from graphsum.models.contract import Decoding, TraceableDecoding
 from graphsum.search.bigrams import BigramReward
+from graphsum.search.rules import SourceIds, chosen_rules
 from graphsum.search.static import StaticStep
 from graphsum.search.steps import Move, Proposals, eager_step
-from graphsum.search.trigrams import TrigramBlocking
 from graphsum.settings.search import SearchSettings
 from graphsum.text import Tokenizer
 
-SourceIds = Iterable[Any]  # the ids of each paragraph
-
-
-class Rule(Protocol):
-    """Adjusts proposals from an immutable state that it keeps for each hypothesis."""
-
-    def start(self, source: SourceIds) -> Any: ...
-
-    def advance(self, state: Any, token: int) -> Any: ...
-
-    def adjustment(self, state: Any, token: int) -> float: ...
+SPARE_PROPOSALS = 5  # of each hypothesis, beyond the beam size, when rules may refuse the likeliest
 
 
 @dataclass(frozen=True)
@@ -49,6 +40,7 @@ class Node(NamedTuple):
     rule_states: tuple[Any, ...]
     attention_row: int = -1  # of its last token, among those of all steps, which stay on the device
     attention: Array | None = None  # of all its tokens; only in the nodes that `extend` returns
+    min_length: int = 0  # of the summary; likewise, and in a first node
 
 
 def length_penalty(step: int, exponent: float) -> float:
@@ -59,18 +51,28 @@ class BeamSearch:
     def __init__(self, settings: SearchSettings, tokenizer: Tokenizer) -> None:
         self.settings, self.tokenizer = settings, tokenizer
         self.start_id, self.end_id = tokenizer.start_id, tokenizer.end_id
-        self.rules: list[Rule] = [TrigramBlocking(tokenizer)] if settings.block_trigram else []
-        if settings.bigram_reward:
-            self.rules.append(BigramReward(settings.bigram_reward))
+        self.rules = list(chosen_rules(settings, tokenizer))
         self._graphs: dict[tuple[object, int], StaticStep] = {}  # by model and beam size
 
-    def __call__(self, decoding: Decoding, sources: Sequence[SourceIds]) -> list[Hypothesis]:
+    def __call__(
+        self,
+        decoding: Decoding,
+        sources: Sequence[SourceIds],
+        passages: Sequence[Sequence[Passage]] = (),
+    ) -> list[Hypothesis]:
         """The best hypothesis of each encoded cluster."""
-        return list(map(self.unwind, self.extend(decoding, list(map(self.first_node, sources)))))
+        return list(map(self.unwind, self.extend(decoding, self.first_nodes(sources, passages))))
 
-    def first_node(self, source: SourceIds) -> Node:
-        states = tuple(rule.advance(rule.start(source), self.start_id) for rule in self.rules)
-        return Node(None, self.start_id, 0, 0.0, 0.0, states)
+    def first_nodes(
+        self, sources: Sequence[SourceIds], passages: Sequence[Sequence[Passage]]
+    ) -> list[Node]:
+        return list(map(self._first_node, sources, passages or [()] * len(sources)))
+
+    def _first_node(self, source: SourceIds, passages: Sequence[Passage]) -> Node:
+        states = (rule.advance(rule.start(source, passages), self.start_id) for rule in self.rules)
+        least, share = self.settings.min_out_len, self.settings.min_out_share
+        least = min(least, round(share * sum(map(len, source)))) if share else least
+        return Node(None, self.start_id, 0, 0.0, 0.0, tuple(states), min_length=least)
 
     def aimed_at(self, node: Node, source: SourceIds) -> Node:
         """The same hypothesis, rewarded from here on for the bigrams of `source`."""
@@ -99,7 +101,7 @@ class BeamSearch:
         parents, left, attended = None, None, 0
         for step in range(self.settings.max_out_len):
             tokens = [_padded([node.token for node in beams[index]], size) for index in active]
-            short = [starts[index].length + step < self.settings.min_out_len for index in active]
+            short = [starts[index].length + step < starts[index].min_length for index in active]
             log_probs, ids, attention = self._propose(decoding, Move(tokens, short, parents, left))
             history.append(attention)
             proposals = zip(active, ids.numpy().tolist(), log_probs.numpy().tolist(), strict=True)
@@ -128,11 +130,12 @@ class BeamSearch:
 
     def _propose(self, decoding: Decoding, move: Move) -> Proposals:
         """The first step makes the caches, so like the encoder it runs outside the graph."""
+        count = self.settings.beam_size + SPARE_PROPOSALS * self.settings.constrains()
         if not (move.parents and kernels.traceable() and isinstance(decoding, TraceableDecoding)):
-            return eager_step(decoding, move, self.end_id)
+            return eager_step(decoding, move, self.end_id, count)
         key = decoding.model, self.settings.beam_size
         if key not in self._graphs:
-            self._graphs[key] = StaticStep(decoding, self.settings.beam_size, self.end_id)
+            self._graphs[key] = StaticStep(decoding, self.settings.beam_size, self.end_id, count)
         return self._graphs[key](decoding, move)
 
     def _advance(
@@ -186,7 +189,8 @@ def _with_attention(starts: Sequence[Node], ends: list[Node], history: list[Tens
     parts = np.split(fetched, np.cumsum([len(path) for path in paths[:-1]], dtype=int))
     return [
         end._replace(
-            attention=new if start.attention is None else np.vstack([start.attention, new])
+            attention=new if start.attention is None else np.vstack([start.attention, new]),
+            min_length=start.min_length,
         )
         for start, end, new in zip(starts, ends, parts, strict=True)
     ]

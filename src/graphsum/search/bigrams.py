@@ -29,7 +29,7 @@ class BigramReward:
     def __init__(self, weight: float) -> None:
         self.weight = weight
 
-    def start(self, source: Iterable[Sequence[int]]) -> BigramState:
+    def start(self, source: Iterable[Sequence[int]], passages: object = None) -> BigramState:
         wanted = Counter(bigram for ids in source for bigram in pairwise(map(int, ids)))
         return BigramState(wanted, wanted.total())
 

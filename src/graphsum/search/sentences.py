@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from graphsum.data.batching import Array
+from graphsum.extractive import Passage
 from graphsum.models.contract import SentenceDecoding
 from graphsum.search.beam import BeamSearch, Hypothesis, Node
 
@@ -20,10 +21,13 @@ class _Draft(NamedTuple):
 
 
 def search_by_sentences(
-    search: BeamSearch, decoding: SentenceDecoding, sources: Sequence[Sequence[Array]]
+    search: BeamSearch,
+    decoding: SentenceDecoding,
+    sources: Sequence[Sequence[Array]],
+    passages: Sequence[Sequence[Passage]] = (),
 ) -> list[Hypothesis]:
     width = search.settings.sentence_beam_size
-    beams = [[_Draft(search.first_node([]), frozenset())] for _ in sources]
+    beams = [[_Draft(node, frozenset())] for node in search.first_nodes(sources, passages)]
     while growing := [
         (cluster, draft)
         for cluster, beam in enumerate(beams)

@@ -19,11 +19,11 @@ class StaticStep:
     `sample` has made its first step, which gives the past its structure.
     """
 
-    def __init__(self, sample: TraceableDecoding, beams: int, end_id: int) -> None:
+    def __init__(self, sample: TraceableDecoding, beams: int, end_id: int, count: int) -> None:
         memory, past = _any_shapes(sample.memory), _any_shapes(sample.past)
         tokens, rows = InputSpec([None, beams], "int64"), InputSpec([None], "int64")
         specs = [memory, past, rows, tokens, InputSpec([None], "float32")]
-        self._step = _graph(partial(_step, emptied(sample), end_id), specs)
+        self._step = _graph(partial(_step, emptied(sample), end_id, count), specs)
         # Apart from the step, which would otherwise copy the whole memory every time.
         self._select = _graph(_select, [memory, rows])
 
@@ -45,6 +45,7 @@ class StaticStep:
 def _step(
     structure: TraceableDecoding,
     end_id: int,
+    count: int,
     memory: list[Tensor],
     past: list[Tensor],
     parents: Tensor,
@@ -56,7 +57,7 @@ def _step(
     decoding.past = with_tensors(structure.past, past)
     decoding.reorder(parents, None)
     logits, attention = decoding.step(tokens)
-    log_probs, ids = likeliest(without_end(logits, too_short, end_id), tokens.shape[1])
+    log_probs, ids = likeliest(without_end(logits, too_short, end_id), count)
     return tensors_of(decoding.past), log_probs, ids, attention
 
 

@@ -25,7 +25,8 @@ class Proposals(NamedTuple):
     attention: Tensor  # [clusters, beams, paragraphs]
 
 
-def eager_step(decoding: Decoding, move: Move, end_id: int) -> Proposals:
+def eager_step(decoding: Decoding, move: Move, end_id: int, count: int) -> Proposals:
+    """`count` proposals for each hypothesis."""
     if move.parents is not None:
         clusters = None if move.clusters is None else paddle.to_tensor(move.clusters)
         decoding.reorder(paddle.to_tensor(move.parents), clusters)
@@ -33,7 +34,7 @@ def eager_step(decoding: Decoding, move: Move, end_id: int) -> Proposals:
     if any(move.too_short) and not all(move.too_short):
         logits = without_end(logits, paddle.to_tensor(move.too_short, "float32"), end_id)
     banned = end_id if all(move.too_short) else None
-    return Proposals(*likeliest(logits, len(move.tokens[0]), banned), attention)
+    return Proposals(*likeliest(logits, count, banned), attention)
 
 
 def without_end(logits: Tensor, too_short: Tensor, end_id: int) -> Tensor:
@@ -42,5 +43,5 @@ def without_end(logits: Tensor, too_short: Tensor, end_id: int) -> Tensor:
     return logits + too_short.reshape([-1, 1, 1]) * MASKED * is_end
 
 
-def likeliest(logits: Tensor, beams: int, banned: int | None = None) -> tuple[Tensor, Tensor]:
-    return kernels.top_log_probs(logits, min(beams, logits.shape[-1] - 1), banned)
+def likeliest(logits: Tensor, count: int, banned: int | None = None) -> tuple[Tensor, Tensor]:
+    return kernels.top_log_probs(logits, min(count, logits.shape[-1] - 1), banned)

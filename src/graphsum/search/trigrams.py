@@ -18,10 +18,10 @@ class Words(NamedTuple):
 
 
 class TrigramBlocking:
-    def __init__(self, tokenizer: Tokenizer) -> None:
-        self._roles = tokenizer.word_roles()
+    def __init__(self, tokenizer: Tokenizer, size: int = 3) -> None:
+        self._roles, self._size = tokenizer.word_roles(), size
 
-    def start(self, source: object = None) -> Words:
+    def start(self, source: object = None, passages: object = None) -> Words:
         return Words()
 
     def advance(self, words: Words, token: int) -> Words:
@@ -32,13 +32,13 @@ class TrigramBlocking:
     def adjustment(self, words: Words, token: int) -> float:
         last, is_new = self._last_words(words, token)
         repeats = last in words.earlier or (is_new and last == words.last)
-        return -PENALTY if repeats and len(last) == 3 else 0.0
+        return -PENALTY if repeats and len(last) == self._size else 0.0
 
     def _last_words(self, words: Words, token: int) -> tuple[Trigram, bool]:
-        """The last three words after `token`, and whether it began a new one."""
+        """The last words after `token`, and whether it began a new one."""
         role = self._roles[token]
         if role is WordRole.SEPARATES:
             return words.last, False
         if role is WordRole.EXTENDS and words.open:
             return (*words.last[:-1], (*words.last[-1], token)), False
-        return (*words.last[-2:], (token,)), True
+        return (*words.last[1 - self._size :], (token,)), True

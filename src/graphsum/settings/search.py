@@ -3,14 +3,42 @@
 from collections.abc import Mapping
 from typing import Any
 
-from pydantic import NonNegativeFloat, NonNegativeInt, PositiveInt
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
-from graphsum.settings.base import Group
+from graphsum.settings.base import Fraction
+from graphsum.settings.data import SalienceChoice
 
 CPU_BATCH = 16  # clusters
 
 
-class SearchSettings(Group):
+class WritingRules(SalienceChoice):
+    """Rules for readable, true summaries."""
+
+    whole_words: bool = False
+    """Begin at a word, and write only words of the sources or of one piece."""
+    whole_sentences: bool = False
+    """End only after a sentence, and drop one that max_out_len cut."""
+    source_specifics: bool = False
+    """Write no number, name or quotation that the sources lack."""
+    drop_repeats: bool = False
+    """Drop a sentence that says what an earlier one did."""
+    min_support: Fraction = 0.0
+    """Drop a sentence whose support, as `verify` gives it, is lower. 0 leaves that out."""
+    min_out_share: PositiveFloat | None = None
+    """Lower min_out_len to this share of the ids read, where that is less."""
+    block_ngram_size: int = Field(3, ge=2)
+    """Words in a row that block_trigram forbids to repeat."""
+    salience_reward: NonNegativeFloat = 0.0
+    """Weight of the reward for the ROUGE hits that the salience model expects."""
+
+    def constrains(self) -> bool:
+        return self.whole_words or self.whole_sentences or self.source_specifics
+
+    def revises(self) -> bool:
+        return self.constrains() or self.drop_repeats or self.min_support > 0
+
+
+class SearchSettings(WritingRules):
     """Beam search."""
 
     beam_size: PositiveInt = 5

@@ -1,0 +1,68 @@
+"""Dropping what a search should not have written. It can judge a sentence only once it is whole."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import compress
+
+from graphsum.search import Hypothesis
+from graphsum.settings.search import SearchSettings
+from graphsum.text import Tokenizer
+from graphsum.text.sentences import ends_sentence
+from graphsum.text.specifics import WORD
+from graphsum.text.terms import content_terms
+
+LIKE_ONE = 0.65  # share of a statement's terms in one earlier statement, from which it repeats
+LIKE_ALL = 0.85  # and in all earlier ones together
+
+
+def revised(
+    best: Hypothesis, tokenizer: Tokenizer, settings: SearchSettings, is_true: Callable[[str], bool]
+) -> Hypothesis:
+    """If nothing would be left, the first statement stays."""
+    statements = list(_statements(best.ids, tokenizer))
+    texts = {
+        start: tokenizer.decode(best.ids[start:end]).replace("<q>", " ")
+        for start, end in statements
+    }
+    kept = statements
+    if settings.whole_sentences:
+        kept = [span for span in kept if _is_whole(texts[span[0]])]
+    kept = [span for span in kept if is_true(texts[span[0]])]
+    if settings.drop_repeats:
+        kept = list(compress(kept, _are_new([texts[start] for start, _ in kept])))
+    has_breaks = tokenizer.break_id >= 0  # then one stands before each later statement
+    places = [
+        place
+        for number, (start, end) in enumerate(kept or statements[:1])
+        for place in range(start - (has_breaks and number > 0), end)
+    ]
+    return Hypothesis([best.ids[place] for place in places], best.score, best.attention[places])
+
+
+def _statements(ids: list[int], tokenizer: Tokenizer) -> Iterator[tuple[int, int]]:
+    """Where sentences lie. Those that one quotation runs through stand or fall together."""
+    start = None
+    for sentence in tokenizer.sentences(ids):
+        start = sentence.start if start is None else start
+        if not _leaves_quote_open(tokenizer.decode(ids[start : sentence.stop])):
+            yield start, sentence.stop
+            start = None
+    if start is not None:
+        yield start, len(ids)
+
+
+def _leaves_quote_open(text: str) -> bool:
+    return sum(map(text.count, '"“”')) % 2 == 1
+
+
+def _is_whole(text: str) -> bool:
+    return ends_sentence(text) and len(WORD.findall(text)) > 1 and not _leaves_quote_open(text)
+
+
+def _are_new(texts: Sequence[str]) -> Iterator[bool]:
+    said: list[set[str]] = []
+    for terms in map(set, content_terms(texts)):
+        like_one = max((len(terms & earlier) for earlier in said), default=0)
+        like_all = len(terms & set().union(*said))
+        is_new = like_one < LIKE_ONE * len(terms) and like_all < LIKE_ALL * len(terms)
+        said += [terms] * is_new
+        yield is_new or not terms

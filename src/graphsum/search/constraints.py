@@ -1,0 +1,127 @@
+"""Rules that keep any model to whole words, whole sentences, and its sources' specifics."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from graphsum.extractive import Passage
+from graphsum.search.spelling import Chunk, Speller
+from graphsum.search.trigrams import PENALTY
+from graphsum.text.porter import stem
+from graphsum.text.sentences import ends_sentence
+from graphsum.text.specifics import WORD, Specifics, is_name, is_number, word_key
+from graphsum.text.terms import stop_words
+from graphsum.text.tokenizer import Tokenizer, WordRole
+
+_WORD_OR_QUOTE = re.compile(f'{WORD.pattern}|["“”]')
+_OPEN_WORD = re.compile(r"(?:\d+(?:[.,]\d+)*[.,]?|[^\W\d_]+)$")  # more pieces may extend it
+
+
+class _State(NamedTuple):
+    sources: Specifics
+    chunk: Chunk = ()
+    tail: str = ""  # the end of the text before the chunk; empty at the start of a sentence
+    quoted: tuple[str, ...] | None = None  # the words of a quotation that is open
+
+
+class _Constraint:
+    """It follows the text, and a subclass says which next token is allowed."""
+
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self._tokenizer, self._speller = tokenizer, Speller(tokenizer)
+
+    def start(self, source: Iterable[Any], passages: Sequence[Passage] = ()) -> _State:
+        return _State(Specifics(map(self._tokenizer.decode, source)))
+
+    def advance(self, state: _State, token: int) -> _State:
+        closed, chunk = self._speller.advance(state.chunk, token)
+        tail = "" if token in self._speller.marks else f"{state.tail} {closed}".strip()[-12:]
+        return _State(state.sources, chunk, tail, _quoted_after(state.quoted, closed))
+
+    def adjustment(self, state: _State, token: int) -> float:
+        return 0.0 if self.allows(state, token) else -PENALTY
+
+    def allows(self, state: _State, token: int) -> bool:
+        raise NotImplementedError
+
+
+class WholeWords(_Constraint):
+    """A sentence begins at a word, and a word is the sources' or one piece of the vocabulary."""
+
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        super().__init__(tokenizer)
+        starts = (id_ for id_, role in enumerate(self._speller.roles) if role is WordRole.STARTS)
+        self._vocabulary = frozenset(tokenizer.decode([id_]).lower() for id_ in starts)
+
+    def allows(self, state: _State, token: int) -> bool:
+        closed, chunk = self._speller.advance(state.chunk, token)
+        text = self._speller.text(chunk)
+        if chunk and not state.chunk and self._speller.roles[token] is WordRole.EXTENDS:
+            return self._tokenizer.verbatim and text[:1].isupper()  # BART puts no space first
+        done, last = _split_off_open_word(text)
+        may_go_on = not last or state.sources.has_start(last) or self._is_word(last, state.sources)
+        return may_go_on and all(
+            self._is_word(word, state.sources) for word in WORD.findall(f"{closed} {done}")
+        )
+
+    def _is_word(self, word: str, sources: Specifics) -> bool:
+        word = word.lower()
+        if word_key(word) in sources.known or word in stop_words() or not word.isalpha():
+            return True
+        # A piece that begins a source's word is that word broken off, unless it is another form.
+        is_stump = sources.has_start(word) and stem(word) not in sources.stems
+        return word in self._vocabulary and not is_stump
+
+
+class WholeSentences(_Constraint):
+    """A summary, and each sentence of it, ends after a stop. A summary ends outside quotations."""
+
+    def allows(self, state: _State, token: int) -> bool:
+        if token not in self._speller.marks:
+            return True
+        text = self._speller.text(state.chunk)
+        is_quoting = _quoted_after(state.quoted, text) is not None
+        return ends_sentence(f"{state.tail} {text}") and not (
+            is_quoting and token == self._tokenizer.end_id
+        )
+
+
+class SourceSpecifics(_Constraint):
+    """Numbers, names and quotations are the sources'."""
+
+    def allows(self, state: _State, token: int) -> bool:
+        sources, (closed, chunk) = state.sources, self._speller.advance(state.chunk, token)
+        done, last = _split_off_open_word(self._speller.text(chunk))
+        quoted, before = state.quoted, state.tail
+        for text in (closed, done):
+            for part in _WORD_OR_QUOTE.findall(text):
+                quoted = _quoted_after(quoted, part)
+                if quoted and not sources.has_phrase(quoted):
+                    return False
+                if _is_specific(part, before) and word_key(part) not in sources.known:
+                    return False
+            before = f"{before} {text}".strip()
+        if last and quoted is not None:
+            return sources.has_phrase([*quoted, word_key(last)], whole=False)
+        is_free = not (last and _is_specific(last, before))
+        return is_free or sources.has_start(last) or word_key(last) in sources.known
+
+
+def _is_specific(word: str, before: str) -> bool:
+    opens_sentence = not before or ends_sentence(before)
+    return is_number(word) or (is_name(word) and not opens_sentence)
+
+
+def _split_off_open_word(text: str) -> tuple[str, str]:
+    last = _OPEN_WORD.search(text)
+    words = WORD.findall(last[0]) if last else []  # several, in Chinese
+    return (text[: text.rindex(words[-1])], words[-1]) if words else (text, "")
+
+
+def _quoted_after(quoted: tuple[str, ...] | None, text: str) -> tuple[str, ...] | None:
+    for part in _WORD_OR_QUOTE.findall(text):
+        if part in '"“”':
+            quoted = () if quoted is None else None
+        elif quoted is not None:
+            quoted = (*quoted, word_key(part))
+    return quoted

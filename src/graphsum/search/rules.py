@@ -1,0 +1,42 @@
+"""The rules and rewards that a search applies to each proposal."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, Protocol
+
+from graphsum.extractive import Passage
+from graphsum.salience.storage import chosen_salience
+from graphsum.search.bigrams import BigramReward
+from graphsum.search.constraints import SourceSpecifics, WholeSentences, WholeWords
+from graphsum.search.salience import SalienceReward
+from graphsum.search.trigrams import TrigramBlocking
+from graphsum.settings.search import SearchSettings
+from graphsum.text import Tokenizer
+
+SourceIds = Iterable[Any]  # the ids of each paragraph
+
+
+class Rule(Protocol):
+    """Adjusts proposals from an immutable state that it keeps for each hypothesis."""
+
+    def start(self, source: SourceIds, passages: Sequence[Passage]) -> Any:
+        """`passages` are the sentences of the same paragraphs, as the user wrote them."""
+
+    def advance(self, state: Any, token: int) -> Any: ...
+
+    def adjustment(self, state: Any, token: int) -> float: ...
+
+
+def chosen_rules(settings: SearchSettings, tokenizer: Tokenizer) -> Iterator[Rule]:
+    if settings.block_trigram:
+        yield TrigramBlocking(tokenizer, settings.block_ngram_size)
+    if settings.bigram_reward:
+        yield BigramReward(settings.bigram_reward)
+    if settings.salience_reward:
+        model = chosen_salience(settings, "salience_reward")
+        yield SalienceReward(model, settings.salience_reward, tokenizer)
+    if settings.whole_words:
+        yield WholeWords(tokenizer)
+    if settings.whole_sentences:
+        yield WholeSentences(tokenizer)
+    if settings.source_specifics:
+        yield SourceSpecifics(tokenizer)
