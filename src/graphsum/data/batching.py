@@ -1,5 +1,6 @@
 """Examples -> arrays. SourceBatch tokens are packed end to end; the rest is padded to the batch."""
 
+import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -8,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphsum.data.example import Example
-from graphsum.settings.data import InputSettings
+from graphsum.settings.data import GraphControl, GraphInputSettings, InputSettings
 
 A = TypeVar("A")  # an array here, a tensor in the models
 B = TypeVar("B")
@@ -60,13 +61,15 @@ class Readable(NamedTuple):
 
 def readable(examples: Sequence[Example], settings: InputSettings) -> list[Readable]:
     count, length = settings.max_para_num, settings.max_para_len
-    return [
+    clusters = [
         Readable(
             [ids[:length] for ids in example.paragraphs[:count]],
             example.graphs[settings.graph_type][:count, :count],
         )
         for example in examples
     ]
+    control = settings.graph_control if isinstance(settings, GraphInputSettings) else "real"
+    return [Readable(read.paragraphs, _controlled_graph(read, control)) for read in clusters]
 
 
 def packed(clusters: Sequence[Readable]) -> SourceBatch[Array]:
@@ -110,6 +113,22 @@ def batch_targets(examples: Sequence[Example], settings: InputSettings) -> Targe
     inputs[filled] = np.concatenate([target[:-1] for target in targets])
     labels[filled] = np.concatenate([target[1:] for target in targets])
     return TargetBatch(inputs, labels, filled.astype(np.float32))
+
+
+def _controlled_graph(cluster: Readable, control: GraphControl) -> Array:
+    paragraphs, graph = cluster
+    if control == "real" or not len(paragraphs):
+        return graph
+    if control == "identity":
+        return np.eye(len(graph), dtype=graph.dtype)
+    if control == "ones":
+        return np.ones_like(graph)
+    # Seeded by the text alone, so that no batch, epoch, worker or resumption changes a shuffle.
+    seed = zlib.crc32(np.concatenate(paragraphs).astype("<i4").tobytes())
+    order = np.random.RandomState(seed).permutation(len(graph))  # NumPy never changes this stream
+    shuffled = graph[np.ix_(order, order)]
+    np.fill_diagonal(shuffled, graph.diagonal())
+    return shuffled
 
 
 def _filled(lengths: Array) -> Array:

@@ -9,6 +9,7 @@ from graphsum.settings.base import Binding, Group, split_commas
 
 GraphKind = Literal["similarity", "topic", "discourse", "custom"]
 ParagraphChoice = Literal["lead", "graphrank", "title", "learned", "salience"]
+GraphControl = Literal["real", "identity", "ones", "shuffled"]
 
 
 def _absolute(path: str | None) -> str | None:
@@ -36,6 +37,14 @@ class SalienceChoice(Group):
     salience: Annotated[str | None, BeforeValidator(_absolute)] = None
     """For paragraph_choice salience and salience_reward: the folder that `train --model_name
     salience` wrote."""
+
+
+class GraphInputSettings(InputSettings):
+    """The graph."""
+
+    graph_control: Annotated[GraphControl, Binding.COMPUTATION] = "real"
+    """To test whether the graph helps, replace it: 'identity' relates no two paragraphs, 'ones'
+    relates all, and 'shuffled' moves its edges to other paragraphs."""
 
 
 class ParagraphSettings(InputSettings, SalienceChoice):

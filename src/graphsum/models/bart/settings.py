@@ -20,8 +20,8 @@ class GraphSumBartSettings(GraphSettings, CopierSettings, FineTuningSettings):
     """Run without the graph mechanisms."""
 
     def inactive(self) -> set[str]:
-        closed = {"pos_win", "graph_encoder", "hidden_act"} if self.close_gates else set()
-        return super().inactive() | {"weight_sharing"} | closed
+        gated = {"pos_win", "graph_encoder", "graph_control", "hidden_act"}
+        return super().inactive() | {"weight_sharing"} | (gated if self.close_gates else set())
 
     def pretrained_limits(self, config: PretrainedConfig) -> dict[str, int]:
         return super().pretrained_limits(config) | {"max_tgt_len": config.positions - 1}

@@ -14,9 +14,10 @@ from graphsum.models.settings import (
     TransformerSettings,
 )
 from graphsum.settings.base import Binding, Flag
+from graphsum.settings.data import GraphInputSettings
 
 
-class GraphSettings(ParagraphLayers, TransformerSettings):
+class GraphSettings(ParagraphLayers, TransformerSettings, GraphInputSettings):
     """The graph."""
 
     reads_graph = True
@@ -34,7 +35,8 @@ class GraphSettings(ParagraphLayers, TransformerSettings):
 
     def inactive(self) -> set[str]:
         unbiased = not (self.graph_encoder or self.graph_decoder)
-        return super().inactive() | ({"pos_win", "graph_type"} if unbiased else set())
+        unread = {"pos_win", "graph_type", "graph_control"} if unbiased else set()
+        return super().inactive() | unread
 
 
 class GraphSumSettings(
