@@ -3,6 +3,8 @@ import re
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 
+from graphsum import Summarizer, read_corpus
+
 MARKUP = "The </p><script>document.title = 'ran'</script> <img src=x> \"storm\" <Q> hit a town."
 
 
@@ -46,3 +48,26 @@ def test_the_comparison_starts_with_the_widest_gap_and_stays_text(cli, browser, 
     shown = [paragraph.text for paragraph in find(browser, "article p")]
     assert shown[:3] == ["hit a town", MARKUP.replace("<Q> ", ""), "no"]
     assert len(find(browser, "svg circle")) == 4 * 2
+
+
+def test_a_checkpoints_page_shows_attention_and_central_positions(
+    cli, browser, trained, newsroom, tmp_path
+):
+    corpus, page = newsroom / "dev.jsonl", tmp_path / "page.html"
+    cli("summarize", corpus, "--model", trained, "--limit", 1, "--html", page)
+    summarizer, cluster = Summarizer.load(trained), next(iter(read_corpus(corpus)))
+    focus = summarizer.focus(cluster, *summarizer.summarize_corpus([cluster]))
+    browser.get(page.as_uri())
+    rows = zip(find(browser, ".row"), find(browser, ".sentence"), strict=True)
+    for (row, sentence), attention, centres in zip(rows, *focus[1:], strict=True):
+        cells = find(row, ".cell")
+        shown = [cell.get_attribute("title").split(": ")[1] for cell in cells]
+        assert shown == [f"{weight:.1%}" for weight in attention]
+        for dot, centre in zip(find(row, ".centre"), centres, strict=True):
+            under = cells[min(round(centre), len(cells) - 1)]
+            box = (under if centre < len(cells) else find(row, ".outside")[0]).rect
+            assert (
+                box["x"] - 1 <= dot.rect["x"] + dot.rect["width"] / 2 <= box["x"] + box["width"] + 1
+            )
+        row.click()
+        assert (find(browser, ".row.lit"), find(browser, ".sentence.lit")) == ([row], [sentence])

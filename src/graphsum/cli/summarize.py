@@ -81,4 +81,5 @@ def run(flags: dict[str, Any]) -> None:
         from graphsum.pages.summary import write_summary_page
 
         kinds = [summarizer.graph_type(cluster) for cluster, _ in shown]
-        write_summary_page(options.html, shown, kinds, options.model, coverage.clusters)
+        focuses = [summarizer.focus(*result, options.query) for result in shown]
+        write_summary_page(options.html, shown, kinds, focuses, options.model, coverage.clusters)

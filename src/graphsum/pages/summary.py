@@ -12,6 +12,7 @@ from graphsum.extractive import share_budget
 from graphsum.graphs import build_graph
 from graphsum.pages import colour, write_page
 from graphsum.summarizer import Summary
+from graphsum.summarizer.focus import Focus
 
 MOST_NODES = 120
 EDGES_A_NODE = 2.5
@@ -24,12 +25,13 @@ def write_summary_page(
     path: Path,
     results: Sequence[tuple[Cluster, Summary]],
     graph_types: Sequence[str],
+    focuses: Sequence[Focus | None],
     model: str,
     total: int,
 ) -> None:
     sections = [
-        {"summary": summary, "graph_type": kind, **_drawing(cluster, summary, kind)}
-        for (cluster, summary), kind in zip(results, graph_types, strict=True)
+        {"summary": summary, "graph_type": kind, "focus": focus, **_drawing(cluster, summary, kind)}
+        for (cluster, summary), kind, focus in zip(results, graph_types, focuses, strict=True)
     ]
     write_page(path, "summary.html", sections=sections, model=model, total=total, colour=colour)
 

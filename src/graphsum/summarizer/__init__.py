@@ -13,6 +13,7 @@ from graphsum.salience.storage import holds_salience
 from graphsum.settings.base import validated
 from graphsum.settings.summarizing import ModelOptions, Request
 from graphsum.summarizer.extractive import EXTRACTIVE, Extractive
+from graphsum.summarizer.focus import Focus
 from graphsum.summarizer.summary import Document, Sentence, Source, Summary
 from graphsum.summarizer.system import Backend
 
@@ -84,6 +85,13 @@ class Summarizer:
 
     def graph_type(self, cluster: Cluster) -> str:
         return self._system.graph_type(cluster)
+
+    def focus(self, cluster: Cluster, summary: Summary, query: str = "") -> Focus | None:
+        """Where a GraphSum checkpoint looks for each sentence. None for other models."""
+        from graphsum.summarizer.neural import Neural
+
+        system = self._system
+        return system.focus(cluster, summary, query) if isinstance(system, Neural) else None
 
 
 def _published(

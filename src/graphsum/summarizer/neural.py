@@ -22,6 +22,7 @@ from graphsum.runtime import start_paddle
 from graphsum.settings.effects import given, note_no_effect
 from graphsum.settings.search import without_default_batch
 from graphsum.settings.summarizing import Request
+from graphsum.summarizer.focus import Focus, sentence_focus
 from graphsum.summarizer.summary import Summary, documents_of
 from graphsum.summarizer.system import NO_TEXT
 from graphsum.summarizer.written import within, written_sentences
@@ -29,6 +30,7 @@ from graphsum.text.words import count_words
 
 if TYPE_CHECKING:
     from graphsum.inference.generator import SummaryGenerator
+    from graphsum.models.contract import SummaryModel
 
 LEAST_SPELLED = 0.5  # share of the letters that the vocabulary must know
 
@@ -63,12 +65,19 @@ class Neural:
                 written = written_sentences(next(found), example, self._tokenizer, self._settings)
                 yield replace(blank, sentences=within(written, request.max_words))
 
+    def focus(self, cluster: Cluster, summary: Summary, query: str) -> Focus | None:
+        return sentence_focus(self._model, self._example(cluster, query), summary, self._settings)
+
+    @cached_property
+    def _model(self) -> "SummaryModel":
+        start_paddle(self._settings.use_cuda, self._settings.threads)
+        return load_model(self._checkpoint, self._settings.model, self._tokenizer)
+
     @cached_property
     def _generator(self) -> "SummaryGenerator":
-        start_paddle(self._settings.use_cuda, self._settings.threads)
+        model = self._model  # first, since it starts Paddle
         from graphsum.inference.generator import SummaryGenerator
 
-        model = load_model(self._checkpoint, self._settings.model, self._tokenizer)
         return SummaryGenerator(model, self._tokenizer, self._settings)
 
     def _example(self, cluster: Cluster, query: str) -> Example:

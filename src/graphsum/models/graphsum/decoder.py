@@ -25,9 +25,11 @@ class GraphGuide(nn.Layer):
         self.score = Linear(head_width, 1, bias=False)
         self.max_paragraphs, self.sigma = settings.max_para_num, settings.sigma
 
+    def position(self, query: Tensor) -> Tensor:
+        return equations.central_position(query, self.hidden, self.score, self.max_paragraphs)
+
     def forward(self, query: Tensor, graph: Tensor) -> Tensor:
-        position = equations.central_position(query, self.hidden, self.score, self.max_paragraphs)
-        return equations.global_attention_bias(graph, position, self.sigma)
+        return equations.global_attention_bias(graph, self.position(query), self.sigma)
 
 
 class GraphMemory:
@@ -38,9 +40,12 @@ class GraphMemory:
         self.graph, self.heads = source.graph, heads
         self.scale = (key.shape[-1] // heads) ** -0.5
 
+    def head_queries(self, query: Tensor) -> Tensor:
+        return kernels.split_heads(query * self.scale, self.heads)
+
     def attend(self, query: Tensor, guide: GraphGuide | None, rate: float) -> tuple[Tensor, Tensor]:
         """The global context, and β as [clusters, heads, queries, paragraphs]."""
-        query = kernels.split_heads(query * self.scale, self.heads)
+        query = self.head_queries(query)
         return self.paragraphs.attend(query, guide(query, self.graph) if guide else None, rate)
 
     def select(self, clusters: Tensor) -> None:
