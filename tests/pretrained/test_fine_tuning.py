@@ -36,6 +36,20 @@ def test_a_run_resumes_exactly_and_needs_the_pretrained_files_only_once(
     assert (summary.problem, summary.documents[0].words_read) == ("", 3)
 
 
+@pytest.mark.parametrize("closed", [False, True])
+def test_barts_global_attention_is_shown_unless_its_gates_are_closed(
+    cli, closed, fine_tuning, tmp_path
+):
+    cli("train", *fine_tuning("bart", tmp_path, max_steps=1, close_gates=closed))
+    summarizer = graphsum.Summarizer.load(tmp_path)
+    cluster = graphsum.Cluster("", ("The river rose.", "Police closed the road."))
+    summary = graphsum.Summarizer.load("lead").summarize(cluster.documents)  # its own may be empty
+    focus = summarizer.focus(cluster, summary)
+    assert (focus is None) == closed
+    if focus:
+        assert focus.attention.sum(axis=1) == pytest.approx([1, 1])
+
+
 @kinds
 def test_recomputing_changes_no_update(cli, kind, fine_tuning, tmp_path):
     still = {"hidden_dropout_prob": 0, "attention_probs_dropout_prob": 0, "eps": 1e-3}
