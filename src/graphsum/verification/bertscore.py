@@ -40,7 +40,7 @@ class BertScore:
 
     def _unit_states(self, texts: Sequence[str]) -> list[Array]:
         tokenizer, room = self._encoder.tokenizer, self._encoder.config.positions - 2
-        ids = [tokenizer.encode(unmarked(text))[:room] for text in texts]
+        ids = [tokenizer.encode_opening(unmarked(text))[:room] for text in texts]
         states = self._encoder([[tokenizer.start_id, *text, tokenizer.end_id] for text in ids])
         return [tokens / np.linalg.norm(tokens, axis=1, keepdims=True) for tokens in states]
 

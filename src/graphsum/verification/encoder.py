@@ -33,7 +33,7 @@ class TextEncoder:
         shapes = {key: tuple(tensor.shape) for key, tensor in parameters.items()}
         for key, values in pretrained_weights(self.files, self.config.family, shapes):
             parameters[key].set_value(values)
-        network.layers = network.layers[:layers]
+        network.layers = paddle.nn.LayerList(list(network.layers)[:layers])
         network.eval()
 
     def __call__(self, texts: Sequence[Sequence[int]]) -> Iterator[Array]:
