@@ -55,6 +55,7 @@ def total(rule, tokenizer, ids):
         (WholeWords, "The storm cost Quibble the bridge.", True),
         (WholeWords, "The flood at Zyxw cost homes.", False),
         (WholeWords, "The flood at Zyxwible.", False),
+        (WholeWords, ". The flood cost homes.", False),
         (WholeSentences, "The storm closed the", False),
         (WholeSentences, 'Quibble said "we will build.', False),
         (SourceSpecifics, 'It cost 1,200. "Build the bridge," he said of 2 roads.', True),
@@ -139,7 +140,8 @@ def test_the_least_length_follows_the_input(tokenizer):
 
 def test_revision_drops_repeats_fragments_and_doubtful_statements(tokenizer):
     kept = ["The storm closed two roads.", 'Quibble said "we will build. The bridge again."']
-    text = f"{kept[0]} Two roads closed. The flood cost days. {kept[1]} The mayor said the"
+    dropped = "Two roads closed. The flood cost days. Homes , , , , , again."
+    text = f"{kept[0]} {dropped} {kept[1]} The mayor said the"
     ids = tokenizer.encode_summary(text)[1:-1]
     settings = SearchSettings(whole_sentences=True, drop_repeats=True)
     best = revised(

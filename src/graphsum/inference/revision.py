@@ -55,7 +55,9 @@ def _leaves_quote_open(text: str) -> bool:
 
 
 def _is_whole(text: str) -> bool:
-    return ends_sentence(text) and len(WORD.findall(text)) > 1 and not _leaves_quote_open(text)
+    words = len(WORD.findall(text))
+    is_prose = words > 1 and 2 * words > len(text.split())  # not a filling of punctuation
+    return is_prose and ends_sentence(text) and not _leaves_quote_open(text)
 
 
 def _are_new(texts: Sequence[str]) -> Iterator[bool]:

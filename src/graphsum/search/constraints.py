@@ -15,6 +15,8 @@ from graphsum.text.tokenizer import Tokenizer, WordRole
 
 _WORD_OR_QUOTE = re.compile(f'{WORD.pattern}|["“”]')
 _OPEN_WORD = re.compile(r"(?:\d+(?:[.,]\d+)*[.,]?|[^\W\d_]+)$")  # more pieces may extend it
+_STOP = re.compile(r"\s*[.,;:!?)]")
+_GLUED_TO_STOP = re.compile(r"\s*[.,;:!?)][a-z]")
 
 
 class _State(NamedTuple):
@@ -56,6 +58,9 @@ class WholeWords(_Constraint):
     def allows(self, state: _State, token: int) -> bool:
         closed, chunk = self._speller.advance(state.chunk, token)
         text = self._speller.text(chunk)
+        opens = not (state.tail or closed.strip())
+        if _STOP.match(text) and (opens or _GLUED_TO_STOP.match(text)):
+            return False
         if chunk and not state.chunk and self._speller.roles[token] is WordRole.EXTENDS:
             return self._tokenizer.verbatim and text[:1].isupper()  # BART puts no space first
         done, last = _split_off_open_word(text)
