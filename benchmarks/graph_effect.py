@@ -38,7 +38,13 @@ CORPORA = {
         "train",
         2452,
         66,
-        {"max_para_num": 10, "max_steps": 500, "min_out_len": 85, "max_out_len": 120},
+        {
+            "max_para_num": 10,
+            "max_steps": 400,
+            "batch_size": 600,
+            "min_out_len": 85,
+            "max_out_len": 120,
+        },
     ),
 }
 
