@@ -17,7 +17,7 @@ from graphsum.display.escaping import for_terminal
 from graphsum.errors import GraphSumError, UserError
 from graphsum.files.disk import NO_ROOM
 from graphsum.host.heap import allow_heap_tuning
-from graphsum.host.processes import started_by_launcher
+from graphsum.host.launcher import started_by_launcher
 from graphsum.settings.effects import given, note_no_effect
 
 COMMANDS = {

@@ -15,11 +15,6 @@ from graphsum.errors import GraphSumError
 T = TypeVar("T")
 
 
-def started_by_launcher() -> bool:
-    """Whether this is a worker of paddle.distributed.launch."""
-    return "PADDLE_TRAINER_ID" in os.environ
-
-
 @contextmanager
 def terminated_with_parent() -> Iterator[None]:
     """While entered, this process gets one SIGTERM if its parent dies."""

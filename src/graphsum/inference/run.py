@@ -10,7 +10,8 @@ from graphsum.checkpoints.loading import load_model
 from graphsum.data.splits import Split
 from graphsum.display.console import log, progress_bar
 from graphsum.host.cpu import usable_cores
-from graphsum.host.processes import started_by_launcher, worker_pool
+from graphsum.host.launcher import started_by_launcher
+from graphsum.host.processes import worker_pool
 from graphsum.inference.job import InferenceJob
 from graphsum.inference.journal import Decoded, Journal
 from graphsum.inference.outputs import Prediction, write_predictions

@@ -5,7 +5,8 @@ from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
 
 from graphsum.errors import UserError
-from graphsum.host.processes import started_by_launcher, terminated_with_parent
+from graphsum.host.launcher import started_by_launcher
+from graphsum.host.processes import terminated_with_parent
 from graphsum.runtime import import_paddle, wants_gpu
 from graphsum.training.job import TrainingJob
 from graphsum.training.launcher import launch, supervision

@@ -1,16 +1,21 @@
 """How far the sources bear out a sentence, from 0 to 1."""
 
+import math
 from collections.abc import Sequence
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
 
+from graphsum.corpus import Cluster
 from graphsum.data.batching import Array
 from graphsum.evaluation.splitting import any_marked, summary_sentences
 from graphsum.evaluation.tokens import Tokens
+from graphsum.extractive import sentences_of
 from graphsum.runtime import start_paddle
 from graphsum.settings.run import Hardware
+from graphsum.settings.scoring import LEAST_SUPPORT
+from graphsum.text.paragraphs import split_paragraphs
 from graphsum.text.sentences import split_sentences
 from graphsum.verification.evidence import Evidence, SourceIndex
 
@@ -48,8 +53,22 @@ class Verifier:
     def _support(self, claim: str, evidence: Evidence) -> float:
         if evidence.is_copy or not evidence.sentences:
             return float(evidence.is_copy)
-        chance = float(expit(self.features(claim, evidence) @ WEIGHTS))
+        chance = 1 / (1 + math.exp(-(self.features(claim, evidence) @ WEIGHTS)))
         return chance * UNSOURCED if evidence.lacked else chance
+
+
+class Support:
+    """As a metric: the percentage of a summary's sentences that are not doubtful."""
+
+    name, signature = "support", f"support:{MODEL}|over:{LEAST_SUPPORT}"
+
+    def __init__(self, verifier: Verifier) -> None:
+        self._verifier = verifier
+
+    def __call__(self, summary: str, cluster: Cluster) -> float:
+        index = SourceIndex(sentences_of(list(map(split_paragraphs, cluster.documents))))
+        verdicts = self._verifier.judge(claims_of(summary), index)
+        return 100 * fmean([verdict.support >= LEAST_SUPPORT for verdict in verdicts] or [0])
 
 
 def claims_of(summary: str) -> list[str]:

@@ -1,0 +1,8 @@
+"""Whether Paddle's launcher started this process. Every command asks, so it imports little."""
+
+import os
+
+
+def started_by_launcher() -> bool:
+    """Whether this is a worker of paddle.distributed.launch."""
+    return "PADDLE_TRAINER_ID" in os.environ
