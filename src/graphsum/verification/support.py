@@ -20,7 +20,7 @@ from graphsum.text.sentences import split_sentences
 from graphsum.verification.evidence import Evidence, SourceIndex
 
 MODEL = "cross-encoder/nli-MiniLM2-L6-H768"
-# Of `features`: a logistic regression on the even rows of QAGS, by `benchmarks/support.py --fit`.
+# Of `features`: a logistic regression on the even rows of QAGS; see benchmarks/support.py.
 WEIGHTS = (-0.78, 0.3, -0.6, 0.97)
 UNSOURCED = 0.45  # factor for a number, name or quotation that no source has: always doubtful
 
