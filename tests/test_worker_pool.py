@@ -23,6 +23,7 @@ from graphsum.host.processes import worker_pool
 if __name__ != "__main__":  # a worker, still importing
     os.killpg(0, signal.SIGINT)  # the script has a session of its own
 else:
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts without it
     try:
         with worker_pool(1, abs, "") as pool:
             pool.submit(abs, 1).result()
