@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from graphsum.text.sentences import ends_sentence, split_sentences
-from graphsum.text.specifics import Specifics
+from graphsum.text.specifics import Specifics, leaves_quote_open
 from graphsum.text.terms import content_terms
 from graphsum.text.words import count_words
 
@@ -65,6 +65,6 @@ def _without_false_credit(sentence: str, found: Terms) -> str:
 
 
 def _is_whole(sentence: str) -> bool:
-    quotes = sum(map(sentence.count, '"“”'))
     opens = not sentence[0].islower() or sentence.islower()
-    return opens and ends_sentence(sentence) and quotes % 2 == 0 and 5 < count_words(sentence) < 60
+    closes = ends_sentence(sentence) and not leaves_quote_open(sentence)
+    return opens and closes and 5 < count_words(sentence) < 60

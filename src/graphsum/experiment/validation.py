@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from graphsum.data.example import Example
+from graphsum.data.shards import chunks
 from graphsum.recipes.settings import Settings
 
 if TYPE_CHECKING:
@@ -17,6 +18,5 @@ def summarize_examples(
     from graphsum.inference.generator import SummaryGenerator
 
     generator = SummaryGenerator(model, model.tokenizer, settings)
-    size = generator.batch_size
-    batches = (examples[start : start + size] for start in range(0, len(examples), size))
+    batches = chunks(examples, generator.batch_size)
     return [model.tokenizer.decode(best.ids) for batch in batches for best in generator(batch)]

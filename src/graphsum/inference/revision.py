@@ -7,7 +7,7 @@ from graphsum.search import Hypothesis
 from graphsum.settings.search import SearchSettings
 from graphsum.text import Tokenizer
 from graphsum.text.sentences import ends_sentence
-from graphsum.text.specifics import WORD
+from graphsum.text.specifics import WORD, leaves_quote_open
 from graphsum.text.terms import content_terms
 
 LIKE_ONE = 0.65  # share of a statement's terms in one earlier statement, from which it repeats
@@ -43,21 +43,17 @@ def _statements(ids: list[int], tokenizer: Tokenizer) -> Iterator[tuple[int, int
     start = None
     for sentence in tokenizer.sentences(ids):
         start = sentence.start if start is None else start
-        if not _leaves_quote_open(tokenizer.decode(ids[start : sentence.stop])):
+        if not leaves_quote_open(tokenizer.decode(ids[start : sentence.stop])):
             yield start, sentence.stop
             start = None
     if start is not None:
         yield start, len(ids)
 
 
-def _leaves_quote_open(text: str) -> bool:
-    return sum(map(text.count, '"“”')) % 2 == 1
-
-
 def _is_whole(text: str) -> bool:
     words = len(WORD.findall(text))
     is_prose = words > 1 and 2 * words > len(text.split())  # not a filling of punctuation
-    return is_prose and ends_sentence(text) and not _leaves_quote_open(text)
+    return is_prose and ends_sentence(text) and not leaves_quote_open(text)
 
 
 def _are_new(texts: Sequence[str]) -> Iterator[bool]:

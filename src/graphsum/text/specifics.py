@@ -35,6 +35,10 @@ def is_name(word: str) -> bool:
     return word[0].isupper() and word.lower() not in stop_words()
 
 
+def leaves_quote_open(text: str) -> bool:
+    return sum(map(text.count, '"“”')) % 2 == 1
+
+
 class Specifics:
     """Those of some sources."""
 
