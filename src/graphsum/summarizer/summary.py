@@ -1,11 +1,12 @@
 """A summary, its evidence, and what was read for it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Any
 
 from graphsum.corpus import Cluster
+from graphsum.extractive import Passage
 from graphsum.settings.scoring import LEAST_SUPPORT
 from graphsum.text.chinese import gap
 from graphsum.text.words import count_words
@@ -45,16 +46,45 @@ class Document:
 
 
 @dataclass(frozen=True)
+class Section:
+    """The part of a summary that tells one story."""
+
+    heading: str  # empty when it is the only one
+    documents: tuple[int, ...]
+    lengths: tuple[int, ...]  # of its paragraphs, in sentences
+
+
+@dataclass(frozen=True)
 class Summary:
     id: str
     sentences: tuple[Sentence, ...]
     documents: tuple[Document, ...]
     problem: str = ""  # why there are no sentences, for a cluster of a corpus
+    stories: tuple[tuple[int, ...], ...] = ()  # the documents of each; all in one, unless given
+    disagreements: tuple[tuple[Passage, ...], ...] = ()  # source sentences that conflict
+    sections: tuple[Section, ...] = ()  # without any, the sentences are one paragraph
+
+    def __post_init__(self) -> None:
+        if not self.stories:
+            object.__setattr__(self, "stories", (tuple(range(len(self.documents))),))
 
     @property
     def text(self) -> str:
-        texts = [sentence.text for sentence in self.sentences]
-        return "".join(texts[:1] + [gap(before, text) + text for before, text in pairwise(texts)])
+        """On one line, without headings."""
+        return run_on([sentence.text for sentence in self.sentences])
+
+    @property
+    def strays(self) -> tuple[int, ...]:
+        """The documents that belong to no story that the sections tell."""
+        told = {document for section in self.sections for document in section.documents}
+        return tuple(d for story in self.stories for d in story if self.sections and d not in told)
+
+    def layout(self) -> Iterator[tuple[Section, list[tuple[Sentence, ...]]]]:
+        """Each section, with the sentences of each of its paragraphs."""
+        whole = Section("", tuple(range(len(self.documents))), (len(self.sentences),))
+        sentences = iter(self.sentences)
+        for section in self.sections or [whole]:
+            yield section, [tuple(islice(sentences, length)) for length in section.lengths]
 
     def __str__(self) -> str:
         return self.text
@@ -69,7 +99,13 @@ class Summary:
                 {"name": d.name, "words": d.words, "words_read": d.words_read}
                 for d in self.documents
             ],
+            "stories": list(map(list, self.stories)),
+            "disagreements": [list(map(asdict, group)) for group in self.disagreements],
         } | ({"problem": self.problem} if self.problem else {})
+
+
+def run_on(texts: Sequence[str]) -> str:
+    return "".join([*texts[:1], *(gap(before, text) + text for before, text in pairwise(texts))])
 
 
 def documents_of(
