@@ -76,6 +76,8 @@ def test_a_full_pass_of_the_largest_examples_fits(newsroom, monkeypatch, system)
     sizes |= {"model_name": system, "max_para_num": 6, "max_para_len": 20, "use_cuda": False}
     tokenizer, budget = load_tokenizer(newsroom / "vocab.model"), 100 * 2**20
     model = build_model(Settings(**sizes).model, tokenizer)
+    # On the CPU a static graph frees tensors on another thread, so its peak depends on the load.
+    model.traceable = False
     gc.collect()
     settings = Settings(**sizes, device_memory=(allocated() + budget) / GIB)
     split = Split.open(newsroom / "train", settings)
