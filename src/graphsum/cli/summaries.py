@@ -1,35 +1,30 @@
 """A summary on standard output."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from graphsum.display.console import log
+from graphsum.display.escaping import json_line
+from graphsum.pages.markdown import as_markdown
+from graphsum.pages.plain import as_evidence, as_line, as_text, notes_on
+from graphsum.settings.output import SummaryOutput
+from graphsum.summarizer.summary import Summary
 
-from graphsum.display.escaping import json_line, one_line
-from graphsum.summarizer.summary import Sentence, Summary, VerifiedSentence
 
-DOUBT = "[?]"
+def print_in_format(summary: Summary, output: SummaryOutput, is_corpus: bool) -> None:
+    as_json = output.json or output.format == "json"
+    if output.format == "markdown" and not as_json:
+        title = summary.id if is_corpus else ""
+        print(as_markdown(summary, title, output.evidence), end="\n\n" if is_corpus else "\n")
+    elif as_json or is_corpus:
+        print_summary(summary, as_json, output.evidence)
+    else:
+        print(as_evidence(summary) if output.evidence else as_text(summary), flush=True)
+        # Standard output is what gets piped or sent on, and what --max_words bounds.
+        if notes := notes_on(summary):
+            log.warning(f"\n{notes}\n")
 
 
 def print_summary(summary: Summary, as_json: bool, with_evidence: bool) -> None:
+    """As one row of many."""
     if as_json:
         print(json_line(summary.as_dict()))
-    elif with_evidence:
-        print(*map(one_line, _sentence_lines(summary)), "", sep="\n")
     else:
-        print(one_line(replace(summary, sentences=tuple(map(_marked, summary.sentences))).text))
-
-
-def _marked(sentence: Sentence) -> Sentence:
-    is_doubtful = isinstance(sentence, VerifiedSentence) and sentence.doubtful
-    return replace(sentence, text=f"{sentence.text} {DOUBT}") if is_doubtful else sentence
-
-
-def _sentence_lines(summary: Summary) -> Iterator[str]:
-    for sentence in summary.sentences:
-        notes = [
-            f"{summary.documents[s.document].name} ¶{s.paragraph + 1}" for s in sentence.sources
-        ]
-        support = ""
-        if isinstance(sentence, VerifiedSentence):
-            support = f"{sentence.support:.2f} "
-            notes += [f"no source has “{text}”" for text in sentence.unsourced]
-        yield f"{support}{_marked(sentence).text} [{'; '.join(notes)}]"
+        print(as_evidence(summary) if with_evidence else as_line(summary))

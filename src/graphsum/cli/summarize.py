@@ -12,7 +12,7 @@ from graphsum.display.console import log, progress_bar
 from graphsum.errors import UserError
 from graphsum.host.cpu import usable_cores
 from graphsum.settings.base import Flag, OptionalPath, validated
-from graphsum.settings.output import JsonSwitch
+from graphsum.settings.output import SummaryOutput
 from graphsum.settings.reading import OwnGraphSettings, ReadingSettings
 from graphsum.settings.summarizing import ModelOptions, Request
 
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 CLUSTERS_ON_A_PAGE = 50
 
 
-class Options(Request, JsonSwitch, ReadingSettings, OwnGraphSettings, ModelOptions):
+class Options(Request, SummaryOutput, ReadingSettings, OwnGraphSettings, ModelOptions):
     """Input, model and output."""
 
     inputs: Annotated[list[Path], Flag.POSITIONAL]
@@ -32,8 +32,6 @@ class Options(Request, JsonSwitch, ReadingSettings, OwnGraphSettings, ModelOptio
     model: str = "graphrank"
     """graphrank, bart, lead, lexrank, oracle, graphsum-multinews, graphsum-wikisum, or a
     checkpoint."""
-    evidence: Annotated[bool, Flag.SWITCH] = False
-    """Print a sentence a line, with the paragraphs that it came from."""
     verify: bool = False
     """Check each sentence against the documents, and mark the doubtful ones with [?]."""
     html: OptionalPath = None
@@ -45,7 +43,7 @@ class Options(Request, JsonSwitch, ReadingSettings, OwnGraphSettings, ModelOptio
 def run(flags: dict[str, Any]) -> None:
     options = validated(Options, flags)
     check_page(options.html, inputs_of(dict(options)))
-    from graphsum.cli.summaries import print_summary
+    from graphsum.cli.summaries import print_in_format
     from graphsum.corpus import read_input
     from graphsum.graphs.custom import with_graph_function
     from graphsum.summarizer import Summarizer
@@ -72,7 +70,7 @@ def run(flags: dict[str, Any]) -> None:
                 raise UserError(f"{cluster.place}: {summary.problem}")
             if summary.problem:
                 log.warning(f"{cluster.place}: {summary.problem}; its summary is empty")
-            print_summary(summary, options.json, options.evidence)
+            print_in_format(summary, options, is_corpus)
             coverage.add(summary)
             if options.html and len(shown) < CLUSTERS_ON_A_PAGE:
                 shown.append((cluster, summary))

@@ -6,6 +6,19 @@ from typing import Any
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|&~$!#]")
+_MARKUP_IN_PROSE = re.compile(
+    r"""[\\`~]
+    | (?<!\ )\* | \*(?!\ )
+    | (?<![^\W_])_ | _(?![^\W_])  # inside a word, it emphasizes nothing
+    | \](?=[(\[:])                # the middle of a link, an image or a definition
+    | <(?!\ ) | &(?=\#?\w+;)
+    | \$(?!\d)                    # the end of a formula; a price cannot be one
+    | (?<!\S)\#(?=\#*(?:\ |$))
+    | ^> | ^[-+](?![\w.])
+    """,
+    re.VERBOSE,
+)
+_LIST_NUMBER = re.compile(r"^\d+(?=[.)](?: |$))")
 _LATEX = str.maketrans(
     {character: "\\" + character for character in "#$%&_{}"}
     | {"\\": r"\textbackslash{}", "^": r"\^{}", "~": r"\~{}", "[": "{[}", "]": "{]}", "*": "{*}"}
@@ -28,6 +41,14 @@ def json_line(value: Any) -> str:
 
 def for_markdown(text: str) -> str:
     return _MARKDOWN.sub(r"\\\g<0>", one_line(text))
+
+
+def for_markdown_prose(text: str) -> str:
+    """Escapes only what could be markup, since people read prose unrendered too.
+
+    Not for a table's cells. Keep a space between the result and whatever stands beside it.
+    """
+    return _LIST_NUMBER.sub(r"\g<0>\\", _MARKUP_IN_PROSE.sub(r"\\\g<0>", one_line(text)))
 
 
 def for_latex(text: str) -> str:

@@ -17,3 +17,12 @@ class TableSettings(JsonSwitch):
 
     format: Literal["terminal", "markdown", "latex", "json"] = "terminal"
     """Its form."""
+
+
+class SummaryOutput(JsonSwitch):
+    """Printing."""
+
+    format: Literal["text", "markdown", "json"] = "text"
+    """Markdown has numbered citations and a list of the sources."""
+    evidence: Annotated[bool, Flag.SWITCH] = False
+    """Print a sentence a line, with the paragraphs that it came from. In Markdown, cite them."""
