@@ -1,4 +1,4 @@
-"""Self-contained HTML pages. Jinja escapes every value."""
+"""Results for people to read: text, Markdown, and HTML pages, where Jinja escapes every value."""
 
 from pathlib import Path
 
@@ -7,6 +7,10 @@ from graphsum.files.atomic import write_text
 
 
 def write_page(path: Path, template: str, **values: object) -> None:
+    write_text(path, render(template, **values))
+
+
+def render(template: str, **values: object) -> str:
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
     environment = Environment(
@@ -16,7 +20,7 @@ def write_page(path: Path, template: str, **values: object) -> None:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    write_text(path, for_terminal(environment.get_template(template).render(values)))
+    return for_terminal(environment.get_template(template).render(values))
 
 
 def colour(index: int) -> str:
