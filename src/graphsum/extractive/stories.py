@@ -1,0 +1,160 @@
+"""Which of a cluster's documents tell the same story."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from statistics import median
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphsum.extractive.passages import Passage
+from graphsum.graphs.vectors import term_counts
+from graphsum.text.porter import stem
+from graphsum.text.terms import content_terms
+
+# Tuned on the even rows of the validation sets; benchmarks/stories.py reports the odd ones.
+OPENING = 1500  # characters of a document that are read
+SATURATION = 0.75  # a term weighs its count to this power
+UNSEEN_TERMS = 8  # added to each document, so that one shared word cannot join two short notes
+EVENT_COSINE = 0.08  # what reports of one event reach
+EVENT_SHARE = 0.3  # and the share that they reach of their cosines with their nearest documents
+TOPIC_COSINE = 0.012  # likewise for papers or reviews, which have less in common
+TOPIC_SHARE = 0.13
+FEW_NAMES = 0.1  # names per term under which a text is about a topic rather than an event
+COPY_COSINE = 0.6  # a nearest document that is nearer still is a copy, and raises the bar no more
+
+MOST_DOCUMENTS = 4000  # every pair is compared, so more are left as one story
+
+# An idf cannot find these: in a folder about one story, the story's own words are the commonest.
+COMMON_WORDS = """
+able according across act actually add ago ahead allow almost alone along already also although
+always among announce another anyone anything appear area around ask associated away back became
+become began begin behind believe best better big bring brought call came case cause change close
+come comment confirm consider continue could country course current day decide describe despite
+detail different done early effort either else end enough even event ever every everyone everything
+expect explain face fact family far feel felt find first five follow former found four friday full
+gave general get give given go goes going gone good got great group half hand happen hard head hear
+held help high hold home hope hour however important include instead involve issue keep kind knew
+know known large last late later lead least leave led left less let life like likely little live
+local long look lot made major make man many matter may mean meet member might million minute
+monday month morning move mr much must name national near nearly need never new news next night
+note nothing number offer official often old one open others part past people percent perhaps
+person photo place plan point possible post press provide public put question rather reach read
+real really reason receive recent release remain report respond response result return right run
+said saturday saw say second see seem seen sent set several share show side since six small someone
+something soon speak start state statement still stop story sunday support sure take taken talk
+tell thing think third though thought three thursday time today together told took top toward try
+tuesday turn two us use want way wednesday week well went whether whose within without work world
+would wrote year yesterday yet
+"""
+
+_NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]")
+
+Matrix = NDArray[np.float64]
+
+
+def stories_of(sentences: Sequence[Passage], count: int) -> list[tuple[int, ...]]:
+    """A partition of the `count` documents, ordered by each story's first document.
+
+    A document that belongs to no story is one of its own. One without a telling word, such as an
+    empty one, joins the first story.
+    """
+    openings = _openings(sentences)
+    stories: list[list[int]] = []
+    if 1 < len(openings) <= MOST_DOCUMENTS:
+        stories = sorted(map(sorted, _group(openings)))
+    later = stories[1:]
+    first = set(range(count)).difference(*later)
+    return [tuple(sorted(story)) for story in (first, *later) if story]
+
+
+def _openings(sentences: Sequence[Passage]) -> dict[int, str]:
+    openings: dict[int, str] = {}
+    for sentence in sentences:
+        if len(text := openings.get(sentence.document, "")) < OPENING:
+            openings[sentence.document] = f"{text}{sentence.text}\n"[:OPENING]
+    return openings
+
+
+def _group(openings: dict[int, str]) -> list[list[int]]:
+    # In the order of their texts, so that ties do not depend on the order of the files.
+    documents = sorted(openings, key=openings.__getitem__)
+    terms = dict(zip(documents, content_terms([openings[d] for d in documents]), strict=True))
+    telling = {d: kept for d in documents if (kept := list(filter(_is_telling, terms[d])))}
+    if len(telling) < 2:
+        return []
+    documents = list(telling)
+    # Two texts are no collection on a topic: they are held to the bar for events.
+    is_topic = len(documents) > 2 and (
+        median(_name_rate(openings[d], len(terms[d])) for d in documents) < FEW_NAMES
+    )
+    links = _cosines(list(telling.values()))
+    links /= _bars(links, is_topic=is_topic)
+    groups = _average_linkage(links, least=1.0)
+    return [[documents[index] for index in group] for group in groups]
+
+
+def _is_telling(term: str) -> bool:
+    return term not in _common_stems() and (len(term) > 2 or not term.isascii())
+
+
+@cache
+def _common_stems() -> frozenset[str]:
+    return frozenset(map(stem, COMMON_WORDS.split()))
+
+
+def _name_rate(text: str, terms: int) -> float:
+    """Capitals inside sentences, for each term. A script without capitals passes for news."""
+    if 2 * len(re.findall("[a-zA-Z]", text)) < sum(map(str.isalpha, text)):
+        return 1.0
+    return len(_NAME.findall(text)) / terms
+
+
+def _cosines(terms: Sequence[Sequence[str]]) -> Matrix:
+    vectors = term_counts(terms)
+    vectors.data **= SATURATION
+    cosines: Matrix = (vectors @ vectors.T).toarray()
+    norms = np.sqrt(cosines.diagonal() + UNSEEN_TERMS)
+    cosines /= np.outer(norms, norms)
+    np.fill_diagonal(cosines, 0)
+    return cosines
+
+
+def _bars(cosines: Matrix, *, is_topic: bool) -> Matrix:
+    """The cosine that each pair must reach to be one story.
+
+    It rises with how near each is to its nearest document, so that two close-knit stories stay
+    apart even if both are about, say, one president.
+    """
+    nearest = cosines.max(axis=1).clip(max=COPY_COSINE)
+    share, least = (TOPIC_SHARE, TOPIC_COSINE) if is_topic else (EVENT_SHARE, EVENT_COSINE)
+    return np.maximum(share * np.sqrt(np.outer(nearest, nearest)), least)
+
+
+def _average_linkage(links: Matrix, least: float) -> list[list[int]]:
+    """Merge groups while their mean link reaches `least`. `links` is overwritten.
+
+    It follows a chain of nearest neighbours until two are each other's, which takes quadratic
+    time. scipy.cluster does the same, but is slow to import.
+    """
+    np.fill_diagonal(links, -np.inf)
+    growing = {index: [index] for index in range(len(links))}
+    finished: list[list[int]] = []
+    chain: list[int] = []
+    while growing:
+        chain = chain or [next(iter(growing))]
+        last = chain[-1]
+        nearest = int(links[last].argmax())
+        if links[last, nearest] < least:
+            finished.append(growing.pop(chain.pop()))
+            links[:, last] = -np.inf
+        elif len(chain) > 1 and links[last, chain[-2]] >= links[last, nearest]:
+            kept, chain = chain[-2], chain[:-2]
+            sizes = len(growing[kept]), len(growing[last])
+            links[kept] = links[:, kept] = np.average(links[[kept, last]], axis=0, weights=sizes)
+            links[:, last] = -np.inf
+            growing[kept] += growing.pop(last)
+        else:
+            chain.append(nearest)
+    return finished
