@@ -1,0 +1,116 @@
+"""Which sentences are listed as disagreeing, and which are left alone."""
+
+import random
+from pathlib import Path
+
+import pytest
+
+from graphsum.corpus import read_documents
+from graphsum.extractive import sentences_of
+from graphsum.extractive.disagreements import MOST_LISTED, disagreements_in
+from graphsum.text.paragraphs import split_paragraphs
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+CONFLICTS = [
+    ("The blast killed 12 people, police said.", "The death toll from the blast rose to 15."),
+    ("At least 40 people died in the earthquake.", "The earthquake left at least 55 dead."),
+    ("Nine passengers were hurt in the derailment.", "The derailment injured 14 people."),
+    ("The new bridge will cost $40 million.", "The price of the bridge is put at $55m."),
+    ("Tickets for the final cost £45.", "Fans will pay £60 for a ticket to the final."),
+    ("The bill passed with 61 votes.", "Senators approved the bill, which won 58 votes."),
+    ("The council voted 7-2 to close the pool.", "The pool will close after a 6-3 council vote."),
+    ("The driver, Ana Ruiz, 34, was arrested.", "Police held 43-year-old Ana Ruiz on Monday."),
+    ("The wreck lies 12 miles off the coast.", "Divers found the wreck 20 miles from the coast."),
+    ("Unemployment fell to 4.1 per cent.", "The rate of unemployment is now 4.6%."),
+    ("The firm will cut 300 jobs at its plant.", "Some 450 workers at the plant face the cut."),
+    ("The flood damaged 400 homes.", "Six hundred houses were damaged by the flood."),
+    ("the fire destroyed 3, 000 homes .", "about 5, 000 homes were destroyed in the fire ."),
+    ("新图书馆藏书120万册。", "这座图书馆藏书150万册，设有阅览区。"),
+    ("事故造成12人死亡。", "这起事故已有15人遇难。"),
+]
+NO_CONFLICTS = [
+    ("About 1,200 people were evacuated.", "Crews evacuated 1,187 people."),
+    ("More than 50 homes were flooded.", "The river flooded 58 homes."),
+    ("The bridge will cost $1.2 billion.", "The bridge will cost $1,180 million."),
+    ("Repairs will take 10 to 15 days.", "Repairs will take 12 days."),
+    ("The blast killed 12 people.", "The blast injured 30 people."),
+    ("The crash killed 12 people and injured 30.", "The crash injured 30 people and killed 12."),
+    ("A bomb killed 12 people in Aleppo.", "A bomb killed 27 people in Damascus."),
+    ("The firm sold 400 cars in 2019.", "The firm sold 700 cars in 2020."),
+    ("The city hired 40 police officers.", "The city hired 25 prison officers."),
+    ("The crash killed 12 adults.", "The crash killed 14 children."),
+    ("Ana Ruiz, 34, was arrested at the scene.", "Tom Bell, 51, was arrested at the scene."),
+    ("Ruiz won 52 per cent of the vote.", "Bell won 41 per cent of the vote."),
+    ("The wreck lies 12 miles off the coast.", "The wreck lies 19 km off the coast."),
+    ("The hall opens on May 5 at 9 a.m.", "The hall opens on May 7 at 10 a.m."),
+    ("The storm cut 40 lines. Later the storm cut 60 lines.", "The storm cut 60 lines."),
+    ("The blast killed 12 people. The blast killed 15 people.", "Nobody has claimed the blast."),
+    ("事故造成12人死亡。", "事故造成30人受伤。"),
+]
+
+
+def listed(*documents):
+    entries = disagreements_in(sentences_of(list(map(split_paragraphs, documents))))
+    return [tuple(sentence.text for sentence in entry) for entry in entries]
+
+
+@pytest.mark.parametrize("pair", CONFLICTS)
+def test_different_figures_for_one_thing_are_listed(pair):
+    assert listed(*pair) == [pair]
+
+
+@pytest.mark.parametrize("pair", NO_CONFLICTS)
+def test_compatible_figures_and_different_things_are_not(pair):
+    assert listed(*pair) == []
+
+
+@pytest.mark.parametrize(
+    "correction",
+    [
+        "Correction: an earlier version of this article said that 12 people died in the fire.",
+        "Nine people died, not 12, as first reported.",
+        "The toll was revised down from 12 to nine.",
+    ],
+)
+def test_a_correction_is_paired_with_what_it_corrects(correction):
+    wrong = "A warehouse fire killed 12 people."
+    assert listed(f"Crews sent 12 engines. {wrong}", correction) == [(wrong, correction)]
+    assert listed("A warehouse fire killed nine people.", correction) == []
+
+
+def test_a_correction_needs_no_figure():
+    wrong = "The fire began in the kitchen."
+    note = "An earlier version of this story said the fire began in the kitchen; it did not."
+    assert listed(f"The fire was fierce. {wrong}", note) == [(wrong, note)]
+    assert listed("The fire began in the attic.", note) == []
+
+
+def test_one_entry_has_a_sentence_for_each_value_and_casualties_come_first():
+    tolls = [f"The storm killed {count} people." for count in (12, 12, 15, 19)]
+    costs = [f"Repairs will cost ${count} million." for count in (5, 8, 8, 8)]
+    first, second = listed(*map("{} {}".format, costs, tolls))
+    assert (first, second) == (tuple(tolls[1:]), tuple(costs[:2]))
+
+
+def test_the_list_and_its_entries_are_capped():
+    things = [f"{a}{b}lets" for a in "bcdfg" for b in "aeiou"]
+    documents = [" ".join(f"Crews found {n} {t}." for t in things) for n in range(21, 60)]
+    entries = listed(*documents)
+    assert len(entries) == max(map(len, entries)) == MOST_LISTED
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_documents_with_the_same_sentences_never_disagree(seed):
+    chance = random.Random(seed)
+    sentences = [text for pair in chance.sample(CONFLICTS + NO_CONFLICTS, 8) for text in pair]
+    shuffled = chance.sample(sentences, len(sentences))
+    assert listed("\n\n".join(sentences), "\n\n".join(shuffled)) == []
+
+
+@pytest.mark.parametrize("name", ["comet-discovery", "harbour-flood", "qinghe-library"])
+def test_the_examples_agree(name):
+    assert listed(*read_documents([EXAMPLES / name]).documents) == []
+
+
+def test_no_sentences():
+    assert disagreements_in([]) == []
