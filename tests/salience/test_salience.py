@@ -13,7 +13,7 @@ from graphsum.extractive import Passage
 from graphsum.salience import storage
 from graphsum.salience.features import rows_of
 from graphsum.salience.priors import Priors
-from graphsum.salience.units import Units, pair_key, word_key
+from graphsum.text.units import Units, pair_key, word_key
 
 quick = settings(max_examples=40, deadline=None, derandomize=True)
 texts = st.lists(st.sampled_from(["ab", "cd", "Ef", "7", "河", "."]), max_size=30).map(" ".join)

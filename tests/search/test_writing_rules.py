@@ -12,13 +12,13 @@ from graphsum.evaluation.splitting import unmarked
 from graphsum.inference.revision import revised
 from graphsum.recipes.presets import resolve
 from graphsum.recipes.settings import Settings
-from graphsum.salience.units import pair_key, word_key
 from graphsum.search import BeamSearch, Hypothesis
 from graphsum.search.constraints import SourceSpecifics, WholeSentences, WholeWords
 from graphsum.search.salience import WORD_COST, SalienceReward
 from graphsum.settings.search import SearchSettings
 from graphsum.text import load_tokenizer, train_vocabulary
 from graphsum.text.specifics import Specifics
+from graphsum.text.units import pair_key, word_key
 
 SOURCE = (
     'The flood at Zyxwold cost 1,200 homes and 3.5 days. Mayor Quibble said "we will build the '

@@ -42,7 +42,9 @@ def test_the_command_prints_the_same_and_never_imports_paddle(examples_folder):
     folder = examples_folder / "harbour-flood"
     words = [sys.executable, "-X", "importtime", "-m", "graphsum", "summarize", folder]
     result = subprocess.run(words, capture_output=True, text=True)
-    assert result.stdout == f"{Summarizer.load().summarize(read_documents(folder).documents)}\n"
+    summary = Summarizer.load().summarize(read_documents(folder).documents)
+    assert result.stdout.replace("\n\n", " ") == f"{summary}\n"
+    assert result.stdout.count("\n\n") == len(summary.sections[0].lengths) - 1 > 0
     assert "read all 455 words in 3 document(s)" in result.stderr
     assert "paddle" not in result.stderr
 

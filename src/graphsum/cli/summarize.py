@@ -70,6 +70,8 @@ def run(flags: dict[str, Any]) -> None:
                 raise UserError(f"{cluster.place}: {summary.problem}")
             if summary.problem:
                 log.warning(f"{cluster.place}: {summary.problem}; its summary is empty")
+            if summary.notice:
+                log.warning(f"{cluster.place}: {summary.notice}" if is_corpus else summary.notice)
             print_in_format(summary, options, is_corpus)
             coverage.add(summary)
             if options.html and len(shown) < CLUSTERS_ON_A_PAGE:

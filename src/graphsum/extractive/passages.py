@@ -3,7 +3,11 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+from numpy.typing import NDArray
+
 from graphsum.text import split_sentences
+from graphsum.text.units import place_in_run
 from graphsum.text.words import count_words, first_words
 
 
@@ -29,6 +33,11 @@ def sentences_of(documents: Sequence[Sequence[str]]) -> list[Passage]:
         for paragraph, text in enumerate(paragraphs)
         for sentence in split_sentences(text)
     ]
+
+
+def places_of(passages: Sequence[Passage]) -> NDArray[np.int64]:
+    """How many passages stand before each in its document."""
+    return place_in_run(np.array([passage.document for passage in passages], int))
 
 
 def fill(passages: Sequence[Passage], order: Iterable[int], budget: int) -> list[int]:

@@ -9,6 +9,7 @@ from graphsum.summarizer.summary import Sentence, Summary
 
 def as_markdown(summary: Summary, title: str = "", cite_paragraphs: bool = False) -> str:
     blocks = [f"# {escaped(title)}"] if title else []
+    blocks += [f"*Note: {summary.notice}.*"] if summary.notice else []
     for section, paragraphs in summary.layout():
         if section.heading:
             blocks.append(f"## {escaped(section.heading)}")

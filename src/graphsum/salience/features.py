@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from graphsum.extractive import Passage
 from graphsum.salience.priors import Priors, tallied
-from graphsum.salience.units import Keys, Units, counts_in
+from graphsum.text.units import Keys, Units, counts_in, place_in_run
 
 MOST_USES = 20  # of one unit; further ones are worth nothing
 
@@ -57,7 +57,7 @@ def rows_of(sentences: Sequence[Passage], priors: Priors, reference: str | None 
         "capitalised": over_uses(np.add, np.array([w[0].isupper() for w in units.words])) / count,
         "letters": over_uses(np.add, np.array([len(w) * w.isalpha() for w in units.words])) / count,
     }
-    place = _place_in_run(document)
+    place = place_in_run(document)
     quotes = np.array([any(mark in passage.text for mark in '"“”') for passage in sentences])
     columns = [
         units.first[first_use] != units.second[first_use],
@@ -69,8 +69,8 @@ def rows_of(sentences: Sequence[Passage], priors: Priors, reference: str | None 
         uses / np.maximum(kept, 1),
         over_uses(np.minimum, place),
         over_uses(np.add, place) / count,
-        over_uses(np.minimum, _place_in_run(documents)[sentence]),
-        over_uses(np.minimum, _place_in_run(sentence)),
+        over_uses(np.minimum, place_in_run(documents)[sentence]),
+        over_uses(np.minimum, place_in_run(sentence)),
         over_uses(np.minimum, document),
         over_uses(np.maximum, np.bincount(document)[document]),
         over_uses(np.maximum, sentence_words[sentence]),
@@ -85,11 +85,6 @@ def rows_of(sentences: Sequence[Passage], priors: Priors, reference: str | None 
         *(values[word[units.second[first_use]]] for values in of_words.values()),
     ]
     owner = np.repeat(np.arange(len(keys)), np.minimum(count, MOST_USES))
-    earlier_uses = _place_in_run(owner)
+    earlier_uses = place_in_run(owner)
     features = np.column_stack([earlier_uses, *(column[owner] for column in columns)])
     return Rows(keys[owner], features.astype(np.float32), wanted[owner] > earlier_uses)
-
-
-def _place_in_run(ascending: Column) -> Column:
-    """[7, 7, 8, 9, 9] -> [0, 1, 0, 0, 1]"""
-    return np.arange(len(ascending)) - np.searchsorted(ascending, ascending)

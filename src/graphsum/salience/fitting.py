@@ -11,8 +11,8 @@ from graphsum.extractive import sentences_of
 from graphsum.salience.features import rows_of
 from graphsum.salience.model import SalienceModel
 from graphsum.salience.priors import Priors
-from graphsum.salience.units import WORD
 from graphsum.text.paragraphs import split_paragraphs
+from graphsum.text.units import WORD
 
 SAMPLE_CHARACTERS = 15_000_000  # some 5 million rows, in 0.7 GB
 TREES = 300

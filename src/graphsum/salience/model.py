@@ -12,8 +12,8 @@ import numpy as np
 from graphsum.extractive import Passage
 from graphsum.salience.features import rows_of
 from graphsum.salience.priors import Priors
-from graphsum.salience.units import WORD, Units
 from graphsum.text.sentences import ends_sentence
+from graphsum.text.units import WORD, Units
 
 # Tuned on the validation set of Multi-News-500.
 PAIR_WEIGHT = 3.0  # of a pair's hit, against a word's

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from graphsum.salience.units import Keys, Units, counts_in
+from graphsum.text.units import Keys, Units, counts_in
 
 RAREST = 3  # clusters; a unit that fewer have is unknown
 MERGED_AT_ONCE = 5000  # clusters

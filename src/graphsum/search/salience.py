@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 from graphsum.extractive import Passage
 from graphsum.salience.model import Expectations, SalienceModel
-from graphsum.salience.units import WORD, pair_key, word_key
 from graphsum.search.spelling import Chunk, Speller
 from graphsum.text import Tokenizer
+from graphsum.text.units import WORD, pair_key, word_key
 
 WORD_COST = 0.8  # expected hits under which a word is not worth its place
 

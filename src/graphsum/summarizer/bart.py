@@ -6,8 +6,9 @@ on. So a longer summary is written in parts, each from its own run of the picked
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
-from itertools import compress
+from itertools import chain, compress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -18,20 +19,25 @@ from graphsum.corpus.cluster import errors_of
 from graphsum.data import Example
 from graphsum.errors import UserError
 from graphsum.extractive import Passage
+from graphsum.extractive.outline import Outline
+from graphsum.extractive.soundness import is_whole
 from graphsum.recipes.presets import resolve
 from graphsum.recipes.settings import Settings
 from graphsum.runtime import start_paddle
 from graphsum.settings.effects import given, note_no_effect
 from graphsum.settings.summarizing import DEFAULT_WORDS, Request
 from graphsum.summarizer.extractive import Extractive
+from graphsum.summarizer.outlined import quoted, with_findings, with_sections
 from graphsum.summarizer.summary import Sentence, Summary, documents_of
 from graphsum.summarizer.system import NO_TEXT
-from graphsum.summarizer.written import within, written_sentences
+from graphsum.summarizer.verified import sources_of
+from graphsum.summarizer.written import strongest, within, written_sentences
 from graphsum.text import load_tokenizer
 from graphsum.text.loading import encoder_vocabulary
 from graphsum.text.paragraphs import split_paragraphs
 from graphsum.text.sentences import ends_sentence
 from graphsum.text.words import count_words
+from graphsum.verification.evidence import SourceIndex
 
 if TYPE_CHECKING:
     from graphsum.inference.generator import SummaryGenerator
@@ -44,6 +50,11 @@ PRESET = {
     "max_para_len": 200,
     "beam_size": 4,
     "len_penalty": 1.0,
+    "block_ngram_size": 4,
+    "whole_words": True,
+    "whole_sentences": True,
+    "source_specifics": True,
+    "drop_repeats": True,
 }
 READ = 1.8  # words read for each word asked for
 MOST_KEPT = 0.6  # of the words read; made to write more, it invents
@@ -51,6 +62,7 @@ PART_WORDS = 70  # written from one part, at most
 LEAST_IDS = 1.25  # that a part must write, for each word of its share
 SPARE_IDS = 40  # that it may write beyond those
 PARTS_AT_ONCE = 8
+MOST_ABSENT = 1  # words of content in a sentence that its sources may lack
 LEAST_LATIN = 0.5  # share of the letters
 
 
@@ -89,12 +101,19 @@ class Bart:
         documents, budget = documents_of(cluster, paragraphs), request.max_words or DEFAULT_WORDS
         if not any(paragraphs):
             return Summary(cluster.id, (), documents, NO_TEXT)
-        reading = request.model_copy(update={"max_words": round(READ * max(budget, PART_WORDS))})
+        outline, blank = Outline(paragraphs), Summary(cluster.id, (), documents)
         with errors_of(cluster):
-            picked = self._picker.pick(paragraphs, cluster, reading)
-        letters = [letter for passage in picked for letter in passage.text if letter.isalpha()]
+            graph = self._picker.graph(paragraphs, cluster)
+        parts = outline.parts(round(READ * max(budget, PART_WORDS)), request.query, graph)
+        picked = [list(chain(*part.paragraphs)) for part in parts]
+        letters = [c for passage in chain(*picked) for c in passage.text if c.isalpha()]
         if sum(map(str.isascii, letters)) < LEAST_LATIN * len(letters):
-            return Summary(cluster.id, (), documents, "bart writes only English; use graphrank")
+            return replace(blank, problem="bart writes only English; use graphrank")
+        share = max(budget // len(parts), 1)
+        written = [[self._rewrite(story, share)] for story in picked]
+        return with_sections(with_findings(blank, outline, request.query), parts, written)
+
+    def _rewrite(self, picked: Sequence[Passage], budget: int) -> tuple[Sentence, ...]:
         words = min(budget, MOST_KEPT * sum(passage.words for passage in picked))
         parts = split_evenly(picked, math.ceil(words / PART_WORDS))
         written = [
@@ -102,7 +121,9 @@ class Bart:
             for first in range(0, len(parts), PARTS_AT_ONCE)
             for sentences in self._write(parts[first : first + PARTS_AT_ONCE], words / len(parts))
         ]
-        return Summary(cluster.id, joined(written, budget), documents)
+        sources = SourceIndex(picked)
+        checked = [list(borne_out(sentences, sources)) for sentences in written]
+        return joined(checked, budget) or within(list(map(quoted, picked)), budget)
 
     def _write(self, parts: Sequence[Sequence[Passage]], words: float) -> list[list[Sentence]]:
         examples = list(map(self._example, parts))
@@ -133,6 +154,15 @@ def split_evenly(passages: Sequence[Passage], count: int) -> list[list[Passage]]
     words = np.array([max(passage.words, 1) for passage in passages])
     owners = (words.cumsum() - words / 2) * count // words.sum()
     return [list(compress(passages, owners == owner)) for owner in np.unique(owners)]
+
+
+def borne_out(sentences: Iterable[Sentence], sources: SourceIndex) -> Iterator[Sentence]:
+    """Those that are whole and add nothing, with the evidence that `verify` would give."""
+    for sentence in sentences:
+        found = sources.evidence(sentence.text)
+        adds = found.lacked or found.absent_words > MOST_ABSENT
+        if found.sentences and is_whole(sentence.text) and not adds:
+            yield Sentence(sentence.text, strongest(sources_of(found)))
 
 
 def joined(parts: Sequence[Sequence[Sentence]], budget: int) -> tuple[Sentence, ...]:

@@ -1,7 +1,7 @@
 """Summaries made of the documents' own sentences."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -13,11 +13,13 @@ from graphsum.corpus.cluster import errors_of
 from graphsum.data.parallel import parallel_map
 from graphsum.errors import UserError
 from graphsum.evaluation.oracle import oracle
-from graphsum.extractive import Passage, graphrank, lead_words, lexrank, sentences_of
+from graphsum.extractive import Passage, lead_words, lexrank, sentences_of
+from graphsum.extractive.outline import Outline
 from graphsum.graphs import build_graph
 from graphsum.salience.storage import read_salience
 from graphsum.settings.summarizing import DEFAULT_WORDS, Request
-from graphsum.summarizer.summary import Sentence, Source, Summary, documents_of
+from graphsum.summarizer.outlined import quoted, with_findings, with_sections, with_warnings
+from graphsum.summarizer.summary import Summary, documents_of
 from graphsum.summarizer.system import NO_TEXT
 from graphsum.text.paragraphs import split_paragraphs
 
@@ -45,17 +47,21 @@ class Extractive:
         documents = documents_of(cluster, paragraphs)
         if not any(paragraphs):
             return Summary(cluster.id, (), documents, NO_TEXT)
+        blank = Summary(cluster.id, (), documents)
         with errors_of(cluster):
-            chosen = self.pick(paragraphs, cluster, request)
-        sentences = (Sentence(s.text, (Source(s.document, s.paragraph),)) for s in chosen)
-        return Summary(cluster.id, tuple(sentences), documents)
+            if self.name != "graphrank":
+                chosen = tuple(map(quoted, self._pick(paragraphs, cluster, request)))
+                summary = replace(blank, sentences=chosen)
+                return with_warnings(summary, "") if self.folder else summary
+            outline, budget = Outline(paragraphs), request.max_words or DEFAULT_WORDS
+            parts = outline.parts(budget, request.query, self.graph(paragraphs, cluster))
+        written = [[list(map(quoted, each)) for each in part.paragraphs] for part in parts]
+        return with_sections(with_findings(blank, outline, request.query), parts, written)
 
-    def pick(
+    def _pick(
         self, paragraphs: Sequence[Sequence[str]], cluster: Cluster, request: Request
     ) -> list[Passage]:
         sentences, budget = sentences_of(paragraphs), request.max_words or DEFAULT_WORDS
-        if self.name == "graphrank":
-            return graphrank(sentences, budget, request.query, self._graph(paragraphs, cluster))
         if self.folder:
             return read_salience(self.folder).summary(sentences, budget)
         if self.name == "oracle":
@@ -64,7 +70,7 @@ class Extractive:
             return oracle(sentences, budget, cluster.references)
         return {"lead": lead_words, "lexrank": lexrank}[self.name](sentences, budget)
 
-    def _graph(
+    def graph(
         self, paragraphs: Sequence[Sequence[str]], cluster: Cluster
     ) -> NDArray[np.float32] | None:
         """None for similarity, which graphrank takes between sentences and without a matrix."""

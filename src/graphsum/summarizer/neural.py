@@ -23,6 +23,7 @@ from graphsum.settings.effects import given, note_no_effect
 from graphsum.settings.search import without_default_batch
 from graphsum.settings.summarizing import Request
 from graphsum.summarizer.focus import Focus, sentence_focus
+from graphsum.summarizer.outlined import with_warnings
 from graphsum.summarizer.summary import Summary, documents_of
 from graphsum.summarizer.system import NO_TEXT
 from graphsum.summarizer.written import within, written_sentences
@@ -57,13 +58,14 @@ class Neural:
             examples = [self._example(cluster, request.query) for cluster in batch]
             blanks = list(map(self._blank, batch, examples))
             usable = [e for e, blank in zip(examples, blanks, strict=True) if not blank.problem]
-            found = iter(self._generator(usable) if usable else [])
+            found = iter(self._generator(usable, request.max_words, request.query))
             for example, blank in zip(examples, blanks, strict=True):
                 if blank.problem:
                     yield blank
                     continue
                 written = written_sentences(next(found), example, self._tokenizer, self._settings)
-                yield replace(blank, sentences=within(written, request.max_words))
+                summary = replace(blank, sentences=within(written, request.max_words))
+                yield with_warnings(summary, request.query)
 
     def focus(self, cluster: Cluster, summary: Summary, query: str) -> Focus | None:
         return sentence_focus(self._model, self._example(cluster, query), summary, self._settings)

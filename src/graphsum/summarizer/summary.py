@@ -63,6 +63,7 @@ class Summary:
     stories: tuple[tuple[int, ...], ...] = ()  # the documents of each; all in one, unless given
     disagreements: tuple[tuple[Passage, ...], ...] = ()  # source sentences that conflict
     sections: tuple[Section, ...] = ()  # without any, the sentences are one paragraph
+    notice: str = ""  # what a reader should know of it
 
     def __post_init__(self) -> None:
         if not self.stories:
@@ -99,9 +100,13 @@ class Summary:
                 {"name": d.name, "words": d.words, "words_read": d.words_read}
                 for d in self.documents
             ],
+            "sections": [
+                {"heading": s.heading, "documents": [*s.documents], "lengths": [*s.lengths]}
+                for s in self.sections
+            ],
             "stories": list(map(list, self.stories)),
             "disagreements": [list(map(asdict, group)) for group in self.disagreements],
-        } | ({"problem": self.problem} if self.problem else {})
+        } | {key: text for key in ("problem", "notice") if (text := getattr(self, key))}
 
 
 def run_on(texts: Sequence[str]) -> str:

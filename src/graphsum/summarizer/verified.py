@@ -7,7 +7,7 @@ from graphsum.corpus import Cluster
 from graphsum.extractive import sentences_of
 from graphsum.summarizer.summary import Source, Summary, VerifiedSentence, documents_of
 from graphsum.text.paragraphs import split_paragraphs
-from graphsum.verification.evidence import SourceIndex
+from graphsum.verification.evidence import Evidence, SourceIndex
 from graphsum.verification.support import Verifier, claims_of
 
 
@@ -27,16 +27,20 @@ def verified_summary(text: str, cluster: Cluster, verifier: Verifier) -> Summary
     return replace(blank, sentences=tuple(_judged(claims_of(text), blank, verifier)))
 
 
+def sources_of(evidence: Evidence) -> tuple[Source, ...]:
+    """By paragraph, the strongest first."""
+    shares: dict[tuple[int, int], float] = {}
+    for passage, share in evidence.sentences:
+        place = passage.document, passage.paragraph
+        shares[place] = shares.get(place, 0) + share
+    places = sorted(shares, key=lambda place: -shares[place])
+    return tuple(Source(*place, round(shares[place], 4)) for place in places)
+
+
 def _judged(
     claims: Sequence[str], about: Summary, verifier: Verifier
 ) -> Iterator[VerifiedSentence]:
     index = SourceIndex(sentences_of([document.paragraphs for document in about.documents]))
     for claim, (support, evidence) in zip(claims, verifier.judge(claims, index), strict=True):
-        shares: dict[tuple[int, int], float] = {}
-        for passage, share in evidence.sentences:
-            place = passage.document, passage.paragraph
-            shares[place] = shares.get(place, 0) + share
-        strongest = sorted(shares, key=lambda place: -shares[place])
-        sources = tuple(Source(*place, round(shares[place], 4)) for place in strongest)
         unsourced = tuple(dict.fromkeys(text.strip() for _, text in evidence.lacked))
-        yield VerifiedSentence(claim, sources, round(support, 4), unsourced)
+        yield VerifiedSentence(claim, sources_of(evidence), round(support, 4), unsourced)

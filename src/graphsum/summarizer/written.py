@@ -40,10 +40,12 @@ def evidence(attention: Array, example: Example) -> tuple[Source, ...]:
     places = zip(example.documents, example.lines, strict=True)
     for place, weight in zip(places, attention.mean(axis=0).tolist(), strict=False):
         weights[place] += weight
-    best = sorted(weights.items(), key=lambda item: -item[1])[:MOST_SOURCES]
-    return tuple(
-        Source(*place, round(weight, 4)) for place, weight in best if 2 * weight >= best[0][1]
-    )
+    ranked = sorted(weights.items(), key=lambda item: -item[1])
+    return strongest([Source(*place, round(weight, 4)) for place, weight in ranked])
+
+
+def strongest(ranked: Sequence[Source]) -> tuple[Source, ...]:
+    return tuple(s for s in ranked[:MOST_SOURCES] if 2 * s.weight >= ranked[0].weight)
 
 
 def within(sentences: Sequence[Sentence], max_words: int | None) -> tuple[Sentence, ...]:

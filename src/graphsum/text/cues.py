@@ -46,6 +46,11 @@ class Cues(NamedTuple):
     nouns: set[str]  # as stems, so that "evacuation" meets "evacuated"
 
 
+def opens_with_link(text: str) -> bool:
+    """With a word such as `but` or `she`, which ties it to the text before."""
+    return bool(_MARKER.match(text) or _PRONOUN.match(text))
+
+
 def find_cues(paragraphs: Sequence[str]) -> list[Cues]:
     english = [[] if _suits_jieba(text) else _WORD.findall(text) for text in paragraphs]
     names = _names(english)

@@ -35,8 +35,12 @@ def is_name(word: str) -> bool:
     return word[0].isupper() and word.lower() not in stop_words()
 
 
+def quote_marks(text: str) -> int:
+    return sum(map(text.count, '"“”'))
+
+
 def leaves_quote_open(text: str) -> bool:
-    return sum(map(text.count, '"“”')) % 2 == 1
+    return quote_marks(text) % 2 == 1
 
 
 class Specifics:

@@ -59,3 +59,8 @@ def counts_in(text: str, keys: Keys) -> NDArray[np.int64]:
     """How often `text` has each of the units."""
     present = np.sort(Units.of([text]).keys)
     return np.searchsorted(present, keys, "right") - np.searchsorted(present, keys, "left")
+
+
+def place_in_run(ascending: NDArray[np.int64]) -> NDArray[np.int64]:
+    """[7, 7, 8, 9, 9] -> [0, 1, 0, 0, 1]"""
+    return np.arange(len(ascending)) - np.searchsorted(ascending, ascending)

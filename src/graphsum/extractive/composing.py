@@ -1,0 +1,183 @@
+"""Sentences to a text that can be read alone: each after what it leans on, and nothing twice."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, pairwise
+
+import numpy as np
+
+from graphsum.extractive.hits import Hits
+from graphsum.extractive.leaning import Leanings
+from graphsum.extractive.pagerank import Vector
+from graphsum.extractive.passages import Passage, places_of
+from graphsum.extractive.repeats import Repeats
+from graphsum.extractive.soundness import is_news, soundness
+from graphsum.text.units import place_in_run
+
+# Tuned on validation clusters, by ROUGE and by reading.
+SHORTLIST = 20  # sentences that are weighed at each step
+LONGEST_CHAIN = 5  # a sentence, with those that it brings along
+MAIN = 2  # the first sentences of a summary, whose things `the` can point to from anywhere
+BREVITY = 0.9  # worth is divided by the words to this power
+NEW_DOCUMENT = 0.9  # what is left of the worth of a jump to another document
+SKIP = 0.45  # the worth of a jump is divided by the sentences that it passes, plus 1, to this power
+SETTLED = 150  # words after which a reader knows the story well enough to follow any jump
+SHORTEST_JUMP = 11  # words of a sentence that is jumped to
+FILLER = 0.85  # share of the last choice's score under which a jump to the end only fills
+OPENING_PLACES = 4  # the first sentences of a document, of which one may open the summary
+OPENING_BREVITY = 0.6
+OPENING_RUN = 3  # sentences by which an opening is judged, each counting half as much as the last
+OPENING_WEIGHT = 3  # the power of a sentence's weight, when it is to open
+NEWS = 1.3  # factor for an opening that says when something happened, or who reports it
+LATE_OPENING = 0.65  # what is left of an opening's worth for each sentence before it
+SHORTEST = 7  # words of a sentence that is taken for its own sake
+SCARCE = 2  # with fewer words than this many budgets, near repeats and any jump may fill it
+PARAGRAPH_WORDS = 25, 60  # before a break between documents, and before one inside a document
+
+
+class Composer:
+    """Each document's sentences stay together and in their own order."""
+
+    def __init__(
+        self, sentences: Sequence[Passage], hits: Hits, weight: Vector | None = None
+    ) -> None:
+        self._sentences, self._hits = sentences, hits
+        self._words = np.array([max(sentence.words, 1) for sentence in sentences])
+        self._documents = [sentence.document for sentence in sentences]
+        self._places = places_of(sentences)
+        self._weight = np.ones(len(sentences)) if weight is None else weight
+        self._sound = soundness(sentences)
+        self._leanings, self._repeats = Leanings(sentences), Repeats(sentences)
+        self._runs: dict[int, list[int]] = {}  # by document, in the order of their first use
+        self._score = 0.0  # of the last choice
+
+    def compose(self, budget: int, from_the_top: bool = True) -> list[list[Passage]]:
+        """Paragraphs, never none. `from_the_top` opens with some document's own opening."""
+        room = budget - self._take(self._opening(budget) if from_the_top else [])
+        is_scarce = self._words.sum() < SCARCE * budget
+        for is_strict in (True, False)[: 1 + is_scarce]:
+            while taken := self._take(self._best_chain(room, is_strict)):
+                room -= taken
+        return list(self._paragraphs()) if self._runs else [[self._last_resort(budget)]]
+
+    def _worth(self) -> Vector:
+        return (self._hits.gains() + 1e-9) * self._weight * self._sound
+
+    def _opening(self, budget: int) -> list[int]:
+        whole = np.flatnonzero(self._sound)
+        places = place_in_run(np.array(self._documents)[whole])
+        whole, places = whole[places < OPENING_PLACES], places[places < OPENING_PLACES]
+        worth = self._worth() * self._weight ** (OPENING_WEIGHT - 1) / self._words**OPENING_BREVITY
+        documents, run = np.array(self._documents), worth.copy()
+        for ahead in range(1, OPENING_RUN):
+            run[:-ahead] += worth[ahead:] * (documents[ahead:] == documents[:-ahead]) / 2**ahead
+        run *= self._sound**2
+        run[whole] *= [NEWS if is_news(self._sentences[i].text) else 1 for i in whole.tolist()]
+        for index in whole[np.argsort(-run[whole] * LATE_OPENING**places, kind="stable")]:
+            if SHORTEST <= self._words[index] <= budget and self._can_open(int(index)):
+                return [int(index)]
+        return []
+
+    def _can_open(self, index: int) -> bool:
+        return self._chain(index) == [index] and not self._leanings.needs_lead_in(index)
+
+    def _best_chain(self, room: int, is_strict: bool) -> list[int]:
+        worth = self._worth()
+        shortest = min(SHORTEST if is_strict else SHORTEST // 2 + 1, np.median(self._words))
+        scores = worth / self._words**BREVITY * (shortest <= self._words) * (self._words <= room)
+        scores[self._chosen()] = 0
+        scores[[i + 1 for i in self._chosen() if i + 1 < len(scores)]] *= 2  # on the shortlist
+        best, highest = list[int](), 0.0
+        for tried, index in enumerate(np.argsort(-scores, kind="stable")[: (scores > 0).sum()]):
+            if best and tried >= SHORTLIST:
+                break
+            if self._repeats.is_repeat(int(index), is_strict):
+                continue
+            needed = self._chain(int(index), is_strict)
+            if needed and (words := self._words[needed].sum()) <= room:
+                score = worth[needed].sum() / words**BREVITY * self._flow(needed[0], is_strict)
+                is_last = room - words < SHORTEST_JUMP and needed[0] - 1 not in self._chosen()
+                if is_last and score < FILLER * self._score:
+                    continue
+                repeats = (self._repeats.is_repeat(other, is_strict) for other in needed)
+                if score > highest and not any(repeats):
+                    best, highest = needed, score
+        self._score = highest or self._score
+        return best
+
+    def _chain(self, index: int, is_strict: bool = True) -> list[int]:
+        """It and the sentences that it must bring along, or none if it cannot be used."""
+        needed, pending, opening = {index}, [index], self._chosen()[:1]
+        while pending:
+            current = pending.pop()
+            displaces = any(self._is_with(current, first) and current < first for first in opening)
+            if displaces or len(needed) > LONGEST_CHAIN or not self._sound[current]:
+                return []
+            for mention, giver, is_subject in self._leanings.needs(current):
+                met = [*self._before(current), *(other for other in needed if other < current)]
+                told = met[:MAIN] if is_subject else met
+                if giver in met or any(mention in self._leanings.mentions(i) for i in told):
+                    continue
+                if mention.islower() and not is_strict:  # only a guess that a noun points back
+                    continue
+                if giver is None:
+                    return []
+                needed.add(giver)
+                pending.append(giver)
+        return sorted(needed)
+
+    def _before(self, index: int) -> Iterator[int]:
+        """The chosen sentences that a reader would have met on reaching it."""
+        for document, run in self._runs.items():
+            if document == self._documents[index]:
+                yield from (other for other in run if other < index)
+                return
+            yield from run
+
+    def _flow(self, index: int, is_strict: bool) -> float:
+        """What is left of a sentence's worth, for the jump that it would take to get there."""
+        run = self._runs.get(self._documents[index])
+        last = max((other for other in run or () if other < index), default=None)
+        passed = self._places[index] if last is None else index - last - 1
+        if not (self._runs and is_strict) or (run and not passed):
+            return 1.0
+        if self._words[self._chosen()].sum() >= SETTLED:
+            return float(self._sound[index])
+        is_slight = self._words[index] < SHORTEST_JUMP or self._sound[index] < 1
+        if is_slight or self._leanings.needs_lead_in(index):
+            return 0.0
+        return float((1 if run else NEW_DOCUMENT) / (1 + passed) ** SKIP)
+
+    def _take(self, indices: Sequence[int]) -> int:
+        """Returns their words."""
+        for index in indices:
+            run = self._runs.setdefault(self._documents[index], [])
+            run[:] = sorted([*run, index])
+            self._hits.spend(index)
+            self._repeats.add(index)
+        return int(self._words[list(indices)].sum())
+
+    def _chosen(self) -> list[int]:
+        return list(chain(*self._runs.values()))
+
+    def _is_with(self, index: int, other: int) -> bool:
+        return self._documents[index] == self._documents[other]
+
+    def _paragraphs(self) -> Iterator[list[Passage]]:
+        paragraph = self._chosen()[:1]
+        for before, index in pairwise(self._chosen()):
+            is_tied = self._is_with(before, index) and (
+                self._leanings.on_previous(index)
+                or self._sentences[before].paragraph == self._sentences[index].paragraph
+            )
+            least = PARAGRAPH_WORDS[self._is_with(before, index)]
+            if not is_tied and self._words[paragraph].sum() >= least:
+                yield [self._sentences[each] for each in paragraph]
+                paragraph = []
+            paragraph.append(index)
+        yield [self._sentences[each] for each in paragraph]
+
+    def _last_resort(self, budget: int) -> Passage:
+        """When no sentence both fits and stands alone."""
+        worth = (self._hits.gains() + 1e-9) * self._weight * (self._sound + 0.1)
+        fits = self._words <= budget
+        return self._sentences[int((worth * (fits if fits.any() else 1)).argmax())].cut(budget)

@@ -1,0 +1,64 @@
+"""Whether a sentence says again what others did, in the same words or in other ones."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+
+from graphsum.extractive.passages import Passage, places_of
+from graphsum.text.specifics import WORD, is_number, word_key
+from graphsum.text.terms import content_terms
+
+LIKE_ONE = 0.5  # share of the shorter sentence's terms in the other, from which they say the same
+LIKE_ALL = 0.65  # share of a sentence's terms in all those of other documents
+# A document's opening tells the main event again if half of its first terms have been said. One
+# with news of its own recalls the event at its end.
+OPENING = 2  # sentences
+SUBJECT_TERMS = 6
+SAME_SOURCE = 0.2  # added inside a document, whose writer has avoided repeats
+LENIENCY = 0.2  # added when there is nothing else to say
+FEWEST_TERMS = 8  # that an earlier sentence counts as having
+
+_YEAR = re.compile(r"(?:19|20)\d\d")
+
+
+class Repeats:
+    def __init__(self, sentences: Sequence[Passage]) -> None:
+        self._sentences, self._said = sentences, list[int]()
+        self._places = places_of(sentences)
+        self._terms, self._figures = cache(self._terms_of), cache(self._figures_of)
+
+    def add(self, index: int) -> None:
+        self._said.append(index)
+
+    def is_repeat(self, index: int, is_strict: bool = True) -> bool:
+        terms, elsewhere = self._terms(index), set[str]()
+        if not terms:  # such sentences cannot be told apart, so one of them is enough
+            return any(not self._terms(other) for other in self._said)
+        for other in self._said:
+            shared, bar = terms & self._terms(other), LIKE_ONE + LENIENCY * (not is_strict)
+            if self._sentences[other].document == self._sentences[index].document:
+                bar += SAME_SOURCE
+            elif self._figures(index) & self._figures(other):
+                return True
+            else:
+                elsewhere |= shared
+            if len(shared) >= bar * min(len(terms), max(len(self._terms(other)), FEWEST_TERMS)):
+                return True
+        if is_strict and self._places[index] < OPENING:
+            subject = content_terms([self._sentences[index].text])[0][:SUBJECT_TERMS]
+            if 2 * len(elsewhere.intersection(subject)) >= SUBJECT_TERMS:
+                return True
+        return len(elsewhere) >= (LIKE_ALL + LENIENCY * (not is_strict)) * len(terms)
+
+    def _terms_of(self, index: int) -> frozenset[str]:
+        return frozenset(content_terms([self._sentences[index].text])[0])
+
+    def _figures_of(self, index: int) -> frozenset[str]:
+        """A small number counts only together with the word after it."""
+        words = WORD.findall(self._sentences[index].text)
+        keys = [*map(word_key, words), ""]
+        return frozenset(
+            key if len(key) > 2 and key[0].isdigit() else f"{key} {keys[place + 1]}"
+            for place, key in enumerate(keys[:-1])
+            if is_number(words[place]) and not _YEAR.fullmatch(key) and not key.endswith("illion")
+        )

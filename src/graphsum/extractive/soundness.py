@@ -1,0 +1,66 @@
+"""How fit each sentence is to be shown, whatever it says."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from graphsum.extractive.pagerank import Vector
+from graphsum.extractive.passages import Passage
+from graphsum.text.sentences import ends_sentence
+from graphsum.text.specifics import leaves_quote_open
+
+CHATTY = 0.4  # what is left of the worth of a sentence in which its writer or reader appears
+REPORT = 0.6  # mean soundness
+LONGEST = 60  # words; a longer sentence is often a list, or several run together
+
+_QUOTED = re.compile(r'["“][^"“”]*["”]')
+_CHATTY = re.compile(
+    r"\b(?:I|i|[Ww]e|[Yy]our?|[Oo]ur|[Mm]y|me|[Ll]et.s)\b(?!\.|-[A-Z])|[?!]\W*$"
+    r"|^(?:Please|Check|Think|Look|Imagine|Remember|Consider|Watch|See|Take|Don.t|For more|Here)\b"
+)
+_NEWS = re.compile(r"\b(?:\w+day|(?:this|last) (?:week|month)|sa(?:id|ys?)|according|announced)\b")
+_TRAILS_OFF = re.compile(r"(?:\.\.\.?|…)[\s\])]*$")
+_SINGLE_OPEN, _SINGLE_CLOSE = re.compile(r"(?<!\w)['‘] ?\w"), re.compile(r"[.!?] ?['’]$")
+_GARBLED = re.compile(
+    r"\b([A-Z]\w+(?: [A-Z]\w+){1,2}) \1\b|[a-z] MORE\b"  # a link's text, run into the sentence
+    r"|\(\d+:\d\d\)|^[A-Z]{3,}: "  # a video's length, a speaker's label
+    r"|\b(?:and|in|of|by) [,.](?!\w)"  # a gap where a link was
+)
+_INNER_CAPITAL, _LOWER_START = re.compile(r"[a-z,] [A-Z]"), re.compile(r"[a-z]+\b")
+
+
+def soundness(sentences: Sequence[Passage]) -> Vector:
+    """From 0, for a heading or a broken sentence, to 1. Notes and lists are taken as they are."""
+    if not is_prose(sentences):
+        return np.ones(len(sentences))
+    words = np.array([sentence.words for sentence in sentences])
+    chatty = [bool(_CHATTY.search(_QUOTED.sub("", sentence.text))) for sentence in sentences]
+    whole = np.array([is_whole(sentence.text) for sentence in sentences])
+    if sum(bool(_INNER_CAPITAL.search(s.text)) for s in sentences) > len(sentences) / 3:
+        whole &= [not _LOWER_START.match(sentence.text) for sentence in sentences]
+    whole &= [not (sentence.text.isupper() and sentence.text.isascii()) for sentence in sentences]
+    return whole * np.where(chatty, CHATTY, 1) * np.minimum(LONGEST / np.maximum(words, 1), 1) ** 2
+
+
+def is_news(sentence: str) -> bool:
+    return bool(_NEWS.search(sentence))
+
+
+def is_report(sentences: Sequence[Passage]) -> bool:
+    """Unlike a menu, an advertisement or a horoscope."""
+    words = [sentence.words for sentence in sentences]
+    return is_prose(sentences) and bool(soundness(sentences) @ words > REPORT * sum(words))
+
+
+def is_prose(sentences: Sequence[Passage]) -> bool:
+    return sum(s.words if ends_sentence(s.text) else -s.words for s in sentences) > 0
+
+
+def is_whole(text: str) -> bool:
+    is_cut = _TRAILS_OFF.search(text) or text[0] in ",.;:)]”"
+    is_open = leaves_quote_open(text) or text.count("(") != text.count(")") or text[0] == "("
+    is_open |= (
+        bool(_SINGLE_CLOSE.search(text)) != bool(_SINGLE_OPEN.search(text)) and text[-1] in "'’"
+    )
+    return ends_sentence(text) and not (is_cut or is_open or _GARBLED.search(text))
