@@ -27,44 +27,44 @@ def grounded(reference: str, paragraphs: Sequence[str]) -> str:
     After the first, the sentences follow the sources' order, which keeps antecedents in front.
     """
     sources = [sentence for text in paragraphs for sentence in split_sentences(text)]
-    found, wanted, specifics = _terms(" ".join(sources)), _terms(reference), Specifics(sources)
-    written = [_without_false_credit(sentence, found) for sentence in split_sentences(reference)]
-    kept = [s for s in written if _share(s, found) >= LEAST_FOUND and not any(specifics.lacked(s))]
-    offered = [s for s in sources if _is_whole(s) and _share(s, wanted) >= LEAST_WANTED]
+    found, wanted, specifics = terms_of(" ".join(sources)), terms_of(reference), Specifics(sources)
+    written = [without_false_credit(sentence, found) for sentence in split_sentences(reference)]
+    kept = [s for s in written if share(s, found) >= LEAST_FOUND and not any(specifics.lacked(s))]
+    offered = [s for s in sources if is_whole(s) and share(s, wanted) >= LEAST_WANTED]
 
-    revised, said = [], _terms(" ".join(kept))
+    revised, said = [], terms_of(" ".join(kept))
     for sentence in written:
         if sentence in kept:
             revised.append(sentence)
-        elif fresh := [other for other in offered if _share(other, said) < MOST_REPEATED]:
-            revised.append(_most_like(fresh, _terms(sentence), wanted - said))
-            said |= _terms(revised[-1])
-    rest = sorted(revised[1:], key=lambda s: sources.index(_most_like(sources, _terms(s))))
+        elif fresh := [other for other in offered if share(other, said) < MOST_REPEATED]:
+            revised.append(_most_like(fresh, terms_of(sentence), wanted - said))
+            said |= terms_of(revised[-1])
+    rest = sorted(revised[1:], key=lambda s: sources.index(_most_like(sources, terms_of(s))))
     return " ".join(revised[:1] + rest) or reference
 
 
 @lru_cache(maxsize=1024)
-def _terms(text: str) -> Terms:
+def terms_of(text: str) -> Terms:
     return frozenset(content_terms([text])[0])
 
 
-def _share(text: str, among: Terms) -> float:
-    return len(_terms(text) & among) / max(1, len(_terms(text)))
+def share(text: str, among: Terms) -> float:
+    return len(terms_of(text) & among) / max(1, len(terms_of(text)))
 
 
 def _most_like(sentences: Sequence[str], terms: Terms, welcome: Terms = frozenset()) -> str:
-    return max(sentences, key=lambda s: (2 * _share(s, terms) + _share(s, welcome)) * len(s) ** 0.5)
+    return max(sentences, key=lambda s: (2 * share(s, terms) + share(s, welcome)) * len(s) ** 0.5)
 
 
-def _without_false_credit(sentence: str, found: Terms) -> str:
+def without_false_credit(sentence: str, found: Terms) -> str:
     """As in `…, the Times reports.`, where the sources do not name the Times."""
     clause = _LAST_CLAUSE.search(sentence)
-    if clause and _share(clause[0], found) < LEAST_FOUND:
+    if clause and share(clause[0], found) < LEAST_FOUND:
         return sentence[: clause.start()] + "."
     return sentence
 
 
-def _is_whole(sentence: str) -> bool:
+def is_whole(sentence: str) -> bool:
     opens = not sentence[0].islower() or sentence.islower()
     closes = ends_sentence(sentence) and not leaves_quote_open(sentence)
     return opens and closes and 5 < count_words(sentence) < 60

@@ -11,6 +11,7 @@ from graphsum.corpus.formats import numbered_clusters
 from graphsum.data.example import Example
 from graphsum.data.manifest import MANIFEST_FILE, Manifest, StoredFile
 from graphsum.data.outcomes import Ledger, outcomes_of
+from graphsum.data.pairs import sentence_pairs
 from graphsum.data.parallel import parallel_map
 from graphsum.data.prepare import ParagraphRanker, make_example
 from graphsum.data.shards import write_shards
@@ -59,6 +60,8 @@ def preprocess(
     if output.exists() and (not output.is_dir() or any(output.iterdir())):
         return _made_before(output, manifest)
 
+    if settings.sentence_pairs:
+        clusters = (pair for cluster in clusters for pair in sentence_pairs(cluster, tokenizer))
     prepare = partial(
         _prepare, tokenizer=tokenizer, settings=settings, graphs=graphs, ranker=ranker
     )
@@ -77,7 +80,7 @@ def shaping_settings(settings: ParagraphSettings) -> dict[str, Any]:
     """Those that decide what shards hold."""
     # Left out while they are off, so that shards from before they existed are still up to date.
     unused = {"salience"} if settings.paragraph_choice != "salience" else set()
-    unused |= set() if settings.ground_references else {"ground_references"}
+    unused |= {n for n in ("ground_references", "sentence_pairs") if not getattr(settings, n)}
     return settings.model_dump(
         include={*ParagraphSettings.model_fields} - _READING_SETTINGS - unused
     )

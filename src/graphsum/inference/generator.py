@@ -1,18 +1,20 @@
 """Examples -> hypotheses, with a checkpoint's model."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
-from itertools import count
+from itertools import chain, count
 
 import numpy as np
 import paddle
 
 from graphsum.data.batching import readable
 from graphsum.data.example import Example
+from graphsum.data.shards import chunks
 from graphsum.display.console import log
 from graphsum.errors import GraphSumError
 from graphsum.extractive import Passage
 from graphsum.inference.revision import revised
+from graphsum.inference.rewriting import alone, joined, planned
 from graphsum.inference.sizing import decoding_batch_size
 from graphsum.models.contract import SentenceDecoding, SummaryModel
 from graphsum.recipes.settings import Settings
@@ -24,6 +26,9 @@ from graphsum.text.sentences import split_sentences
 from graphsum.text.specifics import Specifics
 from graphsum.verification.evidence import SourceIndex
 from graphsum.verification.support import Verifier
+
+SENTENCES_AT_ONCE = 48
+SPARE_IDS = 10  # that a rewriting may have beyond its source's
 
 
 class SummaryGenerator:
@@ -39,12 +44,46 @@ class SummaryGenerator:
         """How many examples to give it at once."""
         return decoding_batch_size(self._model, self._settings)
 
-    def __call__(self, examples: Sequence[Example]) -> list[Hypothesis]:
-        """One hypothesis for each example; that of an empty cluster is empty."""
+    def __call__(
+        self, examples: Sequence[Example], words: int | None = None, query: str = ""
+    ) -> list[Hypothesis]:
+        """One hypothesis for each example; that of an empty cluster is empty.
+
+        `words` and `query` guide the choice of sentences, for a model that rewrites them.
+        """
         filled = [example for example in examples if len(example.paragraphs)]
-        found = map(self._finished, self._decode_in_parts(filled), filled)
+        if self._settings.rewrite_sentences:
+            found = self._rewritten(filled, words, query)
+        else:
+            found = map(self._finished, self._decode_in_parts(filled), filled)
         empty = Hypothesis([], 0.0, np.zeros((0, 0), np.float32))
         return [next(found) if len(example.paragraphs) else empty for example in examples]
+
+    def _rewritten(
+        self, examples: Sequence[Example], words: int | None, query: str
+    ) -> Iterator[Hypothesis]:
+        settings, tokenizer = self._settings, self._model.tokenizer
+        plans = [planned(example, settings, words, query) for example in examples]
+        written: dict[Passage, Hypothesis] = {}
+        for batch in chunks(sorted(set(chain(*plans)), key=_by_length), SENTENCES_AT_ONCE):
+            singles = [alone(sentence, tokenizer, settings) for sentence in batch]
+            longest = max(len(single.paragraphs[0]) for single in singles) + SPARE_IDS
+            longest = min(longest, settings.max_tgt_len - 1)
+            self.search.settings = settings.model_copy(update={"max_out_len": longest})
+            written |= dict(zip(batch, self._decode_in_parts(singles), strict=True))
+        for plan, example in zip(plans, examples, strict=True):
+            found, count = [written[sentence] for sentence in plan], len(example.paragraphs)
+            yield joined(plan, found, count, tokenizer, self._support_check(example))
+
+    def _support_check(self, example: Example) -> Callable[[str], bool]:
+        least = self._settings.min_support
+        if not least:
+            return lambda _: True
+        sources = SourceIndex(self._sentences_read(example))
+        return lambda text: all(
+            verdict.support >= least
+            for verdict in self._verifier.judge(split_sentences(text), sources)
+        )
 
     def _finished(self, best: Hypothesis, example: Example) -> Hypothesis:
         settings, tokenizer = self._settings, self._model.tokenizer
@@ -54,14 +93,13 @@ class SummaryGenerator:
         if not settings.revises():
             return best
         specifics = Specifics(map(tokenizer.decode, example.paragraphs))
-        sources = SourceIndex(self._sentences_read(example)) if settings.min_support else None
+        is_supported = self._support_check(example)
 
         def is_true(statement: str) -> bool:
             # The search writes what its rules forbid when they forbid every proposal.
             if settings.source_specifics and any(specifics.lacked(statement)):
                 return False
-            verdicts = self._verifier.judge(split_sentences(statement), sources) if sources else []
-            return all(verdict.support >= settings.min_support for verdict in verdicts)
+            return is_supported(statement)
 
         return revised(best, tokenizer, settings, is_true)
 
@@ -109,3 +147,7 @@ class SummaryGenerator:
             if self.search.settings.sentence_beam_size and isinstance(decoding, SentenceDecoding):
                 return search_by_sentences(self.search, decoding, read, texts)
             return self.search(decoding, read, texts)
+
+
+def _by_length(sentence: Passage) -> tuple[int, str, int, int]:
+    return len(sentence.text), sentence.text, sentence.document, sentence.paragraph

@@ -65,6 +65,9 @@ class ParagraphSettings(InputSettings, SalienceChoice):
     ground_references: bool = False
     """Train on references whose sentences the kept paragraphs bear out; the others give way to
     source sentences. Scoring still uses the references as written."""
+    sentence_pairs: bool = False
+    """For training a model that has rewrite_sentences: store each source sentence that a
+    reference rewrites, with that rewriting, in place of the clusters."""
     min_src_ntokens: NonNegativeInt = 0
     """Paragraphs of this many words or fewer are dropped."""
     max_src_ntokens: PositiveInt = 100

@@ -31,6 +31,10 @@ class WritingRules(SalienceChoice):
     salience_reward: NonNegativeFloat = 0.0
     """Weight of the reward for the ROUGE hits that the salience model expects."""
 
+    rewrite_sentences: bool = False
+    """Choose sentences, and have the model rewrite each alone. It must have been trained on
+    sentence_pairs."""
+
     def constrains(self) -> bool:
         return self.whole_words or self.whole_sentences or self.source_specifics
 

@@ -58,6 +58,7 @@ class TrainingJob:
                 f"{folder} holds a run on other data than {settings.train_set}; choose another "
                 f"--checkpoints folder, with --init_pretraining_params {folder} to build on it"
             )
+        _check_pairs(settings, train.dataset)
         dev = None
         if settings.dev_set and settings.do_val:
             dev = Split.open(settings.dev_set, settings, limit=settings.max_dev_examples)
@@ -77,7 +78,9 @@ class TrainingJob:
     def stored_settings(self) -> dict[str, Any]:
         """For the checkpoints: the recipe, with the preprocessing that the shards really had."""
         made_with = self.train.dataset.settings
-        return self.settings.recipe() | made_with
+        return self.settings.recipe() | {
+            k: v for k, v in made_with.items() if k != "sentence_pairs"
+        }
 
     def note_choices(self, flags: Mapping[str, Any]) -> None:
         note_choices(self.settings, flags, self.origin)
@@ -87,6 +90,14 @@ class TrainingJob:
         if not self.dev:
             selecting = given(chosen_settings(flags)) & {"select_by", "patience"}
             note_no_effect(selecting, "a run that does not validate on a dev_set")
+
+
+def _check_pairs(settings: Settings, dataset: Dataset) -> None:
+    if settings.rewrite_sentences and not dataset.settings.get("sentence_pairs"):
+        raise UserError(
+            f"rewrite_sentences trains on sentences, and {dataset.path} holds whole clusters; "
+            "preprocess again with --sentence_pairs true"
+        )
 
 
 def _encoder_tokenizer(settings: Settings, datasets: list[Dataset]) -> Tokenizer:

@@ -1,0 +1,73 @@
+"""A model that rewrites chosen sentences, one at a time."""
+
+import json
+
+import pytest
+
+import graphsum
+from graphsum.data.pairs import sentence_pairs
+from graphsum.inference.rewriting import is_faithful
+from graphsum.text import load_tokenizer
+
+SOURCE = "Police said the driver may have fled the scene on Monday, leaving two bags behind."
+
+
+@pytest.mark.parametrize(
+    ("rewriting", "passes"),
+    [
+        ("Police say the driver may have fled the scene.", True),
+        ("Police say the driver fled the scene.", False),
+        ("The driver may have fled the scene.", False),
+        ("Police say the driver may not have fled the scene.", False),
+        ("Police say the driver may have fled, leaving three bags.", False),
+        ("Police tell the Courier the driver may have fled.", False),
+        ('Police say the driver "may have fled."', False),
+        ("Police say the driver may have fled after a violent bank robbery.", False),
+        ("Police say the driver may have", False),
+        ("", False),
+    ],
+)
+def test_a_rewriting_may_shorten_but_not_change_what_is_said(rewriting, passes):
+    assert is_faithful(rewriting, SOURCE) == passes
+
+
+@pytest.mark.parametrize(
+    ("reference", "target"),
+    [
+        ("Police said the driver fled the scene.", "Police said the driver fled the scene."),
+        (
+            "Police said the driver fled the scene, the Courier reports.",
+            "Police said the driver fled the scene.",
+        ),
+        (SOURCE, None),
+        ("Police said he fled the scene on Monday, leaving bags.", None),
+        ("A van hit a wall outside the old school.", None),
+    ],
+)
+def test_only_a_true_rewriting_is_trained_on(saved_model, reference, target):
+    tokenizer = load_tokenizer(saved_model("bart") / "tokenizer.json")
+    cluster = graphsum.Cluster("7", (f"Rain fell all day. {SOURCE}",), (reference,))
+    pairs = [(*pair.documents, *pair.references) for pair in sentence_pairs(cluster, tokenizer)]
+    assert pairs == ([(SOURCE, target)] if target else [])
+
+
+def test_the_recipe_runs_and_keeps_the_sentences_that_it_cannot_rewrite(cli, saved_model, tmp_path):
+    corpus = tmp_path / "corpus.jsonl"
+    row = {"documents": [SOURCE], "summary": "Police said the driver fled the scene."}
+    corpus.write_text(f"{json.dumps(row)}\n" * 3)
+    tiny = ["--config=bart-rewriter", f"--encoder={saved_model('bart')}", "--max_para_len=40"]
+    training = ["--max_tgt_len=40", "--max_out_len=40", "--frozen_layers=0", "--max_steps=1"]
+    training += ["--checkpoints", tmp_path / "run", "--train_set"]
+    cli("preprocess", corpus, *tiny, "--output", tmp_path / "clusters")
+    cli("preprocess", corpus, *tiny, "--sentence_pairs=true", "--output", tmp_path / "pairs")
+    refused = cli("train", *tiny, *training, tmp_path / "clusters")
+    assert (refused.returncode, "--sentence_pairs true" in refused.stderr) == (2, True)
+    trained = cli("train", *tiny, *training, tmp_path / "pairs")
+    assert trained.returncode == 0, trained.stderr
+
+    # The weights are random, so every rewriting fails its check.
+    documents = ["The river rose above the old wall on Monday.", "Police closed the road to town."]
+    summary = graphsum.Summarizer.load(tmp_path / "run").summarize(documents, 30)
+    assert {(s.text, s.sources[0].document) for s in summary.sentences} == {
+        (text, number) for number, text in enumerate(documents)
+    }
