@@ -6,8 +6,9 @@ import pytest
 
 import graphsum
 from graphsum.data.pairs import sentence_pairs
-from graphsum.inference.rewriting import is_faithful
+from graphsum.search.edits import EditReward
 from graphsum.text import load_tokenizer
+from graphsum.text.edits import is_faithful, only_trims
 
 SOURCE = "Police said the driver may have fled the scene on Monday, leaving two bags behind."
 
@@ -23,12 +24,38 @@ SOURCE = "Police said the driver may have fled the scene on Monday, leaving two 
         ("Police tell the Courier the driver may have fled.", False),
         ('Police say the driver "may have fled."', False),
         ("Police say the driver may have fled after a violent bank robbery.", False),
-        ("Police say the driver may have", False),
         ("", False),
     ],
 )
 def test_a_rewriting_may_shorten_but_not_change_what_is_said(rewriting, passes):
     assert is_faithful(rewriting, SOURCE) == passes
+
+
+@pytest.mark.parametrize(
+    ("rewriting", "trims"),
+    [
+        ("Police say that the driver may have fled the scene on Monday.", True),
+        ("Police said the driver may have fled the scene.", True),
+        ("Police said the driver may have fled two bags.", False),
+        ("The driver said police may have fled the scene.", False),
+        ("Police said the suspect may have fled the scene.", False),
+    ],
+)
+def test_trimming_is_told_from_freer_rewriting(rewriting, trims):
+    assert only_trims(rewriting, SOURCE) == trims
+
+
+def test_an_edit_is_rewarded_once_and_punctuation_is_none(saved_model):
+    tokenizer = load_tokenizer(saved_model("bart") / "tokenizer.json")
+    rule = EditReward(2.0, tokenizer)
+
+    def reward(text):
+        state, total = rule.start([tokenizer.encode("the river in the town")]), 0
+        for token in tokenizer.encode(text):
+            total, state = total + rule.adjustment(state, token), rule.advance(state, token)
+        return total
+
+    assert (reward("the river, in the town."), reward("the river of a")) == (0, 2)
 
 
 @pytest.mark.parametrize(

@@ -50,11 +50,13 @@ class Composer:
         self._runs: dict[int, list[int]] = {}  # by document, in the order of their first use
         self._score = 0.0  # of the last choice
 
-    def compose(self, budget: int, from_the_top: bool = True) -> list[list[Passage]]:
+    def compose(
+        self, budget: int, from_the_top: bool = True, is_lenient: bool = False
+    ) -> list[list[Passage]]:
         """Paragraphs, never none. `from_the_top` opens with some document's own opening."""
         room = budget - self._take(self._opening(budget) if from_the_top else [])
         is_scarce = self._words.sum() < SCARCE * budget
-        for is_strict in (True, False)[: 1 + is_scarce]:
+        for is_strict in [False] if is_lenient else [True, False][: 1 + is_scarce]:
             while taken := self._take(self._best_chain(room, is_strict)):
                 room -= taken
         return list(self._paragraphs()) if self._runs else [[self._last_resort(budget)]]

@@ -1,6 +1,6 @@
 """Examples -> hypotheses, with a checkpoint's model."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from itertools import chain, count
 
@@ -21,6 +21,7 @@ from graphsum.recipes.settings import Settings
 from graphsum.runtime.memory import unless_out_of_memory
 from graphsum.search import BeamSearch, Hypothesis, search_by_sentences
 from graphsum.text import Tokenizer
+from graphsum.text.edits import only_trims
 from graphsum.text.entities import Marking
 from graphsum.text.sentences import split_sentences
 from graphsum.text.specifics import Specifics
@@ -73,17 +74,13 @@ class SummaryGenerator:
             written |= dict(zip(batch, self._decode_in_parts(singles), strict=True))
         for plan, example in zip(plans, examples, strict=True):
             found, count = [written[sentence] for sentence in plan], len(example.paragraphs)
-            yield joined(plan, found, count, tokenizer, self._support_check(example))
+            yield joined(plan, found, count, tokenizer, self._is_true_to)
 
-    def _support_check(self, example: Example) -> Callable[[str], bool]:
-        least = self._settings.min_support
-        if not least:
-            return lambda _: True
-        sources = SourceIndex(self._sentences_read(example))
-        return lambda text: all(
-            verdict.support >= least
-            for verdict in self._verifier.judge(split_sentences(text), sources)
-        )
+    def _is_true_to(self, rewriting: str, source: str) -> bool:
+        if only_trims(rewriting, source):
+            return True
+        least = self._settings.min_entailment
+        return least < 1 and self._verifier.entailment(source, rewriting) >= least
 
     def _finished(self, best: Hypothesis, example: Example) -> Hypothesis:
         settings, tokenizer = self._settings, self._model.tokenizer
@@ -93,13 +90,14 @@ class SummaryGenerator:
         if not settings.revises():
             return best
         specifics = Specifics(map(tokenizer.decode, example.paragraphs))
-        is_supported = self._support_check(example)
+        sources = SourceIndex(self._sentences_read(example)) if settings.min_support else None
 
         def is_true(statement: str) -> bool:
             # The search writes what its rules forbid when they forbid every proposal.
             if settings.source_specifics and any(specifics.lacked(statement)):
                 return False
-            return is_supported(statement)
+            verdicts = self._verifier.judge(split_sentences(statement), sources) if sources else []
+            return all(verdict.support >= settings.min_support for verdict in verdicts)
 
         return revised(best, tokenizer, settings, is_true)
 

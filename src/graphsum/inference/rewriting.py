@@ -3,7 +3,6 @@
 A model that sees one sentence cannot splice two, and what it makes of it is easy to check.
 """
 
-import re
 from collections.abc import Callable, Sequence
 from itertools import chain
 
@@ -19,18 +18,10 @@ from graphsum.recipes.settings import Settings
 from graphsum.salience.storage import chosen_salience
 from graphsum.search import Hypothesis
 from graphsum.text import Tokenizer
-from graphsum.text.specifics import WORD, Specifics, quote_marks
-from graphsum.text.terms import content_terms
+from graphsum.text.edits import is_faithful
 
 IDS_A_WORD = 1.25
 PLANNED = 1.15  # words chosen for each word asked for, since rewriting shortens
-MOST_NEW = 2  # terms that a rewriting may add
-
-_QUALIFIERS = re.compile(
-    r"\b(?:not|no|never|without|alleged(?:ly)?|reportedly|suspect(?:ed)?|accused|may|might|could"
-    r"|if|nearly|almost)\b|n ?['’] ?t\b"
-)
-_ATTRIBUTES = re.compile(r"\b(?:sa(?:id|ys?)|told|tells?|according to|claim|wr[io]te|per|report)")
 
 
 def planned(example: Example, settings: Settings, words: int | None, query: str) -> list[Passage]:
@@ -46,7 +37,8 @@ def planned(example: Example, settings: Settings, words: int | None, query: str)
     if query or not settings.salience:
         return graphrank(sentences, budget, query)
     expected = chosen_salience(settings, "rewrite_sentences").expectations(sentences)
-    return list(chain(*Composer(sentences, Hits(sentences).expect(expected)).compose(budget)))
+    composer = Composer(sentences, Hits(sentences).expect(expected))
+    return list(chain(*composer.compose(budget, is_lenient=True)))
 
 
 def alone(sentence: Passage, tokenizer: Tokenizer, settings: Settings) -> Example:
@@ -55,33 +47,18 @@ def alone(sentence: Passage, tokenizer: Tokenizer, settings: Settings) -> Exampl
     return Example("", [ids], graphs, texts=[sentence.text], documents=[sentence.document])
 
 
-def is_faithful(rewriting: str, source: str) -> bool:
-    """Whether it is whole, adds next to nothing, and keeps each `not`, `may` and `police said`."""
-    if not WORD.search(rewriting) or any(Specifics([source]).lacked(rewriting)):
-        return False
-    new, old = rewriting.lower(), source.lower()
-    has, had = map(set, content_terms([new, old]))
-    return (
-        is_whole(rewriting)
-        and quote_marks(new) <= quote_marks(old)
-        and len(has - had) <= MOST_NEW
-        and len(_QUALIFIERS.findall(new)) == len(_QUALIFIERS.findall(old))
-        and bool(_ATTRIBUTES.search(new)) >= bool(_ATTRIBUTES.search(old))
-    )
-
-
 def joined(
     plan: Sequence[Passage],
     written: Sequence[Hypothesis],
     paragraphs: int,
     tokenizer: Tokenizer,
-    is_supported: Callable[[str], bool],
+    is_true: Callable[[str, str], bool],
 ) -> Hypothesis:
     """A sentence whose rewriting fails a check stays as its source has it."""
     ids, origins = list[int](), list[int]()
     for source, best in zip(plan, written, strict=True):
         text = tokenizer.decode(best.ids).replace("<q>", " ").strip()
-        passes = is_faithful(text, source.text) and is_supported(text)
+        passes = is_faithful(text, source.text) and is_whole(text) and is_true(text, source.text)
         more = [tokenizer.break_id] * (tokenizer.break_id >= 0 and bool(ids))
         more += tokenizer.encode(text if passes else source.text)
         ids, origins = ids + more, origins + [source.paragraph] * len(more)

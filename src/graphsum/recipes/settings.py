@@ -85,8 +85,13 @@ class Recipe(DataPaths, TrainingSettings, SearchSettings, ShardSettings):
     def inactive(self) -> set[str]:
         inactive = super().inactive() | self.model.inactive()
         inactive |= SYSTEM_FLAGS.keys() - type(self.model).model_fields.keys()
-        if not (self.salience_reward or self.paragraph_choice == "salience"):
+        guided = self.salience_reward or self.rewrite_sentences
+        if not (guided or self.paragraph_choice == "salience"):
             inactive.add("salience")
+        if self.rewrite_sentences:
+            inactive |= {"min_support", "drop_repeats", "decode_batch_size"}
+        else:
+            inactive.add("min_entailment")
         if not self.block_trigram:
             inactive.add("block_ngram_size")
         if not self.encoder:

@@ -7,6 +7,7 @@ from graphsum.extractive import Passage
 from graphsum.salience.storage import chosen_salience
 from graphsum.search.bigrams import BigramReward
 from graphsum.search.constraints import SourceSpecifics, WholeSentences, WholeWords
+from graphsum.search.edits import EditReward
 from graphsum.search.salience import SalienceReward
 from graphsum.search.trigrams import TrigramBlocking
 from graphsum.settings.search import SearchSettings
@@ -31,6 +32,8 @@ def chosen_rules(settings: SearchSettings, tokenizer: Tokenizer) -> Iterator[Rul
         yield TrigramBlocking(tokenizer, settings.block_ngram_size)
     if settings.bigram_reward:
         yield BigramReward(settings.bigram_reward)
+    if settings.edit_reward:
+        yield EditReward(settings.edit_reward, tokenizer)
     if settings.salience_reward:
         model = chosen_salience(settings, "salience_reward")
         yield SalienceReward(model, settings.salience_reward, tokenizer)

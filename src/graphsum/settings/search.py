@@ -31,9 +31,14 @@ class WritingRules(SalienceChoice):
     salience_reward: NonNegativeFloat = 0.0
     """Weight of the reward for the ROUGE hits that the salience model expects."""
 
+    edit_reward: NonNegativeFloat = 0.0
+    """Log-probability added each time a summary leaves its source's wording."""
     rewrite_sentences: bool = False
     """Choose sentences, and have the model rewrite each alone. It must have been trained on
     sentence_pairs."""
+    min_entailment: float = Field(1.0, ge=0, le=1)
+    """A rewriting that does more than trim its sentence is kept only if it is this likely to
+    follow from it. At 1, none is."""
 
     def constrains(self) -> bool:
         return self.whole_words or self.whole_sentences or self.source_specifics

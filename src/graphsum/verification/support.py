@@ -42,6 +42,9 @@ class Verifier:
         found = list(map(sources.evidence, claims))
         return list(map(Verdict, map(self._support, claims, found), found))
 
+    def entailment(self, premise: str, claim: str) -> float:
+        return math.exp(self._entailment([(premise, claim)])[0, 0])
+
     def features(self, claim: str, evidence: Evidence) -> Array:
         premises = [passage.text for passage, _ in evidence.sentences]
         if len(premises) > 1 and evidence.shared_pairs < 1:  # it may join two sentences
