@@ -18,7 +18,8 @@ from dataclasses import replace
 from measure import SHARED, require
 
 from graphsum import read_corpus
-from graphsum.extractive import Passage, sentences_of
+from graphsum.extractive import Passage
+from graphsum.extractive.body import body_sentences
 from graphsum.extractive.disagreements import disagreements_in
 from graphsum.text.paragraphs import split_paragraphs
 from graphsum.text.terms import stop_words
@@ -84,7 +85,7 @@ def main() -> None:
     require(WHOLE_CLUSTERS)
     planted, found, entries, seconds = Counter(), Counter(), [], []
     for row, cluster in list(enumerate(read_corpus(WHOLE_CLUSTERS)))[not options.even :: 2]:
-        sentences = sentences_of(list(map(split_paragraphs, cluster.documents)))
+        sentences = body_sentences(list(map(split_paragraphs, cluster.documents)))
         start = time.process_time()
         entries += [(row, entry) for entry in disagreements_in(sentences)]
         seconds.append(time.process_time() - start)

@@ -39,7 +39,7 @@ def test_citations_and_notes_are_text_that_needs_no_click(show, browser, two_sto
         "Schools closed. [4]",
         "Comet",
         "A comet was found. [2]",
-        "The sources disagree",
+        "The sources seem to disagree",
         "[1] post.txt ¶1: A storm flooded 400 homes.",
         "[4] courier.txt ¶2: A storm flooded 450 homes.",
         "Sources",

@@ -31,7 +31,7 @@ A comet was found.
 NOTES = """\
 Left out as unrelated: soup.txt
 
-The sources disagree:
+The sources seem to disagree:
   post.txt ¶1: A storm flooded 400 homes.
   courier.txt ¶2: A storm flooded 450 homes.
 """
@@ -46,7 +46,7 @@ Schools closed. [4]
 
 A comet was found. [2]
 
-## The sources disagree
+## The sources seem to disagree
 
 > [1] post.txt ¶1: A storm flooded 400 homes.
 >

@@ -6,7 +6,7 @@ from graphsum.summarizer.summary import Sentence, Source, Summary, VerifiedSente
 DOUBT = "[?]"
 DOUBT_EXPLAINED = f"Each sentence was checked against the documents; {DOUBT} marks a doubtful one."
 STRAYS = "Left out, as part of no story told here"
-DISAGREEMENTS = "The sources disagree"
+DISAGREEMENTS = "The sources seem to disagree"
 MOST_LISTED = 20  # of more documents than this, only the cited ones are listed
 
 
