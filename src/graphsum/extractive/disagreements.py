@@ -15,9 +15,9 @@ MOST_LISTED = 10  # disagreements, and sentences in one
 NEIGHBOURS = 6  # earlier figures that a term is looked up in: this keeps the time linear
 FARTHEST = 5  # figures more times apart than this are seldom of one thing
 SHORT = 6  # terms of a sentence that has few to share
-SAME_THING = 1.5  # log-odds
+SAME_THING = 1.7  # log-odds
 # The log-odds that two documents' figures are of one thing. A logistic regression on validation
-# clusters gave them, taking equal figures to be so. The last five were set by reading.
+# clusters gave them, taking equal figures to be so. The last seven were set by reading.
 LOG_ODDS = {
     "at all": -1.2,
     "cosine of the words around them": 2.0,
@@ -27,13 +27,14 @@ LOG_ODDS = {
     "a shared word after": 0.85,
     "ages": 1.3,
     "sums of money": 1.0,
-    "percentages": -0.5,
     "people": -0.85,
     "people with one fate": 2.0,
     "short sentences": 1.4,
     "different kinds": -3.0,
     "another time, place or subject": -3.5,
-    "far apart": -1.0,
+    "spans of time": -1.5,
+    "ages of unnamed people": -1.5,
+    "far apart": -1.5,
 }
 
 _SETTINGS = (  # when, where and whose: two sentences that differ in one are of two things
@@ -76,7 +77,8 @@ def _log_odds(a: Claim, b: Claim, unshared_values: int) -> float:
         "another time, place or subject": _settings_differ(a.sentence.text, b.sentence.text),
         "ages": is_age,
         "sums of money": a.figure.unit in ("$", "£", "€"),
-        "percentages": a.figure.unit == "%",
+        "spans of time": a.figure.unit in ("day", "week", "month", "year"),
+        "ages of unnamed people": is_age and a.kind.isdisjoint(b.kind),
         "people": a.thing == "people",
         "people with one fate": bool(a.fate) and a.fate == b.fate,
         "short sentences": max(len(a.terms), len(b.terms)) <= SHORT,

@@ -76,6 +76,7 @@ _OPENINGS = (
     re.compile(rf"(?:[\w.,'’/-]+ ){{0,5}}\([^()]{{2,25}}\) ?{_DASH}"),
     re.compile(rf"{_PLACE}(?:, [A-Z]\w+\.? \d+)? ?{_DASH}"),
     re.compile(rf"(?=[A-Z]{{4}}){_PLACE} ?(?:\([^()]+\) (?=[A-Z])|(?<= )(?=(?:The|An?) ))"),
+    re.compile(r"[A-Z]{4,}(?: [A-Z]+)?, [A-Z][a-z]{1,4}\. (?=[A-Z])"),
     re.compile(r'(?:[A-Z][\w.]+,? ){1,3}(?:[—–]|--) (?=[A-Z“"])(?!.*(?:[—–]|--))'),
     re.compile(f"(?i){'|'.join(_LABELS)}"),
     re.compile(r"CLOSE (?=[A-Z][a-z])|Advertisement (?!for|of|in)"),
