@@ -10,7 +10,7 @@ from graphsum.extractive.leaning import Leanings
 from graphsum.extractive.pagerank import Vector
 from graphsum.extractive.passages import Passage, places_of
 from graphsum.extractive.repeats import Repeats
-from graphsum.extractive.soundness import is_news, soundness
+from graphsum.extractive.soundness import is_news, is_reporting, soundness
 from graphsum.text.units import place_in_run
 
 # Tuned on validation clusters, by ROUGE and by reading.
@@ -28,9 +28,10 @@ OPENING_BREVITY = 0.6
 OPENING_RUN = 3  # sentences by which an opening is judged, each counting half as much as the last
 OPENING_WEIGHT = 3  # the power of a sentence's weight, when it is to open
 NEWS = 1.3  # factor for an opening that says when something happened, or who reports it
+TOP = 0.7  # share of the best worth that an opening must have, in text that is not news
 LATE_OPENING = 0.65  # what is left of an opening's worth for each sentence before it
-SHORTEST = 7  # words of a sentence that is taken for its own sake
-SCARCE = 2  # with fewer words than this many budgets, near repeats and any jump may fill it
+SHORTEST = 6  # words of a sentence that is taken for its own sake
+SCARCE = 2.2  # with fewer words than this many budgets, near repeats and any jump may fill it
 PARAGRAPH_WORDS = 25, 60  # before a break between documents, and before one inside a document
 
 
@@ -45,6 +46,7 @@ class Composer:
         self._documents = [sentence.document for sentence in sentences]
         self._places = places_of(sentences)
         self._weight = np.ones(len(sentences)) if weight is None else weight
+        self._is_reporting = is_reporting(sentences)
         self._sound = soundness(sentences)
         self._leanings, self._repeats = Leanings(sentences), Repeats(sentences)
         self._runs: dict[int, list[int]] = {}  # by document, in the order of their first use
@@ -73,6 +75,8 @@ class Composer:
         for ahead in range(1, OPENING_RUN):
             run[:-ahead] += worth[ahead:] * (documents[ahead:] == documents[:-ahead]) / 2**ahead
         run *= self._sound**2
+        if not self._is_reporting and worth[whole].max(initial=0) < TOP * worth.max():
+            return []
         run[whole] *= [NEWS if is_news(self._sentences[i].text) else 1 for i in whole.tolist()]
         for index in whole[np.argsort(-run[whole] * LATE_OPENING**places, kind="stable")]:
             if SHORTEST <= self._words[index] <= budget and self._can_open(int(index)):
@@ -98,7 +102,7 @@ class Composer:
             if needed and (words := self._words[needed].sum()) <= room:
                 score = worth[needed].sum() / words**BREVITY * self._flow(needed[0], is_strict)
                 is_last = room - words < SHORTEST_JUMP and needed[0] - 1 not in self._chosen()
-                if is_last and score < FILLER * self._score:
+                if is_last and self._is_reporting and score < FILLER * self._score:
                     continue
                 repeats = (self._repeats.is_repeat(other, is_strict) for other in needed)
                 if score > highest and not any(repeats):
@@ -142,7 +146,7 @@ class Composer:
         passed = self._places[index] if last is None else index - last - 1
         if not (self._runs and is_strict) or (run and not passed):
             return 1.0
-        if self._words[self._chosen()].sum() >= SETTLED:
+        if not self._is_reporting or self._words[self._chosen()].sum() >= SETTLED:
             return float(self._sound[index])
         is_slight = self._words[index] < SHORTEST_JUMP or self._sound[index] < 1
         if is_slight or self._leanings.needs_lead_in(index):

@@ -12,6 +12,7 @@ from graphsum.text.specifics import leaves_quote_open
 
 CHATTY = 0.4  # what is left of the worth of a sentence in which its writer or reader appears
 REPORT = 0.6  # mean soundness
+NEWS_SHARE = 0.1  # of sentences that say when, or who said so, from which a text is news
 LONGEST = 60  # words; a longer sentence is often a list, or several run together
 
 _QUOTED = re.compile(r'["“][^"“”]*["”]')
@@ -19,7 +20,10 @@ _CHATTY = re.compile(
     r"\b(?:I|i|[Ww]e|[Yy]our?|[Oo]ur|[Mm]y|me|[Ll]et.s)\b(?!\.|-[A-Z])|[?!]\W*$"
     r"|^(?:Please|Check|Think|Look|Imagine|Remember|Consider|Watch|See|Take|Don.t|For more|Here)\b"
 )
-_NEWS = re.compile(r"\b(?:\w+day|(?:this|last) (?:week|month)|sa(?:id|ys?)|according|announced)\b")
+_NEWS = re.compile(
+    r"\b(?:(?:[Mm]on|[Tt]ues|[Ww]ednes|[Tt]hurs|[Ff]ri|[Ss]atur|[Ss]un|yester)day|sa(?:id|ys?)"
+    r"|(?:this|last) (?:week|month)|according|announced)\b|表示|记者|周[一二三四五六日]"
+)
 _TRAILS_OFF = re.compile(r"(?:\.\.\.?|…)[\s\])]*$")
 _SINGLE_OPEN, _SINGLE_CLOSE = re.compile(r"(?<!\w)['‘] ?\w"), re.compile(r"[.!?] ?['’]$")
 _GARBLED = re.compile(
@@ -40,11 +44,17 @@ def soundness(sentences: Sequence[Passage]) -> Vector:
     if sum(bool(_INNER_CAPITAL.search(s.text)) for s in sentences) > len(sentences) / 3:
         whole &= [not _LOWER_START.match(sentence.text) for sentence in sentences]
     whole &= [not (sentence.text.isupper() and sentence.text.isascii()) for sentence in sentences]
-    return whole * np.where(chatty, CHATTY, 1) * np.minimum(LONGEST / np.maximum(words, 1), 1) ** 2
+    penalty = CHATTY if is_reporting(sentences) else 1  # reviews and papers are written that way
+    return whole * np.where(chatty, penalty, 1) * np.minimum(LONGEST / np.maximum(words, 1), 1) ** 2
 
 
 def is_news(sentence: str) -> bool:
     return bool(_NEWS.search(sentence))
+
+
+def is_reporting(sentences: Sequence[Passage]) -> bool:
+    """Whether they read like news, which puts what matters first."""
+    return sum(is_news(sentence.text) for sentence in sentences) >= NEWS_SHARE * len(sentences)
 
 
 def is_report(sentences: Sequence[Passage]) -> bool:
