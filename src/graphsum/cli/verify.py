@@ -11,13 +11,13 @@ from graphsum.errors import UserError
 from graphsum.settings.base import Flag, validated
 from graphsum.settings.output import JsonSwitch
 from graphsum.settings.reading import CandidateSettings
-from graphsum.settings.run import Hardware
+from graphsum.settings.run import Arithmetic
 
 if TYPE_CHECKING:
     from graphsum.corpus import Cluster
 
 
-class Options(JsonSwitch, CandidateSettings, Hardware):
+class Options(JsonSwitch, CandidateSettings, Arithmetic):
     """The summaries and their sources."""
 
     inputs: Annotated[list[Path], Flag.POSITIONAL]

@@ -35,7 +35,7 @@ SPARE_IDS = 10  # that a rewriting may have beyond its source's
 class SummaryGenerator:
     def __init__(self, model: SummaryModel, tokenizer: Tokenizer, settings: Settings) -> None:
         """Takes the model over: its weights are rearranged for decoding."""
-        model.prepare_for_decoding()
+        model.prepare_for_decoding(int8=settings.compute_type == "int8")
         self._model, self._settings = model, settings
         self.search = BeamSearch(settings, tokenizer)
         self._most_clusters: int | None = None  # known once memory has run out

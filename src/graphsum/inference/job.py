@@ -58,7 +58,7 @@ class InferenceJob:
 
     def fingerprint(self) -> str:
         """Equal for two jobs only if they give the same summaries."""
-        deciding = SearchSettings.model_fields.keys() - {"decode_batch_size"}
+        deciding = SearchSettings.model_fields.keys() - {"decode_batch_size"} | {"compute_type"}
         files = sorted(self.checkpoint.folder.iterdir())
         identity = [
             self.settings.model_dump(mode="json", include={"model", *deciding}),

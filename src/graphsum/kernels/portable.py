@@ -23,9 +23,16 @@ def linear(states: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
     return F.linear(states, weight, bias)
 
 
-def pack_weight(weight: Tensor, transposed: bool = False) -> Tensor:
-    """`weight`, or its transpose, in the layout that `linear` reads fastest. It cannot train."""
-    return weight.t().contiguous() if transposed else weight
+def pack_weight(weight: Tensor, transposed: bool = False, int8: bool = False) -> Tensor:
+    """`weight`, or its transpose, in the layout that `linear` reads fastest. It cannot train.
+
+    `int8` rounds each column to 255 levels. The fused `linear` then rounds each row of states too.
+    """
+    weight = weight.t().contiguous() if transposed else weight
+    if not int8:
+        return weight
+    step = weight.abs().max(0).clip(min=1e-30) / 127
+    return paddle.round(weight / step) * step
 
 
 def dropout(states: Tensor, rate: float) -> Tensor:
@@ -34,6 +41,10 @@ def dropout(states: Tensor, rate: float) -> Tensor:
 
 def linear_relu(states: Tensor, weight: Tensor, bias: Tensor, rate: float) -> Tensor:
     return dropout(F.relu(linear(states, weight, bias)), rate)
+
+
+def linear_gelu(states: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+    return F.gelu(linear(states, weight, bias))
 
 
 def layer_norm(states: Tensor, weight: Tensor, bias: Tensor, epsilon: float) -> Tensor:

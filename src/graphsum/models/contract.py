@@ -65,6 +65,15 @@ class SentenceDecoding(Decoding, Protocol):
         """
 
 
+def prepare_layers(network: nn.Layer, int8: bool) -> None:
+    """Rearrange the weights for fast decoding. Afterwards they cannot train or be saved."""
+    network.eval()
+    with paddle.no_grad():
+        for layer in network.sublayers():  # each before its sublayers
+            if hasattr(layer, "prepare_for_decoding"):
+                layer.prepare_for_decoding(int8)
+
+
 class SummaryModel(nn.Layer):
     def __init__(self, settings: ModelSettings, tokenizer: Tokenizer) -> None:
         super().__init__()
@@ -97,13 +106,8 @@ class SummaryModel(nn.Layer):
             log_probs = (1 - self.label_smoothing) * log_probs + self.label_smoothing * mean
         return -paddle.sum(log_probs * weights)
 
-    def prepare_for_decoding(self) -> None:
-        """Rearrange the weights for fast decoding. Afterwards they cannot train or be saved."""
-        self.eval()
-        with paddle.no_grad():
-            for layer in self.sublayers():  # each before its sublayers
-                if hasattr(layer, "prepare_for_decoding"):
-                    layer.prepare_for_decoding()
+    def prepare_for_decoding(self, int8: bool = False) -> None:
+        prepare_layers(self, int8)
 
     def pretrained_parameters(self) -> dict[str, Tensor]:
         """Those that a pretrained model fills, by name. They have a schedule of their own."""

@@ -86,8 +86,8 @@ class WordEmbedding(nn.Layer):
         )
         return at_label.reshape(shape), mean.reshape(shape)
 
-    def prepare_for_decoding(self) -> None:
-        self._packed = kernels.pack_weight(self._table(), transposed=True)
+    def prepare_for_decoding(self, int8: bool) -> None:
+        self._packed = kernels.pack_weight(self._table(), transposed=True, int8=int8)
 
     def _table(self) -> Tensor:
         return self.weight if self.output_weight is None else self.output_weight.t()

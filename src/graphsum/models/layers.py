@@ -13,6 +13,8 @@ from graphsum.models.config import TransformerConfig, truncated_normal
 
 Initializer = nn.initializer.Initializer
 
+NARROW = 64  # a matrix with a shorter side gains nothing from 8 bits
+
 
 class Linear(nn.Layer):
     no_decay = ("bias",)
@@ -30,8 +32,8 @@ class Linear(nn.Layer):
         bias = paddle.zeros([self.outputs]) if self.bias is None else self.bias
         return kernels.linear(states, self.weight, bias)
 
-    def prepare_for_decoding(self) -> None:
-        weight = kernels.pack_weight(self.weight)
+    def prepare_for_decoding(self, int8: bool) -> None:
+        weight = kernels.pack_weight(self.weight, int8=int8 and min(self.weight.shape) >= NARROW)
         del self.weight
         self.weight = weight
         if self.bias is None:
@@ -97,7 +99,7 @@ class FeedForward(SubLayer):
     def forward(self, states: Tensor) -> Tensor:
         normed, expand = self.pre_norm(states), self.expand
         if self.gelu:
-            inner = self.drop(F.gelu(expand(normed)))
+            inner = self.drop(kernels.linear_gelu(normed, expand.weight, expand.bias))
         else:
             inner = kernels.linear_relu(normed, expand.weight, expand.bias, self.hidden_rate())
         return self.add_residual(states, self.contract(inner))

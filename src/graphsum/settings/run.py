@@ -1,5 +1,7 @@
 """What belongs to one command rather than to a model: paths, hardware and output."""
 
+from typing import Literal
+
 from pydantic import PositiveFloat, PositiveInt
 
 from graphsum.settings.base import Group, OptionalPath
@@ -32,7 +34,14 @@ class Hardware(Group):
     """Compute on the GPU. Default: when there is one."""
 
 
-class DeviceMemory(Hardware):
+class Arithmetic(Hardware):
+    """Hardware."""
+
+    compute_type: Literal["float32", "int8"] = "float32"
+    """For decoding and verifying. int8 is faster on a CPU, and changes some words."""
+
+
+class DeviceMemory(Arithmetic):
     """Hardware."""
 
     device_memory: PositiveFloat | None = None

@@ -6,7 +6,7 @@ from graphsum.settings.base import Group, OptionalPath
 from graphsum.settings.data import GraphKind, ParagraphChoice
 from graphsum.settings.download import DownloadSettings
 from graphsum.settings.pretrained import EncoderChoice
-from graphsum.settings.run import ConfigSettings, Hardware
+from graphsum.settings.run import ConfigSettings, Arithmetic
 from graphsum.settings.search import SearchSettings
 
 DEFAULT_WORDS = 200
@@ -21,7 +21,7 @@ class Request(Group):
     """What it should be about."""
 
 
-class ModelOptions(SearchSettings, Hardware, ConfigSettings, EncoderChoice, DownloadSettings):
+class ModelOptions(SearchSettings, Arithmetic, ConfigSettings, EncoderChoice, DownloadSettings):
     """What the model reads. A checkpoint's own settings replace the defaults below."""
 
     graph_type: GraphKind | None = None

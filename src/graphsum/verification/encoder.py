@@ -9,6 +9,7 @@ from graphsum.checkpoints.huggingface import pretrained_weights
 from graphsum.checkpoints.pretrained import encoder_config
 from graphsum.checkpoints.tensor_files import safetensors_files
 from graphsum.data.batching import Array, Readable, packed
+from graphsum.models.contract import prepare_layers
 from graphsum.models.pretrained.bert import Bert
 from graphsum.models.settings import FineTuningSettings
 from graphsum.models.weights import blank_weights
@@ -20,7 +21,7 @@ AT_ONCE = 8  # texts
 
 
 class TextEncoder:
-    def __init__(self, name: str, layers: int | None = None) -> None:
+    def __init__(self, name: str, layers: int | None = None, int8: bool = False) -> None:
         """`name` is a Hugging Face name or a folder. Only its first `layers` run."""
         self.stored_config = encoder_config(name)
         chosen = {"encoder": name, "encoder_config": self.stored_config, "max_para_len": 1}
@@ -34,7 +35,7 @@ class TextEncoder:
         for key, values in pretrained_weights(self.files, self.config.family, shapes):
             parameters[key].set_value(values)
         network.layers = paddle.nn.LayerList(list(network.layers)[:layers])
-        network.eval()
+        prepare_layers(network, int8)
 
     def __call__(self, texts: Sequence[Sequence[int]]) -> Iterator[Array]:
         """The last states of each text, [its ids, width]. The ids include the marks around it."""

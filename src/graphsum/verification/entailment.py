@@ -13,8 +13,8 @@ LONGEST = 200  # ids of a premise or a claim
 
 
 class Entailment:
-    def __init__(self, model: str) -> None:
-        self._encoder = TextEncoder(model)
+    def __init__(self, model: str, int8: bool = False) -> None:
+        self._encoder = TextEncoder(model, int8=int8)
         self._hidden, self._output = (
             [
                 read_tensor(self._encoder.files[0], f"classifier.{name}.{part}")

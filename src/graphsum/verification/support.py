@@ -13,7 +13,7 @@ from graphsum.evaluation.splitting import any_marked, summary_sentences
 from graphsum.evaluation.tokens import Tokens
 from graphsum.extractive import sentences_of
 from graphsum.runtime import start_paddle
-from graphsum.settings.run import Hardware
+from graphsum.settings.run import Arithmetic
 from graphsum.settings.scoring import LEAST_SUPPORT
 from graphsum.text.paragraphs import split_paragraphs
 from graphsum.text.sentences import split_sentences
@@ -31,12 +31,12 @@ class Verdict(NamedTuple):
 
 
 class Verifier:
-    def __init__(self, hardware: Hardware | None = None) -> None:
-        hardware = hardware or Hardware()
+    def __init__(self, hardware: Arithmetic | None = None) -> None:
+        hardware = hardware or Arithmetic()
         start_paddle(hardware.use_cuda, hardware.threads)
         from graphsum.verification.entailment import Entailment
 
-        self._entailment = Entailment(MODEL)
+        self._entailment = Entailment(MODEL, int8=hardware.compute_type == "int8")
 
     def judge(self, claims: Sequence[str], sources: SourceIndex) -> list[Verdict]:
         found = list(map(sources.evidence, claims))

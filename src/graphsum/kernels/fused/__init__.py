@@ -23,8 +23,8 @@ def linear(states: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
     return run("graphsum_linear", states, weight, bias)[0]
 
 
-def pack_weight(weight: Tensor, transposed: bool = False) -> Tensor:
-    return run("graphsum_pack", weight, transposed)[0]
+def pack_weight(weight: Tensor, transposed: bool = False, int8: bool = False) -> Tensor:
+    return run("graphsum_pack", weight, transposed, int8)[0]
 
 
 def dropout(states: Tensor, rate: float) -> Tensor:
@@ -35,6 +35,12 @@ def linear_relu(states: Tensor, weight: Tensor, bias: Tensor, rate: float) -> Te
     if _decoding() and not rate:
         return run("graphsum_linear_relu", states, weight, bias)[0]
     return run("graphsum_relu_drop", linear(states, weight, bias), _seed(rate), rate)[0]
+
+
+def linear_gelu(states: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+    if _decoding():
+        return run("graphsum_linear_gelu", states, weight, bias)[0]
+    return paddle.nn.functional.gelu(linear(states, weight, bias))
 
 
 def layer_norm(states: Tensor, weight: Tensor, bias: Tensor, epsilon: float) -> Tensor:

@@ -19,8 +19,8 @@ from graphsum.files.cache import cache_folder
 from graphsum.host.cpu import cpu_description
 
 SOURCES = Path(__file__).parent
-FLAGS = "-std=c++17 -O3 -march=native -ffp-contract=fast -fopenmp -fPIC -shared -Wall -Wextra"
-FLAGS += " -fvisibility-inlines-hidden -fno-semantic-interposition"
+FLAGS = "-std=c++17 -O3 -march=native -ffp-contract=fast -fopenmp-simd -pthread -fPIC -shared"
+FLAGS += " -Wall -Wextra -fvisibility-inlines-hidden -fno-semantic-interposition"
 
 
 class BuildError(Exception):
@@ -55,7 +55,7 @@ def _library() -> Path:
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(library.with_suffix(".lock")):
             if not library.exists():  # another process may have built it meanwhile
-                _compile([*compiler, *_openmp_flags(version)], library)
+                _compile(compiler, library)
     return library
 
 
@@ -72,12 +72,6 @@ def _version(compiler: list[str]) -> bytes:
     """The first line only: the others follow the locale and the place of installation."""
     result = subprocess.run([*compiler, "--version"], capture_output=True, check=False)
     return result.stdout.partition(b"\n")[0]
-
-
-def _openmp_flags(version: bytes) -> list[str]:
-    # Clang's runtime and Intel's, which Paddle loads, are one code base, and refuse to both start.
-    shared = b"clang" in version and Path(paddle.sysconfig.get_lib(), "libiomp5.so").exists()
-    return ["-fopenmp=libiomp5"] if shared else []
 
 
 def _compile(compiler: list[str], library: Path) -> None:

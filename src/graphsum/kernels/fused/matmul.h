@@ -30,16 +30,27 @@ constexpr int TILE_VECTORS = REGISTERS / 8;
 constexpr Index PANEL = TILE_VECTORS * LANES;         // columns of B that are packed together
 constexpr Index BLOCK_ROWS = 384, BLOCK_DEPTH = 256;  // a block of A stays in the L2 cache
 
-template <int Rows, int Vectors>
-void tile(Index rows, Index depth, Matrix a, Matrix b, Output c, bool add) {
+// A right-hand side whose rows are contiguous, in floats or in halves.
+template <class Number>
+struct Stored {
+  const Number* data;
+  Index row_stride;
+
+  Stored from(Index row, Index column) const { return {data + row * row_stride + column, row_stride}; }
+};
+
+// Meanwhile it fetches `depth` cache lines from `ahead`, so that memory and arithmetic overlap.
+template <int Rows, int Vectors, class Right>
+void tile(Index rows, Index depth, Matrix a, Right b, Output c, bool add, const float* ahead) {
   if constexpr (Rows > 1)
-    if (rows < Rows) return tile<Rows - 1, Vectors>(rows, depth, a, b, c, add);
+    if (rows < Rows) return tile<Rows - 1, Vectors>(rows, depth, a, b, c, add, ahead);
   Floats sums[Rows][Vectors], right[Vectors];
 #pragma GCC unroll 32
   for (int i = 0; i < Rows * Vectors; ++i)
     sums[i / Vectors][i % Vectors] =
         add ? load(c.row(i / Vectors) + i % Vectors * LANES) : splat(0);
   for (Index k = 0; k < depth; ++k) {
+    if (ahead) __builtin_prefetch(ahead + k * LINE, 0, 2);
 #pragma GCC unroll 4
     for (int v = 0; v < Vectors; ++v) right[v] = load(b.data + k * b.row_stride + v * LANES);
 #pragma GCC unroll 32
@@ -51,15 +62,21 @@ void tile(Index rows, Index depth, Matrix a, Matrix b, Output c, bool add) {
     store(c.row(i / Vectors) + i % Vectors * LANES, sums[i / Vectors][i % Vectors]);
 }
 
+// Each of the first tiles of a panel fetches its part of the `next` one.
+inline const float* part_to_fetch(const float* next, Index tile, Index depth) {
+  return next && tile * LINE < PANEL ? next + tile * depth * LINE : nullptr;
+}
+
 // C = A B, or C += A B, in place: rows of B and C are contiguous, in whole vectors.
-template <int Vectors = TILE_VECTORS>
-void multiply(Index rows, Index columns, Index depth, Matrix a, Matrix b, Output c, bool add) {
+template <int Vectors = TILE_VECTORS, class Right = Matrix>
+void multiply(Index rows, Index columns, Index depth, Matrix a, Right b, Output c, bool add,
+              const float* next = nullptr) {
   constexpr int Rows = 2 * Vectors > TILE_VECTORS ? 6 : 8;
   Index column = 0;
   for (; column + Vectors * LANES <= columns; column += Vectors * LANES)
     for (Index row = 0; row < rows; row += Rows)
       tile<Rows, Vectors>(rows - row, depth, a.from(row), b.from(0, column), c.from(row, column),
-                          add);
+                          add, part_to_fetch(next, row / Rows, depth));
   if constexpr (Vectors > 1)
     if (column < columns)
       multiply<Vectors - 1>(rows, columns - column, depth, a, b.from(0, column), c.from(0, column),
@@ -107,8 +124,8 @@ inline void copy(Index rows, Index columns, Index padded, Matrix from, Output to
 }
 
 // C += A B for one panel of B. A last, narrow panel goes through scratch memory.
-inline void add_panel(Index rows, Index columns, Index depth, Matrix a, Matrix panel, Output c) {
-  if (columns % LANES == 0) return multiply(rows, columns, depth, a, panel, c, true);
+inline void add_panel(Index rows, Index columns, Index depth, Matrix a, Matrix panel, Output c, const float* next) {
+  if (columns % LANES == 0) return multiply(rows, columns, depth, a, panel, c, true, next);
   thread_local Scratch scratch;
   const Output edge{scratch.get(rows * PANEL), PANEL};
   copy(rows, columns, round_up(columns, LANES), c.read(), edge);
@@ -134,18 +151,22 @@ inline Weights pack_weights(Index depth, Index columns, Matrix matrix, Scratch& 
   return {{packed, columns}, true};
 }
 
+enum class Activation { NONE, RELU, GELU };
+
 // What C holds before the product is added, and what is done to the sum.
 struct Start {
   const float* bias = nullptr;  // one value a column; zeros when absent
   bool keep = false;            // leave C as it is
-  bool relu = false;            // while the block is still in this core's cache
+  Activation activation{};      // while the block is still in this core's cache
 };
 
-inline void rectify(Index rows, Index columns, Output c) {
+inline void activate(Activation activation, Index rows, Index columns, Output c) {
+  if (activation == Activation::NONE) return;
   for (Index row = 0; row < rows; ++row)
     for (Index i = 0; i < columns; i += LANES) {
       const Floats value = load(c.row(row) + i, columns - i, 0);
-      store(c.row(row) + i, value <= 0 ? Floats{} : value, columns - i);
+      const Floats rectified = value <= 0 ? Floats{} : value;
+      store(c.row(row) + i, activation == Activation::GELU ? gelu(value) : rectified, columns - i);
     }
 }
 
@@ -169,25 +190,33 @@ inline void product_block(Index rows, Index first, Index end, Index depth, Matri
       }
       if (!b.packed) copy(span, columns, round_up(columns, LANES), b.matrix.from(k, column), panel);
       const Matrix ready{b.matrix.data + column * depth + k * PANEL, PANEL};
-      add_panel(rows, columns, span, left, b.packed ? ready : panel.read(), out);
-      if (start.relu && k + span == depth) rectify(rows, columns, out);
+      const float* next = b.packed ? ready.data + depth * PANEL : nullptr;
+      add_panel(rows, columns, span, left, b.packed ? ready : panel.read(), out, next);
+      if (k + span == depth) activate(start.activation, rows, columns, out);
     }
   }
 }
 
-// C = start + A B, on all threads.
-inline void product(Index rows, Index columns, Index depth, Matrix a, Weights b, Output c,
-                    Start start = {}) {
+// block(its first row, its rows, its first column, the end of its columns), on all threads.
+template <class Block>
+void share_product(Index rows, Index columns, Index depth, const Block& block) {
   if (rows == 0 || columns == 0) return;
-  const Index workers = rows * columns * depth < 200'000 ? 1 : threads;
+  const Index workers = std::max<Index>(rows, 8) * columns * depth < 100'000 ? 1 : threads;
   const Index down = divide_up(rows, BLOCK_ROWS), height = divide_up(rows, down);
   const Index across = down % workers == 0 || down > 8 * workers ? 1 : workers;
   const Index width = round_up(divide_up(columns, across), PANEL);
   parallel_for(down * across, [&](Index task) {
     const Index row = task / across * height, first = task % across * width;
     if (row < rows && first < columns)
-      product_block(std::min(height, rows - row), first, std::min(columns, first + width), depth,
-                    a.from(row), b, c.from(row), start);
+      block(row, std::min(height, rows - row), first, std::min(columns, first + width));
+  });
+}
+
+// C = start + A B
+inline void product(Index rows, Index columns, Index depth, Matrix a, Weights b, Output c,
+                    Start start = {}) {
+  share_product(rows, columns, depth, [&](Index row, Index height, Index first, Index end) {
+    product_block(height, first, end, depth, a.from(row), b, c.from(row), start);
   });
 }
 

@@ -1,13 +1,14 @@
-// Vectors of floats as wide as this CPU has them, and the threads that share the work.
+// Vectors of floats as wide as this CPU has them.
 #pragma once
 
 #include <algorithm>
-#include <atomic>
 #include <cmath>
 #include <cstdint>
 #include <numeric>
 #include <utility>
 #include <vector>
+
+#include "threads.h"
 
 // Any width compiles on any CPU, so the tests set it with -D.
 #ifndef GRAPHSUM_LANES
@@ -27,10 +28,9 @@
 
 namespace graphsum {
 
-using Index = int64_t;
-
 constexpr int LANES = GRAPHSUM_LANES, REGISTERS = LANES == 16 ? 32 : 16;
 
+constexpr Index LINE = 16;  // floats in a cache line
 constexpr float LOWEST = -1e30f;
 
 using Floats = float __attribute__((vector_size(4 * LANES)));
@@ -44,6 +44,25 @@ struct __attribute__((packed, may_alias)) Unaligned {
 inline Floats splat(float value) { return value - Floats{}; }
 inline Floats load(const float* from) { return reinterpret_cast<const Unaligned*>(from)->value; }
 inline void store(float* to, Floats value) { reinterpret_cast<Unaligned*>(to)->value = value; }
+
+// The upper half of a float, as bfloat16 has it. Keys and values can be kept so.
+using Half = uint16_t;
+using Halves = Half __attribute__((vector_size(2 * LANES)));
+
+inline Floats load(const Half* from) {
+  Halves halves;
+  __builtin_memcpy(&halves, from, sizeof halves);
+#ifdef GRAPHSUM_MASKED_MOVES  // GCC would widen each half of the vector alone
+  return (Floats)((Bits)_mm512_maskz_cvtepu16_epi32(-1, (__m256i)halves) << 16);
+#else
+  return (Floats)(__builtin_convertvector(halves, Bits) << 16);
+#endif
+}
+
+inline void store(Half* to, Floats value) {
+  const Halves halves = __builtin_convertvector(((Bits)value + 0x8000) >> 16, Halves);
+  __builtin_memcpy(to, &halves, sizeof halves);
+}
 
 // At most `count` lanes from memory, and `rest` in the others.
 inline Floats load(const float* from, Index count, float rest) {
@@ -97,6 +116,8 @@ float reduce_lanes(Floats value, Combine combine, Lanes<Lane...> lanes) {
 
 inline Floats larger(Floats a, Floats b) { return a > b ? a : b; }
 
+inline Floats abs(Floats x) { return (Floats)((Bits)x & 0x7FFFFFFF); }
+
 inline float lane_sum(Floats value) {
   return reduce_lanes(
       value, [](Floats a, Floats b) { return a + b; }, EACH_LANE);
@@ -120,6 +141,16 @@ inline Floats exp(Floats x) {
 inline Floats tanh(Floats x) {
   const Floats decay = exp(-2 * larger(x, -x)), size = (1 - decay) / (1 + decay);
   return x < 0 ? -size : size;
+}
+
+// With erfc by Abramowitz and Stegun's 7.1.26, to 1.5e-7.
+inline Floats gelu(Floats x) {
+  const Floats z = abs(x) * 0.70710678f, t = 1 / (1 + 0.3275911f * z);
+  Floats series = splat(1.061405429f);
+  for (float term : {-1.453152027f, 1.421413741f, -0.284496736f, 0.254829592f})
+    series = series * t + term;
+  const Floats tail = 0.5f * series * t * exp(-z * z);
+  return x * (x < 0 ? tail : 1 - tail);
 }
 
 inline float highest_of(const float* values, Index count) {
@@ -181,43 +212,6 @@ struct Dropout {
     return hash >= threshold ? splat(scale) : Floats{};
   }
 };
-
-inline Index divide_up(Index count, Index size) { return (count + size - 1) / size; }
-inline Index round_up(Index count, Index size) { return divide_up(count, size) * size; }
-
-inline int threads = 1;
-
-// One compiled copy serves one thread and many: two copies can round differently, by where the
-// compiler fuses a multiplication with an addition.
-template <class Task>
-#if __has_attribute(noclone)
-__attribute__((noclone))
-#endif
-__attribute__((noinline)) void
-run_task(const Task& task, Index index) {
-  task(index);
-}
-
-// Each task writes its own outputs, so results do not depend on the number of threads.
-template <class Task>
-void parallel_for(Index count, const Task& task) {
-  if (count <= 1 || threads == 1) {
-    for (Index index = 0; index < count; ++index) run_task(task, index);
-    return;
-  }
-  // Not schedule(dynamic), for which a new Clang needs more than Paddle's OpenMP runtime has.
-  std::atomic<Index> next{0};
-#pragma omp parallel num_threads(threads)
-  for (Index index = next++; index < count; index = next++) run_task(task, index);
-}
-
-// task(first, end) over [0, count), in pieces of `size`.
-template <class Task>
-void parallel_ranges(Index count, Index size, const Task& task) {
-  if (count == 0) return;
-  parallel_for(divide_up(count, size),
-               [&](Index piece) { task(piece * size, std::min(count, (piece + 1) * size)); });
-}
 
 // Memory that a thread keeps from call to call, aligned to a cache line.
 class Scratch {

@@ -98,7 +98,7 @@ class HierarchicalGraphAttention(Block):
         contexts = self.paragraph_output(global_context), self.token_output(local_context)
         return states + self.drop(equations.merged_context(*contexts, self.merge)), beta
 
-    def prepare_for_decoding(self) -> None:
+    def prepare_for_decoding(self, int8: bool) -> None:
         """Nothing but linear maps lies between the two contexts and the result: make them one."""
         outputs = self.paragraph_output, self.token_output
         biases = paddle.concat([output.bias for output in outputs])

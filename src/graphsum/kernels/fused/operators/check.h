@@ -80,7 +80,6 @@ class Check {
     that(tensor.numel() == 0 || tensor.is_contiguous(), name, " is not contiguous");
   }
 
- private:
   __attribute__((noinline)) Shape shaped(const char* name, In tensor, Type type,
                                          const Shape& wanted) const {
     stored(name, tensor, type);
@@ -91,6 +90,7 @@ class Check {
     return shape;
   }
 
+ private:
   template <class... Parts>
   [[noreturn]] __attribute__((noinline, cold)) void fail(const Parts&... message) const {
     std::ostringstream text;

@@ -1,33 +1,52 @@
 // The operators for linear layers, layer normalisation and dropout.
 #pragma once
 
+#include "../quantized.h"
 #include "../rows.h"
 #include "check.h"
 
 namespace graphsum {
 
+inline Shape quantized_shape(Index inputs, Index outputs) {
+  return {divide_up(outputs, PANEL), divide_up(inputs, 4) + QUANTIZED_EXTRA, PANEL};
+}
+
+inline float* bits(In tensor) { return (float*)tensor.data<int32_t>(); }
+
 // `weight` is [inputs, outputs], or what `pack` made of that.
-inline Tensors affine(const Check& check, In x, In weight, In bias, bool relu) {
+inline Tensors affine(const Check& check, In x, In weight, In bias, Activation activation) {
   const Shape shape = check.float_rows("states", x);
   const Index inputs = shape.back(), outputs = check.floats("bias", bias, {ANY})[0];
   const bool packed = weight.defined() && rank(weight) == 3;
-  check.floats("weight", weight,
-               packed ? Shape{divide_up(outputs, PANEL), inputs, PANEL} : Shape{inputs, outputs});
+  const bool quantized = packed && weight.dtype() == Type::INT32;
+  if (quantized)
+    check.shaped("weight", weight, Type::INT32, quantized_shape(inputs, outputs));
+  else
+    check.floats("weight", weight,
+                 packed ? Shape{divide_up(outputs, PANEL), inputs, PANEL} : Shape{inputs, outputs});
   check.that(outputs > 0, "there are no outputs");
   Tensor y = make(with_last(shape, outputs));
-  const Weights weights{{in(weight), outputs}, packed};
-  product(rows(x), outputs, inputs, {in(x), inputs}, weights, {out(y), outputs},
-          {in(bias), false, relu});
+  const Matrix states{in(x), inputs};
+  if (quantized)
+    quantized_product(rows(x), outputs, inputs, states, bits(weight), {out(y), outputs}, in(bias),
+                      activation);
+  else
+    product(rows(x), outputs, inputs, states, {{in(weight), outputs}, packed}, {out(y), outputs},
+            {in(bias), false, activation});
   return {y};
 }
 
 inline Tensors linear(In x, In weight, In bias) {
-  return affine(Check("linear"), x, weight, bias, false);
+  return affine(Check("linear"), x, weight, bias, Activation::NONE);
 }
 
-// For decoding: it has no gradient.
+// For decoding: these two have no gradient.
 inline Tensors linear_relu(In x, In weight, In bias) {
-  return affine(Check("linear_relu"), x, weight, bias, true);
+  return affine(Check("linear_relu"), x, weight, bias, Activation::RELU);
+}
+
+inline Tensors linear_gelu(In x, In weight, In bias) {
+  return affine(Check("linear_gelu"), x, weight, bias, Activation::GELU);
 }
 
 inline Tensors linear_backward(In x, In weight, In bias, In dy) {
@@ -50,10 +69,15 @@ inline Shapes linear_shape(const Shape& x, const Shape&, const Shape& bias) {
   return {with_last(x, bias[0])};
 }
 
-inline Tensors pack(In weight, bool transposed) {
+inline Tensors pack(In weight, bool transposed, bool quantized) {
   const Shape shape = Check("pack").floats("weight", weight, {ANY, ANY});
   const Index inputs = shape[transposed], outputs = shape[!transposed];
   const Matrix stored{in(weight), shape[1]}, matrix = transposed ? stored.transposed() : stored;
+  if (quantized) {
+    Tensor packed = make(quantized_shape(inputs, outputs), Type::INT32);
+    quantize_panels(inputs, outputs, matrix, bits(packed));
+    return {packed};
+  }
   Tensor packed = make({divide_up(outputs, PANEL), inputs, PANEL});
   pack_panels(inputs, outputs, matrix, out(packed));
   return {packed};
@@ -116,10 +140,15 @@ PD_BUILD_OP(graphsum_linear_relu)
     .Outputs({"Y"})
     .KERNEL(linear_relu);
 
+PD_BUILD_OP(graphsum_linear_gelu)
+    .Inputs({"X", "Weight", "Bias"})
+    .Outputs({"Y"})
+    .KERNEL(linear_gelu);
+
 PD_BUILD_OP(graphsum_pack)
     .Inputs({"Weight"})
     .Outputs({"Packed"})
-    .Attrs({"transposed: bool"})
+    .Attrs({"transposed: bool", "quantized: bool"})
     .KERNEL(pack);
 
 PD_BUILD_OP(graphsum_norm)
