@@ -21,13 +21,13 @@ BREVITY = 0.9  # worth is divided by the words to this power
 NEW_DOCUMENT = 0.9  # what is left of the worth of a jump to another document
 SKIP = 0.45  # the worth of a jump is divided by the sentences that it passes, plus 1, to this power
 SETTLED = 150  # words after which a reader knows the story well enough to follow any jump
-SHORTEST_JUMP = 11  # words of a sentence that is jumped to
+SHORTEST_JUMP = 13  # words of a sentence that is jumped to
 FILLER = 0.85  # share of the last choice's score under which a jump to the end only fills
 OPENING_PLACES = 4  # the first sentences of a document, of which one may open the summary
 OPENING_BREVITY = 0.6
 OPENING_RUN = 3  # sentences by which an opening is judged, each counting half as much as the last
 OPENING_WEIGHT = 3  # the power of a sentence's weight, when it is to open
-NEWS = 1.3  # factor for an opening that says when something happened, or who reports it
+NEWS = 1.5  # factor for an opening that says when something happened, or who reports it
 TOP = 0.7  # share of the best worth that an opening must have, in text that is not news
 LATE_OPENING = 0.65  # what is left of an opening's worth for each sentence before it
 SHORTEST = 6  # words of a sentence that is taken for its own sake
@@ -102,7 +102,7 @@ class Composer:
             if needed and (words := self._words[needed].sum()) <= room:
                 score = worth[needed].sum() / words**BREVITY * self._flow(needed[0], is_strict)
                 is_last = room - words < SHORTEST_JUMP and needed[0] - 1 not in self._chosen()
-                if is_last and self._is_reporting and score < FILLER * self._score:
+                if is_last and self._is_opening_up() and score < FILLER * self._score:
                     continue
                 repeats = (self._repeats.is_repeat(other, is_strict) for other in needed)
                 if score > highest and not any(repeats):
@@ -146,12 +146,16 @@ class Composer:
         passed = self._places[index] if last is None else index - last - 1
         if not (self._runs and is_strict) or (run and not passed):
             return 1.0
-        if not self._is_reporting or self._words[self._chosen()].sum() >= SETTLED:
+        if not self._is_opening_up():
             return float(self._sound[index])
         is_slight = self._words[index] < SHORTEST_JUMP or self._sound[index] < 1
         if is_slight or self._leanings.needs_lead_in(index):
             return 0.0
         return float((1 if run else NEW_DOCUMENT) / (1 + passed) ** SKIP)
+
+    def _is_opening_up(self) -> bool:
+        """Whether the reader is still learning the story, which news tells in order."""
+        return self._is_reporting and bool(self._words[self._chosen()].sum() < SETTLED)
 
     def _take(self, indices: Sequence[int]) -> int:
         """Returns their words."""

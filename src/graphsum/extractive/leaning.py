@@ -15,7 +15,7 @@ _QUOTED = re.compile(r'["“][^"“”]*(?:["”]|$)')
 _OPENS_BACK = re.compile(
     r"""\W*(?:
         such | both | neither | either | another | others? | second | third | next | plus | or | nor
-      | the\ (?:two|three|four|pair)\b | among\ (?:th[eo]se|them) | here
+      | the\ (?:two|three|four|pair)\b | of\ the\ \d+ | among\ (?:th[eo]se|them) | here
       | there(?!\W*(?:is|are|was|were|ha|will|s\b)) | which | because | not | no, | yes | well,
       | thanks | even | after\ all | of\ course | rather | worse | specifically | based\ on
       | in\ (?:turn|all|short) | (?:when\ )?asked | (?:once\ )?again | eventually | soon
@@ -34,7 +34,8 @@ _POINTS_BACK = re.compile(
     )
     | \b(?:added|adds|continued|continues|went\ on)(?:\ that|\ to\ say|[.:,])
     | \b(?:
-        these | those(?!\ who) | at\ the\ time | the\ (?:latter|other|same) | as\ well[.,] | did\ so
+        that(?=[.,]|\ (?:as|to|with)\b) | these | those(?!\ who) | at\ the\ time
+      | the\ (?:latter|other|same) | as\ well[.,] | did\ so
       | th(?:at|e\ next|e\ following)\ (?:day|night|time|year|point|morning)
       | (?:of|to|into|in|on|for|by|with|about|from|after|before|against|over)\ that(?=\ \w)
     )(?!\w)""",

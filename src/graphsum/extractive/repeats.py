@@ -5,19 +5,21 @@ from collections.abc import Sequence
 from functools import cache
 
 from graphsum.extractive.passages import Passage, places_of
+from graphsum.text.porter import stem
 from graphsum.text.specifics import WORD, is_number, word_key
 from graphsum.text.terms import content_terms
 
 LIKE_ONE = 0.5  # share of the shorter sentence's terms in the other, from which they say the same
 LIKE_ALL = 0.65  # share of a sentence's terms in all those of other documents
-# A document's opening tells the main event again if half of its first terms have been said. One
-# with news of its own recalls the event at its end.
+# A document's opening tells the main event again if half of its first terms have been said, or
+# if it shares a verb with the summary's opening. One with news of its own recalls the event last.
 OPENING = 2  # sentences
 SUBJECT_TERMS = 6
 SAME_SOURCE = 0.2  # added inside a document, whose writer has avoided repeats
 LENIENCY = 0.2  # added when there is nothing else to say
 FEWEST_TERMS = 8  # that an earlier sentence counts as having
 
+_VERB = re.compile(r"\b(?!accord|report|includ|follow|alleg)[a-z]{2,}(?:ed|ing)\b")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
@@ -48,7 +50,12 @@ class Repeats:
             subject = content_terms([self._sentences[index].text])[0][:SUBJECT_TERMS]
             if 2 * len(elsewhere.intersection(subject)) >= SUBJECT_TERMS:
                 return True
+            if elsewhere & self._verbs(index) & self._verbs(self._said[0] if elsewhere else index):
+                return True
         return len(elsewhere) >= (LIKE_ALL + LENIENCY * (not is_strict)) * len(terms)
+
+    def _verbs(self, index: int) -> set[str]:
+        return set(map(stem, _VERB.findall(self._sentences[index].text)))
 
     def _terms_of(self, index: int) -> frozenset[str]:
         return frozenset(content_terms([self._sentences[index].text])[0])

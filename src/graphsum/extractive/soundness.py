@@ -2,22 +2,25 @@
 
 import re
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
 from graphsum.extractive.pagerank import Vector
-from graphsum.extractive.passages import Passage
+from graphsum.extractive.passages import Passage, places_of
 from graphsum.text.sentences import ends_sentence
 from graphsum.text.specifics import leaves_quote_open
 
 CHATTY = 0.4  # what is left of the worth of a sentence in which its writer or reader appears
 REPORT = 0.6  # mean soundness
-NEWS_SHARE = 0.1  # of sentences that say when, or who said so, from which a text is news
+EARLY = 10  # sentences of each document
+NEWS_SHARE = 0.08  # of them that say when, or who said so, from which the documents are news
+NAMES = 1.5  # capitals inside a sentence, likewise
 LONGEST = 60  # words; a longer sentence is often a list, or several run together
 
 _QUOTED = re.compile(r'["“][^"“”]*["”]')
 _CHATTY = re.compile(
-    r"\b(?:I|i|[Ww]e|[Yy]our?|[Oo]ur|[Mm]y|me|[Ll]et.s)\b(?!\.|-[A-Z])|[?!]\W*$"
+    r"\b(?:I|i|[Ww]e|[Yy]our?|[Oo]ur|[Mm]y|me|(?<=[a-z]s )us|[Ll]et.s)\b(?!\.|-[A-Z])|[?!]\W*$"
     r"|^(?:Please|Check|Think|Look|Imagine|Remember|Consider|Watch|See|Take|Don.t|For more|Here)\b"
 )
 _NEWS = re.compile(
@@ -28,6 +31,7 @@ _TRAILS_OFF = re.compile(r"(?:\.\.\.?|…)[\s\])]*$")
 _SINGLE_OPEN, _SINGLE_CLOSE = re.compile(r"(?<!\w)['‘] ?\w"), re.compile(r"[.!?] ?['’]$")
 _GARBLED = re.compile(
     r"\b([A-Z]\w+(?: [A-Z]\w+){1,2}) \1\b|[a-z] MORE\b"  # a link's text, run into the sentence
+    r"|\(\d\d?\)\.$|[A-Z]\.COM\b"  # a paper's reference, a credit
     r"|\(\d+:\d\d\)|^[A-Z]{3,}: "  # a video's length, a speaker's label
     r"|\b(?:and|in|of|by) [,.](?!\w)"  # a gap where a link was
 )
@@ -54,7 +58,13 @@ def is_news(sentence: str) -> bool:
 
 def is_reporting(sentences: Sequence[Passage]) -> bool:
     """Whether they read like news, which puts what matters first."""
-    return sum(is_news(sentence.text) for sentence in sentences) >= NEWS_SHARE * len(sentences)
+    early = list(compress(sentences, places_of(sentences) < EARLY))
+    if sum(is_news(sentence.text) for sentence in early) >= NEWS_SHARE * len(early):
+        return True
+    # A feature names no day and no source, but like news it is about named people and places.
+    is_one_list = len({s.document for s in sentences}) == 1
+    names = sum(len(_INNER_CAPITAL.findall(sentence.text)) for sentence in early)
+    return not is_one_list and names >= NAMES * len(early)
 
 
 def is_report(sentences: Sequence[Passage]) -> bool:

@@ -3,7 +3,6 @@
 from typing import Any
 
 import paddle
-import paddle.nn.functional as F
 from paddle import Tensor, nn
 
 from graphsum import kernels

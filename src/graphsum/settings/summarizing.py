@@ -6,7 +6,7 @@ from graphsum.settings.base import Group, OptionalPath
 from graphsum.settings.data import GraphKind, ParagraphChoice
 from graphsum.settings.download import DownloadSettings
 from graphsum.settings.pretrained import EncoderChoice
-from graphsum.settings.run import ConfigSettings, Arithmetic
+from graphsum.settings.run import Arithmetic, ConfigSettings
 from graphsum.settings.search import SearchSettings
 
 DEFAULT_WORDS = 200

@@ -47,6 +47,7 @@ _SMALL_PRINT = (
     r"(?:will|to) update this|(?:we|site) uses? cookies|your (?:browser|device|ad ?blocker)",
     r"enable javascript|(?:privacy policy|terms of (?:use|service)) and|embed(?:ding)? this",
     r"your tweet location|information to your tweets|pic\.twitter|https?://|www\.",
+    r"page you (?:requested|are looking for)|page (?:not found|url)|top of this page",
     r"donating their crawl data|added to the wayback machine",
 )
 _NO_COMMENT = (

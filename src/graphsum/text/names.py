@@ -9,7 +9,9 @@ from graphsum.text.terms import stop_words
 _CAPITALISED = r"(?:(?:al|el)-|[OD]['’])?[A-ZÀ-Þ][a-zà-ÿ]+(?:-?[A-Z][a-zà-ÿ]+)?"
 _RUN = re.compile(rf"(?<![\w-]){_CAPITALISED}(?:\.? (?:[A-Z]\. |van |von |de )?{_CAPITALISED})*")
 _WORD = re.compile(_CAPITALISED)
-_COURTESY = frozenset({"Mr", "Ms", "Mrs", "Mx", "Dr", "Miss", "Jr", "Sr"})
+_COURTESY = frozenset(
+    {"Mr", "Ms", "Mrs", "Mx", "Dr", "Miss", "Jr", "Sr", "Prof", "Professor", "Sgt", "Capt"}
+)
 _AS_A_PLACE = re.compile(r"\b(?:[Tt]he|[Ii]n|at|near|an?) $")
 _DATES = frozenset(
     [
