@@ -16,6 +16,7 @@ from graphsum.extractive import Passage
 from graphsum.inference.revision import revised
 from graphsum.inference.rewriting import alone, joined, planned
 from graphsum.inference.sizing import decoding_batch_size
+from graphsum.kernels.precision import compact_memory
 from graphsum.models.contract import SentenceDecoding, SummaryModel
 from graphsum.recipes.settings import Settings
 from graphsum.runtime.memory import unless_out_of_memory
@@ -140,7 +141,7 @@ class SummaryGenerator:
         source = self._model.read(examples).map(paddle.to_tensor)
         read = [cluster.paragraphs for cluster in readable(examples, self._settings)]
         texts = list(map(self._sentences_read, examples)) if self._settings.salience_reward else []
-        with paddle.no_grad():
+        with paddle.no_grad(), compact_memory(self._settings.compute_type == "int8"):
             decoding = self._model.encode(source)
             if self.search.settings.sentence_beam_size and isinstance(decoding, SentenceDecoding):
                 return search_by_sentences(self.search, decoding, read, texts)

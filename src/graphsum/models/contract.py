@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Protocol, runtime_checkable
 import paddle
 from paddle import Tensor, nn
 
+from graphsum import kernels
 from graphsum.data.batching import Array, SourceBatch, TargetBatch, batch_sources
 from graphsum.data.example import Example
 from graphsum.models.settings import ModelSettings
@@ -72,6 +73,9 @@ def prepare_layers(network: nn.Layer, int8: bool) -> None:
         for layer in network.sublayers():  # each before its sublayers
             if hasattr(layer, "prepare_for_decoding"):
                 layer.prepare_for_decoding(int8)
+    if not kernels.traceable():  # a static graph needs Paddle's own, slow way to find attributes
+        for layer in network.sublayers(include_self=True):
+            vars(layer).update({**layer._parameters, **layer._buffers, **layer._sub_layers})
 
 
 class SummaryModel(nn.Layer):

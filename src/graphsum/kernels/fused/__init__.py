@@ -10,6 +10,7 @@ from paddle import Tensor
 
 from graphsum.kernels import portable
 from graphsum.kernels.layout import Segments, size
+from graphsum.kernels.precision import is_compact
 
 # Paddle 2 lacks it, and `build.py` beside this file must still be able to say so.
 run: Any = getattr(paddle._C_ops, "_run_custom_op", None)
@@ -97,7 +98,7 @@ class SegmentedMemory:
         self.starts = _starts(segments.lengths.sum(1))
         self.arranged = _decoding()
         if self.arranged:
-            key, value = run("graphsum_arrange_segments", key, value, heads)
+            key, value = run("graphsum_arrange_segments", key, value, heads, is_compact())
         self.key, self.value = key, value
 
     def attend_by_segment(self, query: Tensor, weights: Tensor, rate: float) -> Tensor:
@@ -142,7 +143,7 @@ class PaddedMemory(portable.PaddedMemory):
 
 class KeyValueCache:
     def __init__(self, steps: int) -> None:
-        self._steps = steps
+        self._steps, self._type = steps, paddle.bfloat16 if is_compact() else paddle.float32
         self._past: dict[int, Tensor] = {}  # layer -> [rows, key and value], filled from the top
         self._rows = 0
         self._ancestry = np.zeros((0, 0), np.int64)  # [hypotheses, steps], rows of the past
@@ -151,7 +152,7 @@ class KeyValueCache:
     def attend(self, layer: int, query: Tensor, key: Tensor, value: Tensor, heads: int) -> Tensor:
         groups, beams, width = query.shape
         if layer not in self._past:
-            self._past[layer] = paddle.empty([self._steps * groups * beams, 2 * width])
+            self._past[layer] = paddle.empty([self._steps * groups * beams, 2 * width], self._type)
         if self._with_this_step is None:
             self._add_step(groups * beams, self._past[layer].shape[0])
         past = self._past[layer]

@@ -36,7 +36,9 @@ struct Stored {
   const Number* data;
   Index row_stride;
 
-  Stored from(Index row, Index column) const { return {data + row * row_stride + column, row_stride}; }
+  Stored from(Index row, Index column) const {
+    return {data + row * row_stride + column, row_stride};
+  }
 };
 
 // Meanwhile it fetches `depth` cache lines from `ahead`, so that memory and arithmetic overlap.
@@ -124,7 +126,8 @@ inline void copy(Index rows, Index columns, Index padded, Matrix from, Output to
 }
 
 // C += A B for one panel of B. A last, narrow panel goes through scratch memory.
-inline void add_panel(Index rows, Index columns, Index depth, Matrix a, Matrix panel, Output c, const float* next) {
+inline void add_panel(Index rows, Index columns, Index depth, Matrix a, Matrix panel, Output c,
+                      const float* next) {
   if (columns % LANES == 0) return multiply(rows, columns, depth, a, panel, c, true, next);
   thread_local Scratch scratch;
   const Output edge{scratch.get(rows * PANEL), PANEL};

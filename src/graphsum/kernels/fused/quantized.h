@@ -25,9 +25,13 @@ inline Ints add_products(Ints sums, int32_t a, Ints b) {
   // In 16 bits, since the instruction for bytes would saturate.
   using Shorts = int16_t __attribute__((vector_size(4 * LANES)));
 #if GRAPHSUM_LANES == 16
-  const auto pairs = [](Ints x, Shorts y) { return (Ints)_mm512_madd_epi16((__m512i)x, (__m512i)y); };
+  const auto pairs = [](Ints x, Shorts y) {
+    return (Ints)_mm512_madd_epi16((__m512i)x, (__m512i)y);
+  };
 #else
-  const auto pairs = [](Ints x, Shorts y) { return (Ints)_mm256_madd_epi16((__m256i)x, (__m256i)y); };
+  const auto pairs = [](Ints x, Shorts y) {
+    return (Ints)_mm256_madd_epi16((__m256i)x, (__m256i)y);
+  };
 #endif
   return sums + pairs(left & 0xFF00FF, (Shorts)((Bits)b << 8) >> 8) +
          pairs(left >> 8 & 0xFF00FF, (Shorts)b >> 8);
@@ -79,7 +83,8 @@ inline float quantize_row(Index depth, const float* row, uint8_t* bytes) {
   for (Index k = 0; k < depth; k += LANES) sizes = larger(sizes, abs(load(row + k, depth - k, 0)));
   const float largest = lane_max(sizes), factor = 127 / largest;
   for (Index k = 0; k < depth; k += LANES) {
-    const Bytes some = __builtin_convertvector(rounded(load(row + k, depth - k, 0) * factor) + 128, Bytes);
+    const Bytes some =
+        __builtin_convertvector(rounded(load(row + k, depth - k, 0) * factor) + 128, Bytes);
     __builtin_memcpy(bytes + k, &some, LANES);
   }
   return largest / 127;

@@ -85,6 +85,28 @@ inline void store(float* to, Floats value, Index count) {
 #endif
 }
 
+inline Floats load(const Half* from, Index count, float rest) {
+  if (count >= LANES) return load(from);
+  Floats value = splat(rest);
+  for (int lane = 0; lane < count; ++lane) {
+    const uint32_t bits = uint32_t(from[lane]) << 16;
+    __builtin_memcpy((float*)&value + lane, &bits, sizeof bits);
+  }
+  return value;
+}
+
+inline void store(Half* to, Floats value, Index count) {
+  if (count >= LANES) return store(to, value);
+  Half whole[LANES];
+  store(whole, value);
+  std::copy_n(whole, count, to);
+}
+
+template <class Number>
+void convert(Index count, const float* from, Number* to) {
+  for (Index i = 0; i < count; i += LANES) store(to + i, load(from + i, count - i, 0), count - i);
+}
+
 template <uint32_t... Lane>
 using Lanes = std::integer_sequence<uint32_t, Lane...>;
 constexpr auto EACH_LANE = std::make_integer_sequence<uint32_t, LANES>();
@@ -160,7 +182,8 @@ inline float highest_of(const float* values, Index count) {
   return lane_max(highest);
 }
 
-inline float dot(const float* a, const float* b, Index count) {
+template <class Number>
+float dot(const float* a, const Number* b, Index count) {
   Floats sum{};
   for (Index i = 0; i < count; i += LANES)
     sum += load(a + i, count - i, 0) * load(b + i, count - i, 0);
@@ -181,11 +204,11 @@ inline void softmax(float* values, Index count, float weight = 1) {
     store(values + i, load(values + i, count - i, 0) * scale, count - i);
 }
 
-// output = the sum of weights[r] * row(r). Two sums take turns, so that neither waits for itself.
+// output += the sum of weights[r] * row(r). Two sums take turns, so that neither waits for itself.
 template <class Row>
-void weighted_sum(Index rows, Index width, const float* weights, const Row& row, float* output) {
+void add_weighted(Index rows, Index width, const float* weights, const Row& row, float* output) {
   for (Index i = 0; i < width; i += LANES) {
-    Floats sum{}, other{};
+    Floats sum = load(output + i, width - i, 0), other{};
     for (Index r = 0; r < rows; ++r) {
       sum += weights[r] * load(row(r) + i, width - i, 0);
       std::swap(sum, other);

@@ -8,6 +8,18 @@
 
 namespace graphsum {
 
+inline Type kept_type(bool halves) { return halves ? Type::BFLOAT16 : Type::FLOAT32; }
+inline Type kept_type(In tensor) {
+  return kept_type(tensor.defined() && tensor.dtype() == Type::BFLOAT16);
+}
+
+// body(the data of `tensor`, as floats or as halves)
+template <class Body>
+void with_numbers(In tensor, const Body& body) {
+  void* data = const_cast<void*>(tensor.data());
+  tensor.dtype() == Type::BFLOAT16 ? body((Half*)data) : body((float*)data);
+}
+
 // Writes this step's keys and values into `past`, at the rows that end `ancestry`.
 inline Tensors attend_past(In query, In key, In value, In past, In ancestry, int heads) {
   const Check check("attend_past");
@@ -16,40 +28,48 @@ inline Tensors attend_past(In query, In key, In value, In past, In ancestry, int
   check.head_width(width, heads);
   check.floats("key", key, shape);
   check.floats("value", value, shape);
-  const Index capacity = check.floats("past", past, {ANY, 2 * width})[0];
+  const Index capacity = check.shaped("past", past, kept_type(past), {ANY, 2 * width})[0];
   const Index steps = check.indices("ancestry", ancestry, {hypotheses, ANY}, capacity)[1];
   check.that(steps > 0, "ancestry has no steps");
   Tensor y = like(query);
   // The beams of a group share most of their past, so they stay on one thread when they can.
   const Index together = std::min(beams, divide_up(hypotheses, threads));
-  parallel_ranges(hypotheses, together, [&](Index first, Index end) {
-    for (Index row = first; row < end; ++row) {
-      const Index *ancestors = ids(ancestry) + row * steps, at = row * width;
-      float* newest = out(past) + ancestors[steps - 1] * 2 * width;
-      std::copy_n(in(key) + at, width, newest), std::copy_n(in(value) + at, width, newest + width);
-      attend_to_past(heads, width, steps, in(query) + at, in(past), ancestors, out(y) + at);
-    }
+  with_numbers(past, [&](auto* kept) {
+    parallel_ranges(hypotheses, together, [&](Index first, Index end) {
+      for (Index row = first; row < end; ++row) {
+        const Index *ancestors = ids(ancestry) + row * steps, at = row * width;
+        auto* newest = kept + ancestors[steps - 1] * 2 * width;
+        convert(width, in(key) + at, newest), convert(width, in(value) + at, newest + width);
+        attend_to_past(heads, width, steps, in(query) + at, kept, ancestors, out(y) + at);
+      }
+    });
   });
   return {y};
 }
 
 // Keys, scaled, and values as segmented.h wants them.
-inline Tensors arrange_segments(In key, In value, int heads) {
+inline Tensors arrange_segments(In key, In value, int heads, bool halves) {
   const Check check("arrange_segments");
   const Shape shape = check.float_rows("key", key);
   check.floats("value", value, shape);
   const Index tokens = rows(key), width = shape.back(), depth = check.head_width(width, heads);
   const Index panels = divide_up(tokens, PANEL), padded = round_up(depth, LANES);
-  Tensor keys = make({heads, panels, depth, PANEL}), values = make({heads, tokens, padded});
-  parallel_ranges(tokens, PANEL, [&](Index first, Index end) {
-    for (Index head = 0; head < heads; ++head) {
-      const Index at = first * width + head * depth;
-      float* panel = out(keys) + (head * panels * PANEL + first) * depth;
-      copy(depth, end - first, PANEL, {in(key) + at, 1, width}, {panel, PANEL});
-      for (Index i = 0; i < depth * PANEL; ++i) panel[i] *= 1 / std::sqrt(float(depth));
-      copy(end - first, depth, padded, {in(value) + at, width},
-           {out(values) + (head * tokens + first) * padded, padded});
-    }
+  Tensor keys = make({heads, panels, depth, PANEL}, kept_type(halves));
+  Tensor values = make({heads, tokens, padded}, kept_type(halves));
+  with_numbers(keys, [&](auto* all_keys) {
+    auto* all_values = (decltype(all_keys))values.data();
+    parallel_ranges(tokens, PANEL, [&](Index first, Index end) {
+      thread_local Scratch scratch;
+      float* panel = scratch.get(padded * PANEL);
+      for (Index head = 0; head < heads; ++head) {
+        const Index at = first * width + head * depth;
+        copy(depth, end - first, PANEL, {in(key) + at, 1, width}, {panel, PANEL});
+        for (Index i = 0; i < depth * PANEL; ++i) panel[i] *= 1 / std::sqrt(float(depth));
+        convert(depth * PANEL, panel, all_keys + (head * panels * PANEL + first) * depth);
+        copy(end - first, depth, padded, {in(value) + at, width}, {panel, padded});
+        convert((end - first) * padded, panel, all_values + (head * tokens + first) * padded);
+      }
+    });
   });
   return {keys, values};
 }
@@ -57,20 +77,26 @@ inline Tensors arrange_segments(In key, In value, int heads) {
 inline Tensors attend_segments(In query, In keys, In values, In weights, In lengths, In starts,
                                bool shifted) {
   const Check check("attend_segments");
-  const Shape arranged = check.floats("keys", keys, {ANY, ANY, ANY, PANEL});
+  const Type type = kept_type(keys);
+  const Shape arranged = check.shaped("keys", keys, type, {ANY, ANY, ANY, PANEL});
   const Index heads = arranged[0], depth = arranged[2];
-  const Index tokens = check.floats("values", values, {heads, ANY, round_up(depth, LANES)})[1];
-  check.floats("keys", keys, {heads, divide_up(tokens, PANEL), depth, PANEL});
+  const Index tokens =
+      check.shaped("values", values, type, {heads, ANY, round_up(depth, LANES)})[1];
+  check.shaped("keys", keys, type, {heads, divide_up(tokens, PANEL), depth, PANEL});
   const Shape shape = check.floats("query", query, {ANY, ANY, heads * depth});
   const Index groups = shape[0], queries = shape[1];
   const Index segments = checked_segments(check, lengths, starts, groups, tokens);
   check.floats(shifted ? "bias" : "weights", weights, {groups, heads, queries, segments});
   Tensor y = like(query);
-  const SegmentedAttention attention{heads,       depth,        tokens,      queries,
-                                     segments,    in(query),    in(keys),    in(values),
-                                     in(weights), ids(lengths), ids(starts), shifted};
-  parallel_for(groups * heads, [&, output = out(y)](Index task) {
-    attention.run(task / heads, task % heads, output);
+  with_numbers(keys, [&](auto* all_keys) {
+    using Number = std::remove_pointer_t<decltype(all_keys)>;
+    const SegmentedAttention<Number> attention{
+        heads,       depth,        tokens,      queries,
+        segments,    in(query),    all_keys,    (const Number*)values.data(),
+        in(weights), ids(lengths), ids(starts), shifted};
+    parallel_for(groups * heads, [&, output = out(y)](Index task) {
+      attention.run(task / heads, task % heads, output);
+    });
   });
   return {y};
 }
@@ -150,7 +176,7 @@ PD_BUILD_OP(graphsum_attend_past)
 PD_BUILD_OP(graphsum_arrange_segments)
     .Inputs({"Key", "Value"})
     .Outputs({"Keys", "Values"})
-    .Attrs({"heads: int"})
+    .Attrs({"heads: int", "halves: bool"})
     .KERNEL(arrange_segments);
 
 PD_BUILD_OP(graphsum_attend_segments)
