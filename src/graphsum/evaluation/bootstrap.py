@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 RESAMPLES = 10_000
-_DRAWS_AT_ONCE = 2_000_000
+_DRAWS_AT_ONCE = 50_000  # few enough to stay in the CPU's cache
 
 
 def resampled_means(columns: Sequence[Sequence[float]], seed: int) -> NDArray[np.float64]:
@@ -17,7 +17,7 @@ def resampled_means(columns: Sequence[Sequence[float]], seed: int) -> NDArray[np
     means = []
     for done in range(0, RESAMPLES, step):
         draws = random.integers(count, size=(min(step, RESAMPLES - done), count))
-        means.append(np.array([column[draws].mean(axis=1) for column in values]))
+        means.append(np.array([column.take(draws).mean(axis=1) for column in values]))
     return np.concatenate(means, axis=1)
 
 

@@ -1,15 +1,15 @@
 """ROUGE for one example (Lin 2004), with the values of rouge-score when it stems."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import chain, pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from graphsum.evaluation.lcs import LcsMatcher
+from graphsum.evaluation.lcs import Sentences, lcs_length, union_lcs
 
 METRICS = ("rouge1", "rouge2", "rougeL", "rougeLsum")
 
-Sentences = Sequence[Sequence[str]]  # the tokens of each sentence
+Unit = TypeVar("Unit")
 
 
 class Overlap(NamedTuple):
@@ -33,24 +33,19 @@ def best_f1(candidate: Sentences, references: Iterable[Sentences]) -> dict[str, 
 def _overlaps(candidate: Sentences, reference: Sentences) -> dict[str, Overlap]:
     candidate_tokens, reference_tokens = list(chain(*candidate)), list(chain(*reference))
     sizes = len(candidate_tokens), len(reference_tokens)
-    union_lcs = _union_lcs(candidate, reference)
+    words = Counter(candidate_tokens)
+    pairs = Counter(pairwise(candidate_tokens))
     return {
-        "rouge1": _shared(candidate_tokens, reference_tokens),
-        "rouge2": _shared(pairwise(candidate_tokens), pairwise(reference_tokens)),
-        "rougeL": Overlap(len(LcsMatcher(reference_tokens).positions(candidate_tokens)), *sizes),
-        "rougeLsum": Overlap(_shared(candidate_tokens, union_lcs).hits, *sizes),
+        "rouge1": Overlap(_hits(words, reference_tokens), *sizes),
+        "rouge2": Overlap(
+            _hits(pairs, pairwise(reference_tokens)), *(max(size - 1, 0) for size in sizes)
+        ),
+        "rougeL": Overlap(lcs_length(candidate_tokens, reference_tokens), *sizes),
+        "rougeLsum": Overlap(_hits(words, union_lcs(candidate, reference)), *sizes),
     }
 
 
-def _shared(candidate: Iterable[object], reference: Iterable[object]) -> Overlap:
+def _hits(candidate: Counter[Unit], reference: Iterable[Unit]) -> int:
     """A unit matches no more often than either side has it."""
-    candidate_counts, reference_counts = Counter(candidate), Counter(reference)
-    hits = (candidate_counts & reference_counts).total()
-    return Overlap(hits, candidate_counts.total(), reference_counts.total())
-
-
-def _union_lcs(candidate: Sentences, reference: Sentences) -> Iterable[str]:
-    """The tokens of each reference sentence that lie in its LCS with some candidate sentence."""
-    for sentence in reference:
-        matcher = LcsMatcher(sentence)
-        yield from (sentence[i] for i in set(chain(*map(matcher.positions, candidate))))
+    shared = Counter(filter(candidate.__contains__, reference))
+    return sum(map(min, shared.values(), map(candidate.__getitem__, shared)))

@@ -18,6 +18,8 @@ from graphsum.text.chinese import has_han
 
 Pair = tuple[str, Sequence[str], Tokens]  # a candidate, its references, and the words they call for
 
+_NOT_LETTERS = bytes(code for code in range(128) if not chr(code).isalpha())
+
 
 @dataclass(frozen=True)
 class Scores:
@@ -123,6 +125,8 @@ def _note_unscorable(
 def _is_mostly_ignored(text: str, tokens: Tokens) -> bool:
     if text.isascii() or tokens is Tokens.LETTERS:
         return False
+    if 2 * len(text.encode("ascii", "ignore").translate(None, _NOT_LETTERS)) >= len(text):
+        return False  # spares most English the count below
     reads_han = tokens is Tokens.CHINESE
     letters = list(filter(str.isalpha, text))
     read = sum(letter.isascii() or (reads_han and has_han(letter)) for letter in letters)

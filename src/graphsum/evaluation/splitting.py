@@ -11,7 +11,7 @@ _WRAPPER = re.compile(r"^\s*<s>|</s>\s*$", re.IGNORECASE)  # may hold many sente
 
 
 def any_marked(texts: Iterable[str]) -> bool:
-    return any(map(_MARK.search, texts))
+    return any(map(_MARK.search, filter(_may_have_marks, texts)))
 
 
 def unmarked(text: str) -> str:
@@ -26,4 +26,11 @@ def summary_sentences(text: str, marked: bool, tokens: Tokens) -> list[str]:
 
 
 def _with_marks_as(separator: str, text: str) -> str:
-    return _MARK.sub(separator, _WRAPPER.sub("", text)).strip()
+    if _may_have_marks(text):
+        text = _MARK.sub(separator, _WRAPPER.sub("", text))
+    return text.strip()
+
+
+def _may_have_marks(text: str) -> bool:
+    """Far quicker than the patterns, which are tried at every character."""
+    return "<" in text or "[" in text

@@ -1,6 +1,6 @@
 """What summaries are like, apart from their ROUGE: length, novelty, repetition, BLEU."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from statistics import fmean
 
 from graphsum.evaluation.splitting import unmarked
@@ -19,11 +19,13 @@ def style_of(summary: str, documents: Sequence[str] = ()) -> dict[str, float]:
     words, sources = tokens.words(text), list(map(tokens.words, documents))
     style = {"words": float(count_words(text))}
     for order in ORDERS:
-        if written := _ngrams(words, order):
-            style[f"repeated{order}"] = 100 * (1 - len(set(written)) / len(written))
+        if written := list(_ngrams(words, order)):
+            unseen = set(written)
+            style[f"repeated{order}"] = 100 * (1 - len(unseen) / len(written))
             if documents:
-                novel = set(written).difference(*(_ngrams(source, order) for source in sources))
-                style[f"novel{order}"] = 100 * fmean(ngram in novel for ngram in written)
+                unseen.difference_update(*(_ngrams(source, order) for source in sources))
+                novel = sum(map(unseen.__contains__, written))
+                style[f"novel{order}"] = 100 * (novel / len(written))
     return style
 
 
@@ -53,5 +55,5 @@ def _bleu_tokenizer(references: Sequence[Sequence[str]]) -> str:
     return "13a"
 
 
-def _ngrams(words: Sequence[str], order: int) -> list[tuple[str, ...]]:
-    return list(zip(*(words[start:] for start in range(order)), strict=False))
+def _ngrams(words: Sequence[str], order: int) -> Iterable[Hashable]:
+    return zip(*(words[start:] for start in range(order)), strict=False) if order > 1 else words

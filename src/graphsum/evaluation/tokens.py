@@ -7,14 +7,18 @@ from enum import Enum
 from functools import cache
 from typing import Any
 
-from graphsum.text.chinese import HAN, KANA
+from graphsum.text.chinese import HAN, KANA, has_han
 from graphsum.text.languages import language_of
+from graphsum.text.memo import WordMemo
 from graphsum.text.porter import stem
 from graphsum.text.words import UNSPACED
 
-_WORD = re.compile("[a-z0-9]+")
+_SPACE_BUT_WORDS = re.sub(b"[^a-z0-9]", b" ", bytes(range(256)))  # a table for `translate`
 _WORD_OR_HAN = re.compile(f"[a-z0-9]+|[{HAN}]")
 _LONGEST_UNSTEMMED = 3
+_STEMS = WordMemo(
+    lambda word: stem(word) if len(word) > _LONGEST_UNSTEMMED and word.isascii() else word
+)
 
 
 class Tokens(Enum):
@@ -34,14 +38,13 @@ class Tokens(Enum):
     def words(self, text: str) -> list[str]:
         if self is Tokens.LETTERS:
             return list(_any_word().findall(unicodedata.normalize("NFKC", text).casefold()))
-        word = _WORD if self is Tokens.ENGLISH else _WORD_OR_HAN
-        return word.findall(unicodedata.normalize("NFC", text).lower())
+        text = unicodedata.normalize("NFC", text).lower()
+        if self is Tokens.CHINESE and has_han(text):
+            return _WORD_OR_HAN.findall(text)
+        return text.encode("ascii", "replace").translate(_SPACE_BUT_WORDS).decode().split()
 
     def stems(self, text: str) -> list[str]:
-        return [
-            stem(word) if len(word) > _LONGEST_UNSTEMMED and word.isascii() else word
-            for word in self.words(text)
-        ]
+        return list(map(_STEMS.__getitem__, self.words(text)))
 
 
 def tokens_signature(used: Iterable[Tokens]) -> str:

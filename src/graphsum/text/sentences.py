@@ -11,7 +11,7 @@ from graphsum.text.languages import language_of
 
 # Tokenised text sets quotation marks and apostrophes apart. The segmenter would pair them wrongly,
 # and it never splits between a pair.
-_LONE_QUOTE = re.compile(r"""(?<!\S)["'’](?!\S)""")
+_LONE_QUOTE = re.compile(r"""["'’](?<!\S.)(?!\S)""")  # the mark comes first, for a quick search
 _MAY_BREAK = re.compile(r"""[^A-Za-z0-9À-ɏ ,:;'"‘’“”–—$%&/-]""")
 _CHINESE_SENTENCE = re.compile(r""".+?(?:[。！？!?]+[”’」』）)]*\s*|$)""", re.DOTALL)
 _JAPANESE_STOP = re.compile(
