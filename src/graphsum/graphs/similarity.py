@@ -5,10 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from graphsum.graphs.vectors import tf_idf
+from graphsum.graphs.vectors import cosines
 from graphsum.text.terms import paragraph_terms
 
 
 def similarity_graph(paragraphs: Sequence[str]) -> NDArray[np.float64]:
-    vectors = tf_idf(paragraph_terms(paragraphs, min_count=2))
-    return np.asarray((vectors @ vectors.T).toarray())
+    return cosines(paragraph_terms(paragraphs, min_count=2))

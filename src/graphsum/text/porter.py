@@ -31,6 +31,7 @@ _STEP_4 = (
     "ism", "ate", "iti", "ous", "ive", "ize",
 )  # fmt: skip
 _SUFFIXES_2, _SUFFIXES_3 = tuple(_STEP_2), tuple(_STEP_3)
+_ENDINGS = ("s", "e", "ed", "ing", "y", "ll", *_STEP_2, *_STEP_3, *_STEP_4)  # of all the steps
 
 _LETTER_KINDS = bytes(ord("v" if chr(code) in "aeiou" else "c") for code in range(256))
 
@@ -41,6 +42,8 @@ def stem(word: str) -> str:
     lower = word.lower()
     if len(word) <= 2 or lower in _IRREGULAR:  # NLTK
         return _IRREGULAR.get(lower, lower)
+    if not lower.endswith(_ENDINGS):
+        return lower
     return _step_5(_step_4(_step_3(_step_2(_step_1c(_step_1b(_step_1a(lower)))))))
 
 
