@@ -107,3 +107,9 @@ def test_raw_text_is_normalised_and_encoded_as_the_release_did(shared, released)
 
 def test_accents_and_spaces_give_the_same_ids_however_they_are_typed(released):
     assert released.encode("The\u00a0cafe\u0301 shut.") == released.encode("The caf\u00e9 shut.")
+
+
+def test_changing_the_ids_of_a_word_does_not_change_the_tokenizer(vocab_path):
+    tokenizer = load_tokenizer(vocab_path)
+    tokenizer.encode("word").clear()
+    assert tokenizer.encode("word")

@@ -26,7 +26,11 @@ def outcomes_of(cluster: Cluster, example: Example, settings: ParagraphSettings)
 
 
 def _characters(texts: Iterable[str]) -> int:
-    return sum(len("".join(text.split())) for text in texts)
+    """Not counting white space. The only printable kind is the plain space, which is quick."""
+    return sum(
+        len(text) - text.count(" ") if text.isprintable() else len("".join(text.split()))
+        for text in texts
+    )
 
 
 def _is_cut(example: Example, settings: ParagraphSettings) -> bool:

@@ -11,6 +11,10 @@ from graphsum.text.sentences import sentence_spans
 from graphsum.text.spacing import spaced_words
 from graphsum.text.words import count_words
 
+_WORD_OR_CLAUSE = re.compile(r"\S[^\s，；：、]*[，；：、]?\s*")  # Chinese has no spaces
+
+_Part = tuple[str, list[int]]  # a stretch of text, and its ids
+
 
 class Paragraph(NamedTuple):
     text: str
@@ -35,58 +39,67 @@ def split_lines(
         if shortest and count_words(" ".join(spaced_words(line))) <= shortest:
             continue
         if settings.paragraph_rule == "release" and len(lines) > 1:
-            paragraphs: Iterable[Paragraph] = [_cut(line, tokenizer, settings.max_src_ntokens)]
+            parts: Iterable[_Part] = [_cut(line, tokenizer, settings.max_src_ntokens)]
         else:
             units = sentence_spans(line) if settings.paragraph_rule == "one_sentence" else [line]
             limit = settings.max_para_len
-            paragraphs = (part for unit in units for part in _fitted(unit, tokenizer, limit))
-        yield from (part._replace(line=number) for part in paragraphs if part.ids)
+            parts = (part for unit in units for part in _fitted(unit, tokenizer, limit))
+        yield from (Paragraph(text, ids, number) for text, ids in parts if ids)
 
 
-def _cut(text: str, tokenizer: Tokenizer, max_words: int) -> Paragraph:
+def _cut(text: str, tokenizer: Tokenizer, max_words: int) -> _Part:
     """The release's rule: the ids stop after `max_words`, but graphs see the whole text."""
     words = spaced_words(text)
     kept = " ".join(words[:max_words]) if len(words) > max_words else text
-    return Paragraph(text, tokenizer.encode(kept))
+    return text, tokenizer.encode(kept)
 
 
-def _words(text: str) -> list[str]:
-    """In Chinese, clauses."""
-    return re.findall(r"\S+?(?:[，；：、]\s*|\s+|$)", text)
+def _fitted(text: str, tokenizer: Tokenizer, limit: int) -> Iterator[_Part]:
+    """All of `text`, in paragraphs of at most `limit` ids.
+
+    It is split no finer than needed: at sentences, then at words, then at ids.
+    """
+    if (ids := _ids_within(text, tokenizer, limit)) is not None:
+        yield text.strip(), ids
+        return
+    for part, ids in _packed(_sentences(text, tokenizer, limit), limit):
+        yield part.strip(), ids
 
 
-_SPLITTERS = (sentence_spans, _words)
-
-
-def _fitted(text: str, tokenizer: Tokenizer, limit: int) -> Iterator[Paragraph]:
-    """All of `text`, in paragraphs of at most `limit` ids."""
-    for part in _parts(text, tokenizer, limit, depth=0):
-        yield Paragraph(part.text.strip(), part.ids)
-
-
-def _parts(text: str, tokenizer: Tokenizer, limit: int, depth: int) -> Iterator[Paragraph]:
-    """Split no finer than needed: at sentences, then at words, then at ids."""
+def _ids_within(text: str, tokenizer: Tokenizer, limit: int) -> list[int] | None:
     # More words than ids allowed cannot fit, and need not be tokenised to find that out.
-    ids = tokenizer.encode(text) if len(text.split(maxsplit=limit)) <= limit else None
-    if ids is not None and len(ids) <= limit:
-        yield Paragraph(text, ids)
-    elif ids is not None and depth == len(_SPLITTERS):
+    if len(text.split(maxsplit=limit)) > limit:
+        return None
+    ids = tokenizer.encode(text)
+    return ids if len(ids) <= limit else None
+
+
+def _sentences(text: str, tokenizer: Tokenizer, limit: int) -> Iterator[_Part]:
+    for sentence in sentence_spans(text):
+        if (ids := _ids_within(sentence, tokenizer, limit)) is not None:
+            yield sentence, ids
+        else:
+            yield from _packed(_words(sentence, tokenizer, limit), limit)
+
+
+def _words(text: str, tokenizer: Tokenizer, limit: int) -> Iterator[_Part]:
+    for word in _WORD_OR_CLAUSE.findall(text):
+        ids = tokenizer.encode(word)
+        if len(ids) <= limit:
+            yield word, ids
+            continue
         for start in range(0, len(ids), limit):
-            first, last = (len(text) * i // len(ids) for i in (start, start + limit))
-            yield Paragraph(text[first:last], ids[start : start + limit])
-    else:
-        units = _SPLITTERS[depth](text)
-        parts = (part for unit in units for part in _parts(unit, tokenizer, limit, depth + 1))
-        yield from _packed(parts, limit)
+            first, last = (len(word) * i // len(ids) for i in (start, start + limit))
+            yield word[first:last], ids[start : start + limit]
 
 
-def _packed(parts: Iterable[Paragraph], limit: int) -> Iterator[Paragraph]:
+def _packed(parts: Iterable[_Part], limit: int) -> Iterator[_Part]:
     text = ""
     ids: list[int] = []
-    for part in parts:
-        if len(ids) + len(part.ids) > limit:
-            yield Paragraph(text, ids)
+    for part_text, part_ids in parts:
+        if len(ids) + len(part_ids) > limit:
+            yield text, ids
             text, ids = "", []
-        text += part.text
-        ids += part.ids
-    yield Paragraph(text, ids)
+        text += part_text
+        ids += part_ids
+    yield text, ids

@@ -14,14 +14,16 @@ from sentencepiece import SentencePieceProcessor
 
 from graphsum.errors import UserError
 from graphsum.text.chinese import has_han
+from graphsum.text.memo import WordMemo
 from graphsum.text.sentences import split_sentences
-from graphsum.text.spacing import spaced_words
+from graphsum.text.spacing import spaced_text
 
 VOCABULARY_FILE = "vocab.model"
 PRETRAINED_FILE = "tokenizer.json"
 SPECIAL_PIECES = ("<T>", "<S>", "</S>", "<PAD>", "<P>", "<Q>")  # in the release's order
 
 _MAX_MODEL_BYTES = 1 << 28
+_LONGEST_REMEMBERED = 20  # characters; a long sentence is split, and encoded word by word
 _DECODED_AS = {"<Q>": "<q>", "<P>": " ", "⁇": '"', "<T>": "", "<PAD>": "", " ##": ""}
 
 
@@ -78,6 +80,7 @@ class SentencePieceTokenizer:
         self._special_ids = frozenset(map(self._pieces.piece_to_id, SPECIAL_PIECES))
         # A lower-case vocabulary may hold a few capitals, since ™ is normalised to TM.
         self._cased = sum(map(self.knows, ascii_uppercase)) > len(ascii_uppercase) // 2
+        self._short_texts = WordMemo(self._encode)
 
     def __reduce__(self) -> tuple[type, tuple[bytes]]:
         return type(self), (self._model,)
@@ -86,7 +89,14 @@ class SentencePieceTokenizer:
         return bool(self._pieces.piece_to_id(piece) != self._pieces.unk_id())
 
     def encode(self, text: str) -> list[int]:
-        ids: list[int] = self._pieces.encode(text if self._cased else " ".join(spaced_words(text)))
+        # A longer text is not joined from its words' ids: rounding breaks ties between pieces
+        # by all that comes before them.
+        if len(text) <= _LONGEST_REMEMBERED:
+            return self._short_texts[text].copy()
+        return self._encode(text)
+
+    def _encode(self, text: str) -> list[int]:
+        ids: list[int] = self._pieces.encode(text if self._cased else spaced_text(text))
         if self._special_ids.isdisjoint(ids):
             return ids
         return [self.unknown_id if id_ in self._special_ids else id_ for id_ in ids]
