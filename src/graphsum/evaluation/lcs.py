@@ -14,46 +14,37 @@ Sentences = Sequence[Sequence[str]]  # the tokens of each sentence
 _MIRRORED_BYTES = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
 
 
-def lcs_length(candidate: Iterable[str], reference: Sequence[str]) -> int:
-    level = everywhere = (1 << len(reference)) - 1
-    for matches in filter(None, map(_occurrences(reference).get, candidate)):
-        gains = level & matches
-        level = ((level + gains) | (level - gains)) & everywhere
-    return len(reference) - level.bit_count()
-
-
-def union_lcs(candidate: Sentences, reference: Sentences) -> list[str]:
-    """The tokens of each reference sentence that lie in its LCS with some candidate sentence."""
-    matcher = _SentenceMatcher(reference)
-    found = 0
-    for sentence in candidate:
-        found |= matcher.in_lcs(sentence)
-    return matcher.tokens_at(found)
-
-
-def _occurrences(tokens: Iterable[str]) -> dict[str, int]:
-    occurrences: dict[str, int] = {}
-    bit = 1
-    for token in tokens:
-        occurrences[token] = occurrences.get(token, 0) | bit
-        bit <<= 1
-    return occurrences
-
-
-class _SentenceMatcher:
-    """Carries run only upward, so the walk back through the tables is on mirrored bits."""
+class LcsMatcher:
+    """A reference, prepared for matching against any number of candidates."""
 
     def __init__(self, reference: Sentences) -> None:
         self._tokens = [token for sentence in reference for token in ("", *sentence)]
         self._bytes = len(self._tokens) // 8 + 1
-        self._occurrences = _occurrences(self._tokens)
+        self._occurrences: dict[str, int] = {}
+        for position, token in enumerate(self._tokens):
+            self._occurrences[token] = self._occurrences.get(token, 0) | 1 << position
         spare = self._occurrences.pop("", 0)
         self._all_bits = (1 << len(self._tokens)) - 1
         self._token_bits = self._all_bits ^ spare
         self._spare = self._mirrored(spare)
         self._last_tokens = self._mirrored((spare | self._all_bits + 1) >> 1)
 
-    def in_lcs(self, candidate: Sequence[str]) -> int:
+    def length(self, candidate: Iterable[str]) -> int:
+        """Of an LCS with the whole reference. Here a spare bit is a token that nothing matches."""
+        level = self._all_bits
+        for matches in filter(None, map(self._occurrences.get, candidate)):
+            gains = level & matches
+            level = ((level + gains) | (level - gains)) & self._all_bits
+        return len(self._tokens) - level.bit_count()
+
+    def union(self, candidate: Sentences) -> Iterable[str]:
+        """The tokens of each reference sentence that lie in its LCS with any of `candidate`."""
+        found = 0
+        for sentence in candidate:
+            found |= self._in_lcs(sentence)
+        return compress(self._tokens, map("1".__eq__, f"{found:0{8 * self._bytes}b}"))
+
+    def _in_lcs(self, candidate: Sequence[str]) -> int:
         """The mirrored bits of one LCS with each reference sentence.
 
         ROUGE-Lsum depends on which of several it is. This is rouge-score's: walking back, take
@@ -68,9 +59,6 @@ class _SentenceMatcher:
                 cursors += taken
         return found
 
-    def tokens_at(self, mirrored: int) -> list[str]:
-        return list(compress(self._tokens, map("1".__eq__, f"{mirrored:0{8 * self._bytes}b}")))
-
     def _columns(self, candidate: Sequence[str]) -> list[tuple[int, int]]:
         """For each token, mirrored: where it matches, and where the tables rise or begin."""
         columns = []
@@ -83,6 +71,7 @@ class _SentenceMatcher:
         return columns
 
     def _mirrored(self, bits: int) -> int:
+        """In reverse order, for the walk back through the tables: carries run only upward."""
         return int.from_bytes(
             bits.to_bytes(self._bytes, "little").translate(_MIRRORED_BYTES), "big"
         )

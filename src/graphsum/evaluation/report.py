@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from statistics import fmean
 from typing import Any
 
@@ -9,12 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphsum.corpus import Cluster
-from graphsum.data.parallel import parallel_map
 from graphsum.display.console import progress_bar
 from graphsum.evaluation.bootstrap import interval, resampled_means, resampled_over_seeds
 from graphsum.evaluation.metric import Metric
 from graphsum.evaluation.rouge import METRICS
-from graphsum.evaluation.scores import Scores, score
+from graphsum.evaluation.scores import Scores, score_beside
 from graphsum.evaluation.style import ORDERS, bleu, mean_style, style_of
 from graphsum.host.cpu import usable_cores
 from graphsum.settings.scoring import ScoringSettings
@@ -37,17 +37,22 @@ class Report:
         settings: ScoringSettings,
         metrics: Sequence[Metric] = (),
     ) -> "Report":
-        references, cores = [cluster.references for cluster in clusters], usable_cores()
-        scores = score(summaries, references, scorer=settings.scorer, processes=cores)
+        references = [cluster.references for cluster in clusters]
+        measures = [
+            partial(style_of, summary, cluster.documents)
+            for summary, cluster in zip(summaries, clusters, strict=False)  # scoring checks that
+        ]
+        scores, styles = score_beside(
+            summaries, references, measures, settings.scorer, usable_cores()
+        )
         for metric in metrics:
             scores = _with_metric(scores, metric, summaries, clusters)
         names = [*METRICS, *(metric.name for metric in metrics)]
-        texts = zip(summaries, (cluster.documents for cluster in clusters), strict=True)
         resampled = resampled_means(list(map(scores.f1, names)), settings.seed)
         return cls(
             [cluster.id for cluster in clusters],
             scores,
-            list(parallel_map(_style, texts, cores)),
+            styles,
             dict(zip(names, resampled, strict=True)),
             bleu(summaries, references) if settings.evaluate_blue else None,
         )
@@ -123,7 +128,3 @@ def _with_metric(
             {**old, metric.name: new} for old, new in zip(scores.examples, values, strict=True)
         ]
     return Scores(examples, f"{scores.signature}|{metric.signature}")
-
-
-def _style(texts: tuple[str, Sequence[str]]) -> dict[str, float]:
-    return style_of(*texts)

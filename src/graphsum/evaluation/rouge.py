@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import chain, pairwise
 from typing import NamedTuple, TypeVar
 
-from graphsum.evaluation.lcs import Sentences, lcs_length, union_lcs
+from graphsum.evaluation.lcs import LcsMatcher, Sentences
 
 METRICS = ("rouge1", "rouge2", "rougeL", "rougeLsum")
 
@@ -33,15 +33,15 @@ def best_f1(candidate: Sentences, references: Iterable[Sentences]) -> dict[str, 
 def _overlaps(candidate: Sentences, reference: Sentences) -> dict[str, Overlap]:
     candidate_tokens, reference_tokens = list(chain(*candidate)), list(chain(*reference))
     sizes = len(candidate_tokens), len(reference_tokens)
-    words = Counter(candidate_tokens)
+    words, matcher = Counter(candidate_tokens), LcsMatcher(reference)
     pairs = Counter(pairwise(candidate_tokens))
     return {
         "rouge1": Overlap(_hits(words, reference_tokens), *sizes),
         "rouge2": Overlap(
             _hits(pairs, pairwise(reference_tokens)), *(max(size - 1, 0) for size in sizes)
         ),
-        "rougeL": Overlap(lcs_length(candidate_tokens, reference_tokens), *sizes),
-        "rougeLsum": Overlap(_hits(words, union_lcs(candidate, reference)), *sizes),
+        "rougeL": Overlap(matcher.length(candidate_tokens), *sizes),
+        "rougeLsum": Overlap(_hits(words, matcher.union(candidate)), *sizes),
     }
 
 

@@ -1,6 +1,6 @@
 """The scores of a test set: each example's, their means, and a signature."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
@@ -17,6 +17,7 @@ from graphsum.evaluation.tokens import Tokens, tokens_signature
 from graphsum.text.chinese import has_han
 
 Pair = tuple[str, Sequence[str], Tokens]  # a candidate, its references, and the words they call for
+Measure = Callable[[], dict[str, float]]
 
 _NOT_LETTERS = bytes(code for code in range(128) if not chr(code).isalpha())
 
@@ -52,6 +53,17 @@ def score(
     processes: int = 1,
 ) -> Scores:
     """ROUGE of each candidate against its own list of one or more references."""
+    return score_beside(candidates, references, [dict] * len(candidates), scorer, processes)[0]
+
+
+def score_beside(
+    candidates: Sequence[str],
+    references: Sequence[Sequence[str]],
+    measures: Sequence[Measure],
+    scorer: str,
+    processes: int,
+) -> tuple[Scores, list[dict[str, float]]]:
+    """Also take another measure of each example, without starting the processes twice."""
     _check_pairing(candidates, references)
     if scorer not in ("python", "perl"):
         raise UserError(f"scorer cannot be {scorer!r}; choose python or perl")
@@ -63,21 +75,31 @@ def score(
     marked = any_marked(candidates), any_marked(every_reference)
     pairs = zip(candidates, references, tokens, strict=True)
 
-    found: Iterable[Mapping[str, float]]
+    found: Iterable[tuple[Mapping[str, float], dict[str, float]]]
     if scorer == "perl":
-        found, method = perl.score_all(map(partial(_split, marked), pairs), processes), perl.METHOD
+        rouges = perl.score_all(map(partial(_split, marked), pairs), processes)
+        found, method = zip(rouges, (measure() for measure in measures), strict=True), perl.METHOD
     else:
-        found = parallel_map(partial(_score_pair, marked), pairs, processes)
+        tasks = zip(pairs, measures, strict=True)
+        found = parallel_map(partial(_score_and_measure, marked), tasks, processes)
         method = f"scorer:python|tokens:{tokens_signature(tokens)}|stem:porter"
     with progress_bar() as bar:
-        examples = list(bar.track(found, len(candidates), description="Scoring"))
-    return Scores(examples, "|".join([method, *_pairing_signature(references, marked)]))
+        results = list(bar.track(found, len(candidates), description="Scoring"))
+    signature = "|".join([method, *_pairing_signature(references, marked)])
+    return Scores([rouge for rouge, _ in results], signature), [other for _, other in results]
 
 
 def _split(marked: tuple[bool, bool], pair: Pair) -> perl.SplitPair:
     candidate, references, tokens = pair
     wanted = [summary_sentences(text, marked[1], tokens) for text in references]
     return summary_sentences(candidate, marked[0], tokens), wanted
+
+
+def _score_and_measure(
+    marked: tuple[bool, bool], task: tuple[Pair, Measure]
+) -> tuple[dict[str, float], dict[str, float]]:
+    pair, measure = task
+    return _score_pair(marked, pair), measure()
 
 
 def _score_pair(marked: tuple[bool, bool], pair: Pair) -> dict[str, float]:
