@@ -26,6 +26,8 @@ def needs(text):
         "Brannock closed the quay to all traffic.",
         "The company will raise eleven boats.",
         "Residents protested against that decision.",
+        "In November, a ring he lost was found.",
+        "Owners can collect them next week.",
         "Two days later, divers reached the wreck.",
         "“We have never seen the water so high in this town.”",
         "此外，码头已经关闭。",

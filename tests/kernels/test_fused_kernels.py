@@ -2,6 +2,7 @@
 
 import os
 import re
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import product
 from types import SimpleNamespace
@@ -16,6 +17,7 @@ from paddle.static import InputSpec
 from graphsum.kernels import fused, portable
 from graphsum.kernels.fused.build import load_operators
 from graphsum.kernels.layout import padding_bias
+from graphsum.kernels.precision import compact_memory
 
 pytestmark = pytest.mark.skipif(int(paddle.version.major) < 3, reason="needs PaddlePaddle 3")
 
@@ -100,6 +102,34 @@ def test_linear_relu(rows, inputs, outputs):
     arrays = normal((rows, inputs), (inputs, outputs), (outputs,))
     assert_forms_agree(lambda form, *tensors: form.linear_relu(*tensors, 0.0), arrays)
     assert_forms_agree_in_decoding(lambda form, *tensors: [form.linear_relu(*tensors, 0.0)], arrays)
+
+
+@quick
+@given(sizes, large_sizes, sizes)
+def test_linear_gelu(rows, inputs, outputs):
+    x, weight, bias = normal((rows, inputs), (inputs, outputs), (outputs,))
+    arrays = x, weight * 2 / inputs**0.5, bias
+    assert_forms_agree(lambda form, *tensors: form.linear_gelu(*tensors), arrays)
+    assert_forms_agree_in_decoding(lambda form, *tensors: [form.linear_gelu(*tensors)], arrays)
+
+
+@quick
+@given(large_sizes, large_sizes, large_sizes, st.booleans())
+def test_int8_is_exact_where_nothing_rounds_and_near_elsewhere(rows, inputs, outputs, transposed):
+    def product(form, x, weight, bias):
+        packed = form.pack_weight(
+            weight.t().contiguous() if transposed else weight, transposed, True
+        )
+        return [form.linear_relu(x, packed, bias, 0.0)]
+
+    x, weight, bias = arrays = normal((rows, inputs), (inputs, outputs), (outputs,))
+    with paddle.no_grad():
+        [got] = product(fused, *map(paddle.to_tensor, arrays))
+    assert np.abs(got.numpy() - np.maximum(x @ weight + bias, 0)).max() < 0.08 * inputs**0.5
+    # At the extremes too, where products of bytes would saturate 16 bits.
+    x, weight = ((90 * array).round().clip(-127, 127) for array in (x, weight))
+    x[:, 0], weight[0] = 127, -127
+    assert_forms_agree_in_decoding(product, [x / 64, weight / 8, bias])
 
 
 def test_linear_without_rows_has_zero_gradients():
@@ -285,13 +315,29 @@ def test_interpolate_rows(batch, rows, columns, heads):
     assert_forms_agree(lambda form, *inputs: form.interpolate_rows(*inputs), arrays)
 
 
+def in_16_bits(array):
+    return (array.view(np.uint32) & 0xFFFF0000).view(np.float32)
+
+
+@pytest.mark.parametrize("kernel", ["attend", "attend_by_segment"])
+@quick
+@given(groups, sizes, head_counts, st.sampled_from([1, 4, 16, 64]))  # their scales round nothing
+def test_segmented_memory_in_16_bits(kernel, lengths, queries, heads, head_width):
+    attend, arrays = segmented(lengths, queries, heads, head_width, kernel=kernel)
+    with compact_memory(True):
+        assert_forms_agree_in_decoding(lambda *x: [attend(*x)], list(map(in_16_bits, arrays)))
+
+
+@pytest.mark.parametrize("compact", [False, True])
 @quick
 @given(st.integers(1, 3), st.integers(1, 5), head_counts, head_widths, st.integers(1, 20))
-def test_beam_cache_follows_reordering(count, beams, heads, head_width, steps):
+def test_beam_cache_follows_reordering(compact, count, beams, heads, head_width, steps):
     random = np.random.default_rng(0)
-    caches = fused.KeyValueCache(steps), portable.KeyValueCache(steps)
+    with compact_memory(compact):
+        caches = fused.KeyValueCache(steps), portable.KeyValueCache(steps)
     for step in range(steps):
-        qkv = [paddle.randn([count, beams, heads * head_width]) for _ in range(3)]
+        drawn = random.standard_normal((3, count, beams, heads * head_width), np.float32)
+        qkv = list(map(paddle.to_tensor, in_16_bits(drawn)))
         got, want = (cache.attend(0, *qkv, heads).numpy() for cache in caches)
         assert_close([got], [want])
         kept = np.arange(count)[1:] if step == 3 and count > 1 else np.arange(count)
@@ -396,6 +442,16 @@ def assert_threads_do_not_matter(function, arrays):
 @pytest.mark.parametrize("shared", list(product([False, True], repeat=3)))
 def test_a_bias_gradient_does_not_depend_on_the_number_of_threads(shared):
     assert_threads_do_not_matter(*biased(3, 70, 130, 4, 8, shared, rate=0.1))
+
+
+def test_callers_on_several_threads_share_the_pool():
+    x, weight, bias = map(paddle.to_tensor, normal((40, 64), (64, 256), (256,)))
+    want = fused.linear(x, weight, bias).numpy()
+    load_operators().graphsum_configure(4)
+    with ThreadPoolExecutor(3) as callers:
+        results = list(callers.map(lambda _: fused.linear(x, weight, bias).numpy(), range(2000)))
+    load_operators().graphsum_configure(1)
+    assert all(np.array_equal(result, want) for result in results)
 
 
 def test_results_do_not_depend_on_the_number_of_threads():

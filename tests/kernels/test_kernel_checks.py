@@ -36,12 +36,12 @@ def accepted():
     """For each operator, arguments that it accepts, in order."""
     seed, states, packed = ints([1]), floats(2, 3, 8), floats(10, 8)
     segments = {"lengths": ints([[4, 2], [4, 0]]), "starts": ints([0, 6])}
-    keys, values = run("graphsum_arrange_segments", packed, packed, 2)
+    keys, values = run("graphsum_arrange_segments", packed, packed, 2, False)
     by_head = floats(2, 2, 5, 4)
     return {
         "linear": {"states": states, "weight": floats(8, 5), "bias": floats(5)},
         "linear_relu": {"states": states, "weight": floats(8, 5), "bias": floats(5)},
-        "pack": {"weight": floats(8, 5), "transposed": False},
+        "pack": {"weight": floats(8, 5), "transposed": False, "quantized": False},
         "norm": {"states": states, "weight": floats(8), "bias": floats(8), "epsilon": 1e-6},
         "drop": {"states": states, "seed": seed, "rate": 0.5},
         "relu_drop": {"states": states, "seed": seed, "rate": 0.5},
@@ -50,7 +50,7 @@ def accepted():
         | {"heads": 2, "kind": 3, "rate": 0.0, "bias_trains": False},
         "attend_past": {"query": states, "key": states, "value": states, "past": floats(6, 16)}
         | {"ancestry": paddle.arange(6).unsqueeze(1), "heads": 2},
-        "arrange_segments": {"key": packed, "value": packed, "heads": 2},
+        "arrange_segments": {"key": packed, "value": packed, "heads": 2, "halves": False},
         "attend_segments": {"query": states, "keys": keys, "values": values}
         | {"weights": floats(2, 2, 3, 2), **segments, "shifted": False},
         "split_heads": {"states": states, "heads": 2},

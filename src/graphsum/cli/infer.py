@@ -20,7 +20,7 @@ from graphsum.settings.training import TrainingSettings
 class Options(Settings):
     ignored = frozenset(
         {*IgnoredSettings.model_fields, *TrainingSettings.model_fields, *ShardSettings.model_fields}
-        - {*InputSettings.model_fields, "entity_markers", "max_pass_tokens"}
+        - {*InputSettings.model_fields, "entity_markers", "salience", "max_pass_tokens"}
         | {"train_set", "do_train", "do_val", "do_test", "min_nsents", "frozen_layers", "recompute"}
         | {"hidden_dropout_prob", "attention_probs_dropout_prob", "initializer_range"}
     )

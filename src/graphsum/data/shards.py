@@ -4,10 +4,11 @@ import io
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from graphsum.data.example import Example
 from graphsum.data.manifest import StoredFile
@@ -73,17 +74,23 @@ def read_example(shard: Path, row: int, graphs: dict[str, str]) -> Example:
         batch = pa.ipc.open_file(file).get_batch(row // BATCH_ROWS)
         cells = {name: batch.column(name)[row % BATCH_ROWS] for name in batch.schema.names}
         paragraphs = cells["paragraphs"].values
-        count, offsets = len(paragraphs), paragraphs.offsets.to_numpy() if len(paragraphs) else [0]
-        ids = paragraphs.values.to_numpy()
+        count, offsets = len(paragraphs), _numbers(paragraphs.offsets) if len(paragraphs) else [0]
+        ids = _numbers(paragraphs.values)
         return Example(
             id=cells["id"].as_py(),
             paragraphs=[ids[offsets[i] : offsets[i + 1]].copy() for i in range(count)],
             graphs={
-                name: cells[f"{kind}_graph"].values.to_numpy().reshape(count, count).copy()
+                name: _numbers(cells[f"{kind}_graph"].values).reshape(count, count).copy()
                 for name, kind in graphs.items()
             },
-            target=cells["target"].values.to_numpy().copy(),
+            target=_numbers(cells["target"].values).copy(),
             texts=cells["texts"].as_py(),
             documents=cells["documents"].as_py(),
             references=cells["references"].as_py(),
         )
+
+
+def _numbers(array: pa.Array) -> NDArray[Any]:
+    """A view. `to_numpy` would first import pandas, where that is installed."""
+    kind = np.dtype(np.float32 if pa.types.is_floating(array.type) else str(array.type))
+    return np.frombuffer(array.buffers()[1] or b"", kind, len(array), array.offset * kind.itemsize)

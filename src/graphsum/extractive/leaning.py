@@ -19,6 +19,7 @@ _OPENS_BACK = re.compile(
       | there(?!\W*(?:is|are|was|were|ha|will|s\b)) | which | because | not | no, | yes | well,
       | thanks | even | after\ all | of\ course | rather | worse | specifically | based\ on
       | in\ (?:turn|all|short) | (?:when\ )?asked | (?:once\ )?again | eventually | soon
+      | at\ least\ th(?:at|is) | speaking\ of | just\ look | presumably | publicly | privately
       | at\ (?:first|one\ point) | (?:\w+\ ){1,3}(?:later|earlier|after(?:wards?|\ that))(?=,)
     )(?!\w)""",
     re.VERBOSE | re.IGNORECASE,
@@ -46,7 +47,7 @@ _POINTS = re.compile(
 )
 _PERSONAL = re.compile(r"\b(?:(s?he|him|his|her)|they|them|their)\b", re.IGNORECASE)
 _PERSON = re.compile(
-    r"\b(?:\w*(?:man|[^t]er|ter|or|ist|ant|ent|ian|ee|old)|boy|girl|child|teen|son|wife|husband|mom"
+    r"\b(?:[a-z]*(?:man|[^t]er|ter|or|ist|ant|ent|ian|ee|old)|boy|girl|child|teen|son|wife|husband|mom"
     r"|dad|baby|judge|chief|star|suspect|victim|official|source|person|pope|king|queen)\b"
 )
 _SEVERAL = re.compile(
@@ -157,7 +158,8 @@ class Leanings:
             return False
         before = text[: pronoun.start()]
         if not pronoun[1]:
-            return not _SEVERAL.search(before)
+            # `Them` is seldom the subject, so it needs a second plural.
+            return len(_SEVERAL.findall(before)) < 1 + (pronoun[0] == "them")
         if text[1:].islower():  # names cannot be seen
             return len(before.split()) < 3 or before.rstrip().endswith("“”")
         is_speaker = re.match(r" (?:said|says|told|wrote|explained)\b", text[pronoun.end() :])

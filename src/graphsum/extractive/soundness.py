@@ -20,7 +20,8 @@ LONGEST = 60  # words; a longer sentence is often a list, or several run togethe
 
 _QUOTED = re.compile(r'["“][^"“”]*["”]')
 _CHATTY = re.compile(
-    r"\b(?:I|i|[Ww]e|[Yy]our?|[Oo]ur|[Mm]y|me|(?<=[a-z]s )us|[Ll]et.s)\b(?!\.|-[A-Z])|[?!]\W*$"
+    r"\b(?:I|i|[Ww]e|[Yy]our?|[Oo]ur|[Mm]y|me|(?<=[a-z]s )us|[Ll]et.s)\b(?!\.|-[A-Z])"
+    r"|[?!]\W*$| [#@>]"
     r"|^(?:Please|Check|Think|Look|Imagine|Remember|Consider|Watch|See|Take|Don.t|For more|Here)\b"
 )
 _NEWS = re.compile(
@@ -32,7 +33,7 @@ _SINGLE_OPEN, _SINGLE_CLOSE = re.compile(r"(?<!\w)['‘] ?\w"), re.compile(r"[.!
 _GARBLED = re.compile(
     r"\b([A-Z]\w+(?: [A-Z]\w+){1,2}) \1\b|[a-z] MORE\b"  # a link's text, run into the sentence
     r"|\(\d\d?\)\.$|[A-Z]\.COM\b"  # a paper's reference, a credit
-    r"|\(\d+:\d\d\)|^[A-Z]{3,}: "  # a video's length, a speaker's label
+    r"|\(\d+:\d\d\)|^(?:[A-Z]{3,}|[QA]): "  # a video's length, a speaker's label
     r"|\b(?:and|in|of|by) [,.](?!\w)"  # a gap where a link was
 )
 _INNER_CAPITAL, _LOWER_START = re.compile(r"[a-z,] [A-Z]"), re.compile(r"[a-z]+\b")

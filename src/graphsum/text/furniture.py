@@ -24,6 +24,7 @@ _CREDIT = _any_of(
 )
 _DESCRIPTION = _any_of(
     r"^(?:file ?[-–—:]|enlarge|slideshow|pictured)",
+    r"^(?:the scene (?:of|at|outside)|an? (?:\w+ )?view of)",
     rf"\b(?:file|in (?:this|an undated)[^;]{{0,40}}) {_PICTURE}\b",
     r"^(?:this|an?) (?:\S+ ){0,5}(?:photo|image) (?:provided|released|made|taken|shows)",
     rf"(?:, |\( ?)(?:{_SIDE}|pictured[\w ]{{0,12}}|[lr])(?:,| ?\))",
