@@ -1,17 +1,17 @@
 """Sentences to a text that can be read alone: each after what it leans on, and nothing twice."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
 
 import numpy as np
 
 from graphsum.extractive.hits import Hits
 from graphsum.extractive.leaning import Leanings
+from graphsum.extractive.openings import ranked_openings
 from graphsum.extractive.pagerank import Vector
 from graphsum.extractive.passages import Passage, places_of
 from graphsum.extractive.repeats import Repeats
-from graphsum.extractive.soundness import is_news, is_reporting, soundness
-from graphsum.text.units import place_in_run
+from graphsum.extractive.soundness import is_reporting, soundness
 
 # Tuned on validation clusters, by ROUGE and by reading.
 SHORTLIST = 20  # sentences that are weighed at each step
@@ -23,13 +23,9 @@ SKIP = 0.45  # the worth of a jump is divided by the sentences that it passes, p
 SETTLED = 150  # words after which a reader knows the story well enough to follow any jump
 SHORTEST_JUMP = 13  # words of a sentence that is jumped to
 FILLER = 0.85  # share of the last choice's score under which a jump to the end only fills
-OPENING_PLACES = 4  # the first sentences of a document, of which one may open the summary
-OPENING_BREVITY = 0.6
-OPENING_RUN = 3  # sentences by which an opening is judged, each counting half as much as the last
-OPENING_WEIGHT = 3  # the power of a sentence's weight, when it is to open
-NEWS = 1.5  # factor for an opening that says when something happened, or who reports it
+OPENING_BREVITY = 0.6  # in place of BREVITY, for the opening
+OPENING_WEIGHT = 2  # the further power of a sentence's weight, when it is to open
 TOP = 0.7  # share of the best worth that an opening must have, in text that is not news
-LATE_OPENING = 0.65  # what is left of an opening's worth for each sentence before it
 SHORTEST = 6  # words of a sentence that is taken for its own sake
 SCARCE = 2.2  # with fewer words than this many budgets, near repeats and any jump may fill it
 PARAGRAPH_WORDS = 25, 60  # before a break between documents, and before one inside a document
@@ -67,21 +63,12 @@ class Composer:
         return (self._hits.gains() + 1e-9) * self._weight * self._sound
 
     def _opening(self, budget: int) -> list[int]:
-        whole = np.flatnonzero(self._sound)
-        places = place_in_run(np.array(self._documents)[whole])
-        whole, places = whole[places < OPENING_PLACES], places[places < OPENING_PLACES]
-        worth = self._worth() * self._weight ** (OPENING_WEIGHT - 1) / self._words**OPENING_BREVITY
-        documents, run = np.array(self._documents), worth.copy()
-        for ahead in range(1, OPENING_RUN):
-            run[:-ahead] += worth[ahead:] * (documents[ahead:] == documents[:-ahead]) / 2**ahead
-        run *= self._sound**2
-        if not self._is_reporting and worth[whole].max(initial=0) < TOP * worth.max():
+        worth = self._worth() * self._weight**OPENING_WEIGHT / self._words**OPENING_BREVITY
+        ranked = ranked_openings(self._sentences, worth, self._sound)
+        if not self._is_reporting and worth[ranked].max(initial=0) < TOP * worth.max():
             return []
-        run[whole] *= [NEWS if is_news(self._sentences[i].text) else 1 for i in whole.tolist()]
-        for index in whole[np.argsort(-run[whole] * LATE_OPENING**places, kind="stable")]:
-            if SHORTEST <= self._words[index] <= budget and self._can_open(int(index)):
-                return [int(index)]
-        return []
+        fitting = (index for index in ranked if SHORTEST <= self._words[index] <= budget)
+        return list(islice(filter(self._can_open, fitting), 1))
 
     def _can_open(self, index: int) -> bool:
         return self._chain(index) == [index] and not self._leanings.needs_lead_in(index)
@@ -123,7 +110,10 @@ class Composer:
                 told = met[:MAIN] if is_subject else met
                 if giver in met or any(mention in self._leanings.mentions(i) for i in told):
                     continue
-                if mention.islower() and not is_strict:  # only a guess that a noun points back
+                # That a noun points back is only a guess, and a poor one if it is to a title.
+                if mention.islower() and not (
+                    is_strict and giver is not None and self._sound[giver]
+                ):
                     continue
                 if giver is None:
                     return []

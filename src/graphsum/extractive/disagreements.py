@@ -14,6 +14,7 @@ from graphsum.text.figures import figures_in
 MOST_LISTED = 10  # disagreements, and sentences in one
 NEIGHBOURS = 6  # earlier figures that a term is looked up in: this keeps the time linear
 FARTHEST = 5  # figures more times apart than this are seldom of one thing
+LONGEST = 2000  # characters; a longer sentence is a table
 SHORT = 6  # terms of a sentence that has few to share
 SAME_THING = 1.7  # log-odds
 # The log-odds that two documents' figures are of one thing. A logistic regression on validation
@@ -46,9 +47,8 @@ _SETTINGS = (  # when, where and whose: two sentences that differ in one are of 
 
 def disagreements_in(sentences: Sequence[Passage]) -> list[tuple[Passage, ...]]:
     """Corrections come first, then casualties, then what the documents say earliest."""
-    claims = [
-        claim_of(s, figure) for s in dict.fromkeys(sentences) for figure in figures_in(s.text)
-    ]
+    read = (s for s in dict.fromkeys(sentences) if len(s.text) <= LONGEST)
+    claims = [claim_of(s, figure) for s in read for figure in figures_in(s.text)]
     withdrawn = dict.fromkeys(filter(is_withdrawn, claims))
     standing = [claim for claim in claims if claim not in withdrawn]
     corrections = [*corrected_figures(list(withdrawn), standing), *corrected_words(sentences)]

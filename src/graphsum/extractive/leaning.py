@@ -179,7 +179,8 @@ def _taken_as_known(text: str) -> Iterator[tuple[list[str], bool]]:
             if not word or word in stop_words() or (place and _AFTER_NOUN.match(word))
         )
         phrase, is_subject = words[: next(ends)], found.start() == 0
-        if not phrase or not phrase[-1].islower() or words[len(phrase)] in _SPECIFYING:
+        is_name = not (phrase and phrase[-1].islower() and phrase[:2][-1].islower())
+        if is_name or words[len(phrase)] in _SPECIFYING:
             continue
         if is_subject and phrase[1:] and phrase[1].endswith("s"):  # a verb, probably
             phrase = phrase[:1]

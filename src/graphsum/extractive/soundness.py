@@ -36,6 +36,7 @@ _GARBLED = re.compile(
     r"|\(\d+:\d\d\)|^(?:[A-Z]{3,}|[QA]): "  # a video's length, a speaker's label
     r"|\b(?:and|in|of|by) [,.](?!\w)"  # a gap where a link was
 )
+_SHOUTED = re.compile(r"(?:\b[A-Z']{2,},? ){4}[^a-z]*$")  # as a broadcast's subtitles are
 _INNER_CAPITAL, _LOWER_START = re.compile(r"[a-z,] [A-Z]"), re.compile(r"[a-z]+\b")
 
 
@@ -48,7 +49,9 @@ def soundness(sentences: Sequence[Passage]) -> Vector:
     whole = np.array([is_whole(sentence.text) for sentence in sentences])
     if sum(bool(_INNER_CAPITAL.search(s.text)) for s in sentences) > len(sentences) / 3:
         whole &= [not _LOWER_START.match(sentence.text) for sentence in sentences]
-    whole &= [not (sentence.text.isupper() and sentence.text.isascii()) for sentence in sentences]
+    shouted = np.array([bool(_SHOUTED.search(sentence.text[-80:])) for sentence in sentences])
+    if shouted.mean() < 1 / 2:
+        whole &= ~shouted
     penalty = CHATTY if is_reporting(sentences) else 1  # reviews and papers are written that way
     return whole * np.where(chatty, penalty, 1) * np.minimum(LONGEST / np.maximum(words, 1), 1) ** 2
 

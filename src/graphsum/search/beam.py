@@ -13,13 +13,16 @@ from graphsum.data.batching import Array
 from graphsum.extractive import Passage
 from graphsum.models.contract import Decoding, TraceableDecoding
 from graphsum.search.bigrams import BigramReward
-from graphsum.search.rules import SourceIds, chosen_rules
+from graphsum.search.rules import VETOES, SourceIds, chosen_rules
 from graphsum.search.static import StaticStep
 from graphsum.search.steps import Move, Proposals, eager_step
 from graphsum.settings.search import SearchSettings
 from graphsum.text import Tokenizer
 
 SPARE_PROPOSALS = 5  # of each hypothesis, beyond the beam size, when rules may refuse the likeliest
+
+# Its score negated, its number (which breaks ties), its log-probability, its origin, its token.
+Candidate = tuple[float, int, float, int, int]
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,8 @@ class BeamSearch:
         self.settings, self.tokenizer = settings, tokenizer
         self.start_id, self.end_id = tokenizer.start_id, tokenizer.end_id
         self.rules = list(chosen_rules(settings, tokenizer))
+        self._vetoes = [pair for pair in enumerate(self.rules) if isinstance(pair[1], VETOES)]
+        self._rewards = [pair for pair in enumerate(self.rules) if pair not in self._vetoes]
         self._graphs: dict[tuple[object, int], StaticStep] = {}  # by model and beam size
 
     def __call__(
@@ -147,29 +152,48 @@ class BeamSearch:
         log_probs: list[list[float]],
     ) -> tuple[list[Node], list[int]]:
         """The next beam, best first, and the place in this one that each hypothesis came from."""
-        candidates: list[tuple[float, float, int, int]] = []
+        candidates: list[Candidate] = []
         for origin, node in enumerate(beam):
             if not opened[origin]:  # a finished hypothesis competes with its old score
-                candidates.append((node.score, node.log_prob, origin, node.token))
+                candidates.append((-node.score, len(candidates), node.log_prob, origin, node.token))
                 continue
             penalty = length_penalty(node.length, self.settings.len_penalty)
+            rewards = [(rule.adjustment, node.rule_states[at]) for at, rule in self._rewards]
             for token, log_prob in zip(ids[origin], log_probs[origin], strict=True):
                 total = node.log_prob + log_prob
-                for rule, state in zip(self.rules, node.rule_states, strict=True):
-                    total += rule.adjustment(state, token)
-                candidates.append((total / penalty, total, origin, token))
-        candidates.sort(key=lambda candidate: -candidate[0])
+                for adjustment, state in rewards:
+                    total += adjustment(state, token)
+                candidates.append((-total / penalty, len(candidates), total, origin, token))
 
         chosen, origins = [], []
-        for score, total, origin, token in candidates[: self.settings.beam_size]:
+        for cost, _, total, origin, token in self._best(candidates, beam, opened):
             node = beam[origin]
             if opened[origin]:
                 pairs = zip(self.rules, node.rule_states, strict=True)
                 states = tuple(rule.advance(state, token) for rule, state in pairs)
-                node = Node(node, token, node.length + 1, total, score, states, first_row + origin)
+                node = Node(node, token, node.length + 1, total, -cost, states, first_row + origin)
             chosen.append(node)
             origins.append(origin)
         return chosen, origins
+
+    def _best(
+        self, candidates: list[Candidate], beam: list[Node], opened: list[bool]
+    ) -> list[Candidate]:
+        """Rules that only forbid are asked about the best candidates alone, until enough pass."""
+        passed, refused = list[Candidate](), list[Candidate]()
+        for candidate in sorted(candidates):
+            _, number, total, origin, token = candidate
+            node, lowered = beam[origin], total
+            for at, rule in self._vetoes if opened[origin] else ():
+                lowered += rule.adjustment(node.rule_states[at], token)
+            if lowered == total:
+                passed.append(candidate)
+            else:
+                penalty = length_penalty(node.length, self.settings.len_penalty)
+                refused.append((-lowered / penalty, number, lowered, origin, token))
+            if len(passed) == self.settings.beam_size:
+                break
+        return sorted(passed + refused)[: self.settings.beam_size]
 
 
 def _path(last: Node, after: int = 0) -> list[Node]:

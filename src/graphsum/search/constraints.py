@@ -112,6 +112,17 @@ class SourceSpecifics(_Constraint):
         return is_free or sources.has_start(last) or word_key(last) in sources.known
 
 
+class AllOf:
+    """Several constraints, which follow the text once for all."""
+
+    def __init__(self, constraints: Sequence[_Constraint]) -> None:
+        self._constraints = constraints
+        self.start, self.advance = constraints[0].start, constraints[0].advance
+
+    def adjustment(self, state: _State, token: int) -> float:
+        return sum(constraint.adjustment(state, token) for constraint in self._constraints)
+
+
 def _is_specific(word: str, before: str) -> bool:
     opens_sentence = not before or ends_sentence(before)
     return is_number(word) or (is_name(word) and not opens_sentence)

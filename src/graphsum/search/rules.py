@@ -6,7 +6,7 @@ from typing import Any, Protocol
 from graphsum.extractive import Passage
 from graphsum.salience.storage import chosen_salience
 from graphsum.search.bigrams import BigramReward
-from graphsum.search.constraints import SourceSpecifics, WholeSentences, WholeWords
+from graphsum.search.constraints import AllOf, SourceSpecifics, WholeSentences, WholeWords
 from graphsum.search.edits import EditReward
 from graphsum.search.salience import SalienceReward
 from graphsum.search.trigrams import TrigramBlocking
@@ -14,6 +14,7 @@ from graphsum.settings.search import SearchSettings
 from graphsum.text import Tokenizer
 
 SourceIds = Iterable[Any]  # the ids of each paragraph
+VETOES = TrigramBlocking, AllOf  # the rules that never raise a score
 
 
 class Rule(Protocol):
@@ -37,9 +38,10 @@ def chosen_rules(settings: SearchSettings, tokenizer: Tokenizer) -> Iterator[Rul
     if settings.salience_reward:
         model = chosen_salience(settings, "salience_reward")
         yield SalienceReward(model, settings.salience_reward, tokenizer)
-    if settings.whole_words:
-        yield WholeWords(tokenizer)
-    if settings.whole_sentences:
-        yield WholeSentences(tokenizer)
-    if settings.source_specifics:
-        yield SourceSpecifics(tokenizer)
+    wanted = {
+        WholeWords: settings.whole_words,
+        WholeSentences: settings.whole_sentences,
+        SourceSpecifics: settings.source_specifics,
+    }
+    if constraints := [kind(tokenizer) for kind in wanted if wanted[kind]]:
+        yield AllOf(constraints)

@@ -81,6 +81,7 @@ _OPENINGS = (
     re.compile(r"[A-Z]{4,}(?: [A-Z]+)?, [A-Z][a-z]{1,4}\. (?=[A-Z])"),
     re.compile(r'(?:[A-Z][\w.]+,? ){1,3}(?:[—–]|--) (?=[A-Z“"])(?!.*(?:[—–]|--))'),
     re.compile(f"(?i){'|'.join(_LABELS)}"),
+    re.compile(r"By (?:(?:[A-Z][\w.'’-]+|and) ){2,7}(?=(?:The|An?|In|When|It) [a-z])"),
     re.compile(r"CLOSE (?=[A-Z][a-z])|Advertisement (?!for|of|in)"),
     re.compile(r"[^，。]{2,16}\d+日[电讯] ?(?:[（(][^）)]{2,20}[）)])?"),
 )
