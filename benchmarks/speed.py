@@ -1,10 +1,12 @@
-"""Time paper-size GraphSum beside CTranslate2 and PyTorch, in turns, each in a new process.
+"""Time GraphSum and GraphSum-BART beside CTranslate2 and PyTorch, in turns, each in a new process.
 
-The input is the ten test examples of the release's shards, and the weights are random. Like the
-peers' figures, "decoding" and "training" leave out start-up and the first, graph-building update.
+Paper-size GraphSum has random weights and reads the ten test examples of the release's shards.
+GraphSum-BART has bart-base's and reads eight clusters of Multi-News-500. Like the peers' figures,
+ "decoding" and "training" leave out start-up and the first, graph-building update.
 """
 
 import argparse
+import gzip
 import json
 import statistics
 import sys
@@ -12,6 +14,7 @@ import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -24,12 +27,23 @@ SHARDS = [
 SHARD = SHARDS[0]
 DECODING_PEER = SHARED / "peers/ctranslate2_decode.py"
 TRAINING_PEER = SHARED / "peers/pytorch_train.py"
+BART_PEER = SHARED / "peers/ctranslate2_bart.py"
+BART_CORPUS = SHARED / "data/multinews-500/test.jsonl.gz"
+COMPUTE_TYPES = "float32", "int8"
+# As the peer searches: none of the preset's rules, but trigram blocking.
+BART_SEARCH = {"beam_size": 4, "min_out_len": 200, "max_out_len": 200, "min_out_share": 9}
+BART_SEARCH |= {"bigram_reward": 0, "whole_words": False, "whole_sentences": False}
+BART_SEARCH |= {"source_specifics": False, "drop_repeats": False}
 MODEL = {"config": "multinews", "vocab_path": VOCABULARY}
 EXACTLY_300 = {"min_out_len": 300, "max_out_len": 300}
 TYPICAL = 2  # the example of median size: 30 paragraphs, 1,134 tokens
 RATIOS = {
-    "decoding, s a summary": "CTranslate2, s a summary",
-    "one summary from process start, s": "CTranslate2, s a summary",
+    **{
+        f"decoding {model}{kind}, s a summary": f"CTranslate2 {model}{kind}, s a summary"
+        for model in ("", "BART ")
+        for kind in COMPUTE_TYPES
+    },
+    "one summary from process start, s": "CTranslate2 float32, s a summary",
     "training, s an example": "PyTorch, s an example",
 }
 
@@ -53,7 +67,8 @@ def time_decoding(flags: dict[str, object]) -> float:
     examples, size = list(job.dataset), generator.batch_size
     start = time.perf_counter()
     for first in range(0, len(examples), size):
-        assert all(len(best.ids) == 300 for best in generator(examples[first : first + size]))
+        found = generator(examples[first : first + size])
+        assert all(len(best.ids) == job.settings.max_out_len for best in found)
     return (time.perf_counter() - start) / len(examples)
 
 
@@ -71,7 +86,7 @@ def time_graphs() -> Iterator[float]:
 
 
 def decoding(checkpoint: Path, data: Path, label: str = "", **flags: object) -> Figures:
-    flags |= EXACTLY_300 | {"init_checkpoint": checkpoint, "test_set": data}
+    flags = EXACTLY_300 | flags | {"init_checkpoint": checkpoint, "test_set": data}
     result = run(sys.executable, __file__, "--decode", json.dumps(flags, default=str))
     yield f"decoding{label}, s a summary", float(result.output)
     yield f"decoding{label}, peak GB", result.gigabytes
@@ -91,10 +106,30 @@ def training(
     yield f"training{label}, peak GB", result.gigabytes
 
 
+def peer_decoding(python: str, script: Path, kind: str, model: str = "") -> Figures:
+    peer = run(python, script, kind)
+    yield f"CTranslate2 {model}{kind}, s a summary", float(peer.output)
+    yield f"CTranslate2 {model}{kind}, peak GB", peer.gigabytes
+
+
+def bart_rounds(folder: Path, peer_python: str | None, rounds: int) -> Figures:
+    corpus, shards, checkpoint = (folder / name for name in ("eight.jsonl", "eight", "bart"))
+    with gzip.open(BART_CORPUS, "rt") as lines:
+        corpus.write_text("".join(islice(lines, 8)))
+    graphsum("preprocess", corpus, config="graphsum-bart", output=shards)
+    flags = {"train_set": shards, "checkpoints": checkpoint, "max_steps": 1, "batch_size": 1}
+    graphsum("train", config="graphsum-bart", **flags)
+    for kind in COMPUTE_TYPES * rounds:
+        if peer_python:
+            yield from peer_decoding(peer_python, BART_PEER, kind, "BART ")
+        yield from decoding(checkpoint, shards, f" BART {kind}", compute_type=kind, **BART_SEARCH)
+
+
 def one_round(checkpoint: Path, typical: Path, peer_python: str | None) -> Figures:
-    if peer_python:
-        yield "CTranslate2, s a summary", float(run(peer_python, DECODING_PEER).output)
-    yield from decoding(checkpoint, SHARD)
+    for kind in COMPUTE_TYPES:
+        if peer_python:
+            yield from peer_decoding(peer_python, DECODING_PEER, kind)
+        yield from decoding(checkpoint, SHARD, f" {kind}", compute_type=kind)
     paths = {"init_checkpoint": checkpoint, "test_set": typical, "decode_path": typical.parent}
     yield "one summary from process start, s", graphsum("infer", **paths, **EXACTLY_300).seconds
     if peer_python:
@@ -130,6 +165,7 @@ def main() -> None:
     parser.add_argument("--peer_python", default=sys.executable, help="has torch and ctranslate2")
     parser.add_argument("--no_peers", action="store_true", help="time only GraphSum")
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--bart", action="store_true", help="also GraphSum-BART")
     parser.add_argument("--scaling", action="store_true", help="also ten times the input, once")
     parser.add_argument("--decode", type=json.loads, help=argparse.SUPPRESS)
     parser.add_argument("--graphs", action="store_true", help=argparse.SUPPRESS)
@@ -154,6 +190,9 @@ def main() -> None:
         typical = write_shard([examples[TYPICAL]], Path(folder, "typical.json"))
         graphsum("train", **MODEL, train_set=typical, checkpoints=checkpoint, max_steps=1)
         rounds = [one_round(checkpoint, typical, peer_python) for _ in range(options.rounds)]
+        if options.bart:
+            require(BART_CORPUS, *([BART_PEER] if peer_python else []))
+            rounds.append(bart_rounds(Path(folder), peer_python, options.rounds))
         for measured in [*rounds, *([scaling(checkpoint, typical)] if options.scaling else [])]:
             for name, value in measured:
                 print(f"{name}: {value:.2f}", file=sys.stderr)

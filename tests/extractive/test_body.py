@@ -17,6 +17,7 @@ NEWS = "A surge flooded the harbour on Tuesday."
         "Port Averly (CNN) ",
         "Port Averly -- ",
         "AVERLY ",
+        "AVERLY--",
         "Storm hits coast PORT AVERLY (AP) _ ",
         "UPDATE: ",
     ],

@@ -1,12 +1,14 @@
 """A checksum of our tensors, kept in their file's own header, which older readers pass over."""
 
+import os
+import re
 import zlib
 from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 import safetensors.numpy
-from safetensors import safe_open
+from safetensors import SafetensorError, safe_open
 
 from graphsum.data.batching import Array
 
@@ -17,9 +19,19 @@ class ChecksumError(Exception):
     pass
 
 
-def with_checksum(tensors: dict[str, Array], header: Mapping[str, str] | None = None) -> bytes:
-    """A safetensors file. With no other `header`, equal tensors give equal bytes."""
-    return safetensors.numpy.save(tensors, {**(header or {}), KEY: _checksum(tensors)})
+def write_with_checksum(
+    path: Path, tensors: dict[str, Array], header: Mapping[str, str] | None = None
+) -> None:
+    """With no other `header`, equal tensors give equal bytes. They are not copied in memory."""
+    path.write_bytes(b"")
+    usual_mode = path.stat().st_mode  # `save_file` would let only the owner read
+    try:
+        safetensors.numpy.save_file(tensors, path, {**(header or {}), KEY: _checksum(tensors)})
+    except SafetensorError as error:
+        if number := re.search(r"os error (\d+)", str(error)):
+            raise OSError(int(number[1]), os.strerror(int(number[1])), str(path)) from None
+        raise
+    path.chmod(usual_mode)
 
 
 def read_verified(path: Path) -> dict[str, Array]:

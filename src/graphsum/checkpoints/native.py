@@ -10,7 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 from safetensors import SafetensorError
 
 from graphsum.checkpoints.base import Checkpoint, Progress, Shapes, checked
-from graphsum.checkpoints.checksum import ChecksumError, read_verified, with_checksum
+from graphsum.checkpoints.checksum import ChecksumError, read_verified, write_with_checksum
 from graphsum.checkpoints.run_folder import write_failure
 from graphsum.data.batching import Array
 from graphsum.errors import UserError
@@ -38,8 +38,7 @@ def write_checkpoint(
     try:
         with atomic_folder(folder) as scratch:
             for name, tensors in ((WEIGHTS, weights), (OPTIMIZER, optimizer_state)):
-                # Not `save_file`, whose files only their owner may read.
-                (scratch / name).write_bytes(with_checksum(tensors))
+                write_with_checksum(scratch / name, tensors)
             for name, values in ((SETTINGS, header), (PROGRESS, asdict(progress))):
                 (scratch / name).write_text(json.dumps(values, indent=2) + "\n", encoding="utf-8")
             tokenizer.save(scratch)

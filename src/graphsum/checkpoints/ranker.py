@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import safetensors.numpy
 from safetensors import SafetensorError, safe_open
 
-from graphsum.checkpoints.checksum import ChecksumError, read_verified, with_checksum
+from graphsum.checkpoints.checksum import ChecksumError, read_verified, write_with_checksum
 from graphsum.data.prepare import ParagraphRanker
 from graphsum.errors import UserError
 from graphsum.files.atomic import atomic_file
@@ -27,7 +27,7 @@ def write_ranker(path: Path, network: "Ranker", tokenizer: Tokenizer) -> None:
     tensors = {name: tensor.numpy() for name, tensor in network.state_dict().items()}
     header = {"ranker_version": VERSION, "vocabulary": tokenizer.fingerprint}
     with atomic_file(path) as scratch:
-        scratch.write_bytes(with_checksum(tensors, header))
+        write_with_checksum(scratch, tensors, header)
 
 
 def chosen_ranker(settings: ParagraphSettings, tokenizer: Tokenizer) -> ParagraphRanker | None:

@@ -7,8 +7,8 @@ _AGENCY = r"(?:ap|afp|epa|upi|reuters|cnn\w*|getty(?: images)?|associated press|
 _PICTURE = r"(?:photo(?:graph)?|picture|image|illustration|screen ?shot|video)s?"
 _POSES = r"(?:speak|hold|walk|pose|arrive|stand|sit|smile|wave|attend|gesture|listen|perform)s"
 _SIDE = r"(?:(?:second |third )?from |far |front |top )?(?:left|right|cent(?:er|re)|above|below)"
-_PLACE = r"[A-ZÀ-Þ][A-ZÀ-Þ.'’-]+(?: [A-ZÀ-Þ][A-ZÀ-Þ.'’-]+){0,3}(?:, (?:[A-Z][\w.]+ ?){1,3})?"
-_DASH = r"(?:[—–―_]|--?(?= ))"
+_PLACE = r"[A-ZÀ-Þ][A-ZÀ-Þ.'’]+(?:[ -][A-ZÀ-Þ][A-ZÀ-Þ.'’]+){0,3}(?:, (?:[A-Z][\w.]+ ?){1,3})?"
+_DASH = r"(?:[—–―_]|--|-(?= ))"
 
 
 def _any_of(*patterns: str) -> re.Pattern[str]:
