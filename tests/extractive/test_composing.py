@@ -28,6 +28,7 @@ def needs(text):
         "Residents protested against that decision.",
         "In November, a ring he lost was found.",
         "Owners can collect them next week.",
+        "Last month divers used it to reach a wreck.",
         "Two days later, divers reached the wreck.",
         "“We have never seen the water so high in this town.”",
         "此外，码头已经关闭。",

@@ -33,6 +33,7 @@ _POINTS_BACK = re.compile(
     | ^(?:\S+\ ){0,6}?this\ (?!
         week | year | month | morning | afternoon | evening | summer | winter | fall | spring
     )
+    | ^(?:\S+\ ){1,8}?\w+ed\ it\b(?!\ (?:is|was|has|had|w[io])|['’])
     | \b(?:added|adds|continued|continues|went\ on)(?:\ that|\ to\ say|[.:,])
     | \b(?:
         that(?=[.,]|\ (?:as|to|with)\b) | these | those(?!\ who) | at\ the\ time

@@ -17,7 +17,7 @@ LIKE_ALL = 0.85  # and in all earlier ones together
 def revised(
     best: Hypothesis, tokenizer: Tokenizer, settings: SearchSettings, is_true: Callable[[str], bool]
 ) -> Hypothesis:
-    """If nothing would be left, the first statement stays."""
+    """If nothing would be left, the first statement stays, less any padding at its end."""
     statements = list(_statements(best.ids, tokenizer))
     texts = {
         start: tokenizer.decode(best.ids[start:end]).replace("<q>", " ")
@@ -29,10 +29,14 @@ def revised(
     kept = [span for span in kept if is_true(texts[span[0]])]
     if settings.drop_repeats:
         kept = list(compress(kept, _are_new([texts[start] for start, _ in kept])))
+    if statements and not kept:
+        start, end = statements[0]
+        is_padded = settings.whole_sentences and not _is_whole(texts[start])
+        kept = [(start, _last_content(best.ids, start, end, tokenizer) if is_padded else end)]
     has_breaks = tokenizer.break_id >= 0  # then one stands before each later statement
     places = [
         place
-        for number, (start, end) in enumerate(kept or statements[:1])
+        for number, (start, end) in enumerate(kept)
         for place in range(start - (has_breaks and number > 0), end)
     ]
     return Hypothesis([best.ids[place] for place in places], best.score, best.attention[places])
@@ -48,6 +52,12 @@ def _statements(ids: list[int], tokenizer: Tokenizer) -> Iterator[tuple[int, int
             start = None
     if start is not None:
         yield start, len(ids)
+
+
+def _last_content(ids: list[int], start: int, end: int, tokenizer: Tokenizer) -> int:
+    """Where the last piece ends that is neither punctuation nor a stop word."""
+    pieces = content_terms([tokenizer.decode([id_]) for id_ in ids[start:end]])
+    return start + max((place + 1 for place, terms in enumerate(pieces) if terms), default=0)
 
 
 def _is_whole(text: str) -> bool:
