@@ -15,6 +15,7 @@ from graphsum.extractive.soundness import is_reporting, soundness
 
 # Tuned on validation clusters, by ROUGE and by reading.
 SHORTLIST = 20  # sentences that are weighed at each step
+MOST_TRIED = 200  # for each one chosen, while none can be used
 LONGEST_CHAIN = 5  # a sentence, with those that it brings along
 MAIN = 2  # the first sentences of a summary, whose things `the` can point to from anywhere
 BREVITY = 0.9  # worth is divided by the words to this power
@@ -80,7 +81,8 @@ class Composer:
         scores[self._chosen()] = 0
         scores[[i + 1 for i in self._chosen() if i + 1 < len(scores)]] *= 2  # on the shortlist
         best, highest = list[int](), 0.0
-        for tried, index in enumerate(np.argsort(-scores, kind="stable")[: (scores > 0).sum()]):
+        most = min((scores > 0).sum(), MOST_TRIED * (1 + len(self._chosen())))
+        for tried, index in enumerate(np.argsort(-scores, kind="stable")[:most]):
             if best and tried >= SHORTLIST:
                 break
             if self._repeats.is_repeat(int(index), is_strict):

@@ -26,6 +26,7 @@ _YEAR = re.compile(r"(?:19|20)\d\d")
 class Repeats:
     def __init__(self, sentences: Sequence[Passage]) -> None:
         self._sentences, self._said = sentences, list[int]()
+        self._known = set[tuple[int, bool]]()
         self._places = places_of(sentences)
         self._terms, self._figures = cache(self._terms_of), cache(self._figures_of)
 
@@ -33,6 +34,11 @@ class Repeats:
         self._said.append(index)
 
     def is_repeat(self, index: int, is_strict: bool = True) -> bool:
+        if (index, is_strict) in self._known or self._repeats(index, is_strict):
+            self._known.add((index, is_strict))  # a summary only grows
+        return (index, is_strict) in self._known
+
+    def _repeats(self, index: int, is_strict: bool) -> bool:
         terms, elsewhere = self._terms(index), set[str]()
         if not terms:  # such sentences cannot be told apart, so one of them is enough
             return any(not self._terms(other) for other in self._said)

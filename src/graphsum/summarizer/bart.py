@@ -161,7 +161,8 @@ def borne_out(sentences: Iterable[Sentence], sources: SourceIndex) -> Iterator[S
     for sentence in sentences:
         found = sources.evidence(sentence.text)
         adds = found.lacked or found.absent_words > MOST_ABSENT
-        if found.sentences and is_whole(sentence.text) and not adds:
+        starts_inside = sentence.text.split()[0].islower() and not found.is_copy
+        if found.sentences and is_whole(sentence.text) and not (adds or starts_inside):
             yield Sentence(sentence.text, strongest(sources_of(found)))
 
 
