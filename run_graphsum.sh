@@ -3,6 +3,7 @@
 #
 #   sh run_graphsum.sh COMMAND [--flag VALUE ...]    `--help` lists the commands
 #   sh run_graphsum.sh test [PYTEST ARGUMENT ...]
+#   sh run_graphsum.sh install [STAGE ...]           now, rather than at first use
 #
 # docs/install.md explains GRAPHSUM_PADDLE, GRAPHSUM_VENV and GRAPHSUM_PYTHON.
 set -eu
@@ -62,19 +63,32 @@ build_for_cards() {
 
 installed_build() { cat "$state/paddle" 2>/dev/null || true; }
 
-# Without GRAPHSUM_PADDLE the installed build stays, so a start never waits for nvidia-smi.
+# Empty until a build is named or Paddle is installed, so that no other start waits for nvidia-smi.
 wanted_build() {
-    choice=${GRAPHSUM_PADDLE:-$(installed_build)}
-    case ${choice:-auto} in
+    case ${GRAPHSUM_PADDLE:-} in
+        '') cat "$state/wanted" 2>/dev/null || installed_build ;;
         auto) build_for_cards ;;
-        cpu | cu[0-9][0-9][0-9]) echo "$choice" ;;
-        *) refuse "GRAPHSUM_PADDLE cannot be '$choice'; use auto, cpu or a CUDA build like cu118" ;;
+        cpu | cu[0-9][0-9][0-9]) echo "$GRAPHSUM_PADDLE" ;;
+        *) refuse "GRAPHSUM_PADDLE cannot be '$GRAPHSUM_PADDLE'; use auto, cpu or a CUDA build" \
+            "like cu118" ;;
     esac
 }
 
+stages() { sed -n 's/^# stage \([a-z]*\):.*/\1/p' "$root/requirements.txt"; }
+
+pins_of() {
+    awk -v stage="$1:" '/^# stage / { on = $3 == stage } on && /^[a-z]/' "$root/requirements.txt"
+}
+
+is_current() {
+    [ -x "$python" ] && [ -f "$venv/pyvenv.cfg" ] &&
+        cmp -s "$root/requirements.txt" "$state/requirements.txt" &&
+        cmp -s "$root/scripts/install_on_import.py" "$state/install_on_import.py"
+}
+
 is_ready() {
-    [ -x "$python" ] && [ -f "$venv/pyvenv.cfg" ] && [ "$(installed_build)" = "$build" ] &&
-        cmp -s "$root/requirements.txt" "$state/requirements.txt"
+    is_current && [ "$(cat "$state/wanted" 2>/dev/null)" = "$build" ] || return
+    for stage; do [ -s "$state/stage-$stage" ] || return; done
 }
 
 claim_folder() {
@@ -102,49 +116,134 @@ ensure_environment() {
     fi
     : >"$state/unfinished"
     rm -rf "${venv:?}/bin" "${venv:?}/lib" "${venv:?}/lib64" "$venv/pyvenv.cfg" "$state/paddle"
+    say "making $venv"
     "$base" -m venv "$venv" ||
         fail "$base could not make $venv; on Debian or Ubuntu, install python3-venv"
 }
 
-pip_install() {
-    "$python" -m pip install --disable-pip-version-check "$@" ||
-        fail "pip failed, see above; run this again to retry, or see $root/docs/install.md"
+# A later stage cannot start over, since a command may be running. An installer signs a package
+# last, so one that is newer than the interrupted attempt and unsigned is installed again.
+forget_half_installed() {
+    for record in "$venv"/lib/python*/site-packages/*.dist-info; do
+        if [ -e "$state/installing" ] && [ "$record" -nt "$state/installing" ] &&
+            [ ! -e "$record/INSTALLER" ]; then rm -rf "$record"; fi
+    done
 }
 
-install_packages() {
+# On a terminal, one line that names the package in hand.
+show_progress() {
+    count=0
+    while read -r action rest; do
+        printf '%s %s\n' "$action" "$rest" >>"$state/install.log"
+        case $action in
+            Collecting) count=$((count + 1)) ;;
+            Downloading | Installing) ;;
+            *) continue ;;
+        esac
+        if [ -t 2 ]; then printf '\r\033[K  %3d  %s %.55s' "$count" "$action" "$rest" >&2; fi
+    done
+    if [ -t 2 ]; then printf '\r\033[K' >&2; fi
+}
+
+logged() {
+    rm -f "$state/succeeded"
+    { "$@" 2>&1 && : >"$state/succeeded"; } | show_progress
+    [ -e "$state/succeeded" ]
+}
+
+# uv is several times as fast, but does not read pip's configuration, such as a mirror.
+# Python compiles the few modules that are used, which is quicker than compiling all.
+fetch() {
+    if command -v uv >/dev/null && logged uv pip install --python "$python" "$@"; then return; fi
+    logged "$python" -m pip install --disable-pip-version-check --no-compile "$@" && return
+    tail -n 8 "$state/install.log" >&2
+    fail "pip failed, see $state/install.log; run this again to retry, or see $root/docs/install.md"
+}
+
+install_paddle() {
     # The CPU and GPU wheels hold the same files, so the old one must go first.
     if [ "$(installed_build)" != "$build" ]; then
         rm -f "$state/paddle"
         "$python" -m pip uninstall --yes -qq paddlepaddle paddlepaddle-gpu
     fi
-    cp "$root/requirements.txt" "$state/pending.txt"
     if [ "$build" = cpu ]; then
-        pip_install -r "$state/pending.txt"
+        fetch -r "$state/pending.txt"
     else
         version=$(sed -n 's/^paddlepaddle==\([0-9.]*\).*/\1/p' "$state/pending.txt")
-        pip_install "paddlepaddle-gpu==$version" --index-url "$PADDLE_INDEX/$build/"
-        grep -v '^paddlepaddle==' "$state/pending.txt" >"$state/without-paddle.txt"
-        pip_install -r "$state/without-paddle.txt"
+        fetch "paddlepaddle-gpu==$version" --index-url "$PADDLE_INDEX/$build/"
+        pins_of network | grep -v '^paddlepaddle==' >"$state/pending.txt"
+        fetch -r "$state/pending.txt"
     fi
+    echo "$build" >"$state/paddle"
+}
+
+install_stage() {
+    forget_half_installed
+    : >"$state/installing"
+    : >"$state/install.log"
+    pins_of "$1" >"$state/pending.txt"
+    if [ "$1" = network ]; then
+        build=${build:-$(build_for_cards)}
+        say "installing PaddlePaddle's $build build, once"
+        rm -f "$state/wanted"  # a build that fails to install does not stay chosen
+        install_paddle
+        echo "$build" >"$state/wanted"
+    else
+        names=$(sed 's/==.*//' "$state/pending.txt" | awk '!seen[$0]++')
+        case $1 in
+            base | test) say "installing the $1 packages, once" ;;
+            *) say installing $names, once ;;
+        esac
+        fetch -r "$state/pending.txt"
+    fi
+    echo installed >"$state/stage-$1"
+    rm -f "$state/installing"
+}
+
+renew_base() {
+    rm -f "$state/requirements.txt" "$state"/stage-*
+    ensure_environment
+    install_stage base
     for packages in "$venv"/lib/python*/site-packages; do
-        printf '%s\n' "$root/src" >"$packages/graphsum.pth"
+        cp "$root/scripts/install_on_import.py" "$packages/_graphsum_stages.py"
+        printf '%s\nimport _graphsum_stages\n' "$root/src" >"$packages/graphsum.pth"
     done
+    printf '%s\n' "$GRAPHSUM_SCRIPT" >"$state/script"
+    cp "$root/scripts/install_on_import.py" "$root/requirements.txt" "$state"
+    rm -f "$state/unfinished"
 }
 
 # A subshell, so that the lock ends with it.
 set_up() (
-    base=$(base_python)
+    export GRAPHSUM_INSTALLING=1  # what pip imports must not wait for this lock
+    base=$python
+    is_current || base=$(base_python)
     claim_folder
     lock_folder
-    if is_ready; then exit; fi
-    say "setting up $venv with PaddlePaddle's $build build; this can take a few minutes"
-    rm -f "$state/requirements.txt"
-    ensure_environment
-    install_packages
-    echo "$build" >"$state/paddle"
-    rm -f "$state/unfinished"
-    mv "$state/pending.txt" "$state/requirements.txt"
+    build=$(wanted_build)  # the start that held the lock may have chosen one
+    is_current || renew_base
+    echo "$build" >"$state/wanted"
+    if [ "$(installed_build)" != "$build" ]; then rm -f "$state/stage-network"; fi
+    for wanted; do
+        [ -s "$state/stage-$wanted" ] || install_stage "$wanted"
+    done
 )
+
+# What must be there before the command starts. The other stages come at their first import.
+needed_by() {
+    case ${1:-} in
+        test) stages ;;
+        install)
+            shift
+            [ $# -gt 0 ] || stages | grep -vx test
+            for stage; do
+                stages | grep -qxF -e "$stage" || refuse "no stage $stage; there are" $(stages)
+                echo "$stage"
+            done ;;
+        # Naming a build and asking for help is a way to set up a machine.
+        --help) [ -z "${GRAPHSUM_PADDLE:-}" ] || stages | grep -vx test ;;
+    esac
+}
 
 root=$(checkout)
 venv=${GRAPHSUM_VENV:-$root/.venv}
@@ -152,10 +251,13 @@ case $venv in /*) ;; *) venv=$PWD/$venv ;; esac
 state=$venv/.graphsum
 python=$venv/bin/python
 build=$(wanted_build)
+needed=$(needed_by "$@")
+export GRAPHSUM_SCRIPT="$root/run_graphsum.sh"
 
-if ! is_ready; then
-    set_up </dev/null >&2
+if ! is_ready $needed; then
+    set_up $needed </dev/null >&2
 fi
+if [ "${1:-}" = install ]; then exit; fi
 
 # This checkout's code runs, even in an environment that another checkout set up.
 export PYTHONPATH="$root/src${PYTHONPATH:+:$PYTHONPATH}"

@@ -7,13 +7,14 @@ import signal
 import subprocess
 import sys
 import time
+import venv
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parents[1]
 SHELL = shutil.which("dash") or shutil.which("sh")
-TOOLS = "awk cat cmp cp dirname grep ls mkdir mv readlink rm sed sleep"
+TOOLS = "awk cat cmp cp dirname grep ls mkdir mv readlink rm sed sleep tail"
 
 # An installed package is a file in site-packages, which holds its version and its index.
 PYTHON = r"""#!/bin/sh
@@ -32,8 +33,8 @@ case "$1 $2 $3" in
         cat >/dev/null
         while [ -e "$CALLS.hold" ]; do sleep 0.02; done
         if [ -n "$PIP_FAILS" ]; then : >"$packages/half-a-package"; exit 1; fi
-        if [ "$5" = -r ]; then pins=$(grep '^[a-z]' "$6" | sed 's/[; ].*//'); else pins=$5; fi
-        for pin in $pins; do echo "${pin#*==}" $7 >"$packages/${pin%==*}"; done ;;
+        if [ "$6" = -r ]; then pins=$(grep '^[a-z]' "$7" | sed 's/[; ].*//'); else pins=$6; fi
+        for pin in $pins; do echo "${pin#*==}" $8 >"$packages/${pin%==*}"; done ;;
     "-m graphsum "* | "-m pytest "*)
         shift
         printf '%s\n' "$$" "$(pwd -P)" "$PYTHONPATH" "$@"
@@ -65,6 +66,7 @@ class Machine:
         self.log.touch()
         self.script = shutil.copy(ROOT / "run_graphsum.sh", self.checkout)
         shutil.copy(ROOT / "requirements.txt", self.checkout)
+        shutil.copytree(ROOT / "scripts", self.checkout / "scripts")
         for tool in TOOLS.split():
             (self.bin / tool).symlink_to(shutil.which(tool))
         self.add_program("python3", PYTHON)
@@ -93,10 +95,14 @@ class Machine:
         assert process.returncode == status, notes
         return output.splitlines(), notes
 
-    def start_until_pip_runs(self):
+    def install(self, *stages, **variables):
+        return self.run("install", *stages, **variables)
+
+    def start_until_pip_runs(self, *arguments):
+        before = self.calls().count("install")
         self.log.with_suffix(".hold").touch()
-        process = self.start()
-        while "install" not in self.calls():
+        process = self.start(*arguments)
+        while self.calls().count("install") == before:
             assert process.poll() is None
             time.sleep(0.01)
         return process
@@ -148,61 +154,61 @@ def paddle_for(build):
     ],
 )
 def test_one_paddle_build_is_installed_to_suit_the_cards(machine, variables, build):
-    machine.run(**variables)
+    machine.install(**variables)
     assert machine.installed("paddle*") == paddle_for(build)
     assert machine.installed("sentencepiece")
 
 
 def test_a_machine_without_nvidia_tools_gets_the_cpu_build(machine):
     (machine.bin / "nvidia-smi").unlink()
-    machine.run()
+    machine.install()
     assert machine.installed("paddle*") == paddle_for("cpu")
 
 
 def test_a_chosen_build_replaces_the_old_one_and_stays(machine):
     for choice, build in [("cpu", "cpu"), ("", "cpu"), ("auto", "cu118"), ("cpu", "cpu")]:
-        machine.run(CARDS=V100, GRAPHSUM_PADDLE=choice)
+        machine.install(CARDS=V100, GRAPHSUM_PADDLE=choice)
         assert machine.installed("paddle*") == paddle_for(build)
 
 
 def test_a_failed_change_of_build_leaves_no_environment_without_paddle(machine):
-    machine.run()
-    machine.run(status=1, GRAPHSUM_PADDLE="cu118", PIP_FAILS="yes")
-    machine.run()
+    machine.install()
+    machine.install(status=1, GRAPHSUM_PADDLE="cu118", PIP_FAILS="yes")
+    machine.install()
     assert machine.installed("paddle*") == paddle_for("cpu")
 
 
 def test_a_later_start_is_silent_and_calls_no_tool(machine):
-    machine.run(CARDS=V100)
+    machine.install(CARDS=V100)
     calls = machine.calls()
-    assert machine.run(CARDS=V100)[1] == ""
+    assert machine.install(CARDS=V100)[1] == ""
     assert machine.calls() == calls
 
 
 def test_changed_requirements_are_installed_into_the_same_environment(machine):
-    machine.run(CARDS=V100)
-    with (machine.checkout / "requirements.txt").open("a") as requirements:
-        requirements.write("newcomer==1.0\n")
-    machine.run()
+    machine.install(CARDS=V100)
+    requirements = machine.checkout / "requirements.txt"
+    requirements.write_text(requirements.read_text().replace("\njieba", "\nnewcomer==1.0\njieba"))
+    machine.install()
     assert machine.installed("newcomer") == {"newcomer": "1.0"}
     assert machine.installed("paddle*") == paddle_for("cu118")
     assert machine.calls().count("venv") == 1
 
 
 def test_a_failed_first_set_up_is_redone_from_nothing(machine):
-    output, notes = machine.run(status=1, PIP_FAILS="yes")
+    output, notes = machine.install(status=1, PIP_FAILS="yes")
     assert output == []
     assert "pip failed" in notes
-    machine.run()
+    machine.install()
     assert machine.installed("paddle*") == paddle_for("cpu")
     assert not machine.installed("half-a-package")
 
 
 @pytest.mark.parametrize("lost", ["bin/python", "pyvenv.cfg", ".graphsum/requirements.txt"])
 def test_a_damaged_environment_is_mended(machine, lost):
-    machine.run()
+    machine.install()
     (machine.venv / lost).unlink()
-    machine.run()
+    machine.install()
     assert (machine.venv / lost).exists()
     assert machine.installed("paddle*") == paddle_for("cpu")
 
@@ -211,7 +217,7 @@ def test_a_killed_set_up_leaves_no_lock_behind(machine):
     with machine.start_until_pip_runs() as first:
         os.killpg(first.pid, signal.SIGKILL)
     machine.let_pip_finish()
-    machine.run()
+    machine.install()
     assert machine.installed("paddle*") == paddle_for("cpu")
 
 
@@ -231,7 +237,9 @@ def test_python_takes_over_the_process_its_folder_arguments_and_streams(machine)
     assert (int(pid), process.returncode) == (process.pid, 7)
     assert (Path(folder), Path(path)) == (machine.folder, machine.checkout / "src")
     assert rest == ["graphsum", "infer", "two words", "", "*", "piped text"]
-    assert "Collecting packages" in notes
+    assert "installing the base packages" in notes
+    assert "Collecting" not in notes
+    assert "Collecting packages" in (machine.venv / ".graphsum/install.log").read_text()
 
 
 def test_the_test_command_runs_pytest_in_the_checkout(machine):
@@ -244,7 +252,7 @@ def test_symbolic_links_lead_to_the_checkout(machine):
     (machine.bin / "far").symlink_to(machine.folder / "near link")
     machine.script = "bin/far"
     machine.run()
-    assert machine.installed("*.pth") == {"graphsum.pth": str(machine.checkout / "src")}
+    assert machine.installed("*.pth")["graphsum.pth"].startswith(f"{machine.checkout}/src\n")
 
 
 def test_a_variable_moves_the_environment(machine):
@@ -263,7 +271,7 @@ def test_a_folder_of_other_things_is_left_alone(machine):
 def test_an_unsuitable_python_is_passed_over(machine):
     machine.add_program("python3", "#!/bin/sh\nexit 1\n")
     machine.add_program("python3.12", PYTHON)
-    machine.run()
+    machine.install()
     assert machine.installed("paddle*") == paddle_for("cpu")
 
 
@@ -273,3 +281,100 @@ def test_a_wrong_variable_is_named_before_anything_is_made(machine, variable):
     assert variable in notes
     assert len(notes.splitlines()) == 1
     assert not machine.venv.exists()
+
+
+def test_the_first_start_installs_nothing_large(machine):
+    machine.run("summarize", CARDS=V100)
+    assert machine.installed("numpy")
+    assert not any(map(machine.installed, ["paddle*", "pyarrow", "gensim", "pytest", "mypy"]))
+    assert "nvidia-smi" not in machine.calls()
+    machine.install()
+    assert machine.installed("pyarrow")
+    assert not machine.installed("pytest")
+    machine.run("test")
+    assert machine.installed("pytest")
+
+
+def test_a_build_named_at_the_first_start_is_the_one_installed_later(machine):
+    machine.run("summarize", GRAPHSUM_PADDLE="cu126")
+    assert not machine.installed("paddle*")
+    machine.install("network")
+    assert machine.installed("paddle*") == paddle_for("cu126")
+
+
+def test_help_with_a_named_build_sets_up_the_machine(machine):
+    machine.run("--help", GRAPHSUM_PADDLE="cu118")
+    assert machine.installed("paddle*") == paddle_for("cu118")
+
+
+def test_an_unknown_stage_is_refused(machine):
+    assert "there are base shards" in machine.install("netwrok", status=2)[1]
+
+
+def test_a_command_does_not_wait_for_a_stage_that_it_does_not_need(machine):
+    machine.run()
+    with machine.start_until_pip_runs("install", "network") as installing:
+        _, notes = machine.run("summarize")
+        machine.let_pip_finish()
+        assert (notes, installing.wait(60)) == ("", 0)
+
+
+def test_an_interrupted_stage_forgets_its_half_installed_package_only(machine):
+    machine.run()
+    packages = machine.venv / "lib/python3/site-packages"
+    (packages / "older.dist-info").mkdir()
+    os.utime(packages / "older.dist-info", (0, 0))
+    with machine.start_until_pip_runs("install", "network") as first:
+        for name in ("half", "whole"):
+            (packages / f"{name}.dist-info").mkdir()
+        (packages / "whole.dist-info/INSTALLER").touch()
+        os.utime(machine.venv / ".graphsum/installing", (1, 1))
+        os.killpg(first.pid, signal.SIGKILL)
+    machine.let_pip_finish()
+    machine.install("network")
+    assert {path.stem for path in packages.glob("*.dist-info")} == {"older", "whole"}
+    assert machine.installed("paddle*") == paddle_for("cpu")
+
+
+@pytest.mark.parametrize(("status", "pips"), [(0, 0), (1, 1)])
+def test_uv_installs_where_it_can(machine, status, pips):
+    machine.add_program("uv", f'#!/bin/sh\necho uv >>"$CALLS"\nexit {status}\n')
+    machine.run()
+    assert (machine.calls().count("uv"), machine.calls().count("install")) == (1, pips)
+
+
+def test_an_import_installs_its_stage_once(tmp_path):
+    venv.create(tmp_path, symlinks=True)
+    [packages], state = tmp_path.glob("lib/*/site-packages"), tmp_path / ".graphsum"
+    state.mkdir()
+    shutil.copy(ROOT / "scripts/install_on_import.py", packages)
+    (packages / "hook.pth").write_text("import install_on_import\n")
+    (state / "requirements.txt").write_text("# stage late: first second\n# stage broken: third\n")
+    (state / "script").write_text(f"{tmp_path}/script\n")
+    (tmp_path / "script").write_text(
+        f'echo "$@"; [ $2 = late ] && cd {packages} && touch first.py second.py && '
+        'echo done >"$GRAPHSUM_VENV/.graphsum/stage-late"'
+    )
+    code = "import json, first, second; print('imported', flush=True); import third"
+    result = subprocess.run(
+        [tmp_path / "bin/python", "-c", code], env={"PATH": os.defpath}, capture_output=True
+    )
+    assert result.stdout.splitlines() == [b"install late", b"imported", b"install broken"]
+    assert (result.returncode, result.stderr) == (1, b"")
+
+
+def test_help_and_the_default_summary_need_only_the_first_stage():
+    headings = re.findall(r"(?m)^# stage \w+:(.*)", (ROOT / "requirements.txt").read_text())
+    code = """
+import contextlib, sys
+from graphsum.cli import COMMANDS, main
+
+for name in COMMANDS:
+    with contextlib.suppress(SystemExit):
+        main([name, "--help"])
+assert main(["summarize", sys.argv[1]]) == 0
+assert not sys.modules.keys() & sys.argv[2:], sys.modules.keys() & sys.argv[2:]
+"""
+    words = sys.executable, "-c", code, ROOT / "examples/harbour-flood", *" ".join(headings).split()
+    result = subprocess.run(words, capture_output=True)
+    assert result.returncode == 0, result.stderr
