@@ -2,7 +2,7 @@
 # Install GraphSum from a wheel and from a git URL, each in a new environment outside the
 # checkout, and use it there. The wheel holds the working tree, the git URL the last commit.
 #
-#   sh scripts/check_install.sh            also train and decode briefly
+#   sh scripts/check_install.sh            also train and decode, with the example model too
 #   sh scripts/check_install.sh --quick    stop after the command and the presets
 set -eu
 
@@ -36,6 +36,10 @@ PYTHON
     if [ -z "$quick" ]; then
         venv/bin/graphsum train --max_steps 20
         venv/bin/graphsum infer --limit 4
+        cp "$root/examples/learned_bias.py" mine.py
+        own="--model_name mine.py:LearnedBias --checkpoints runs/mine"
+        venv/bin/graphsum train $own --max_steps 20
+        venv/bin/graphsum infer $own --limit 4
     fi
     rm -rf "$work/use"
 )

@@ -9,8 +9,16 @@ from graphsum.errors import GraphSumError, UserError
 if TYPE_CHECKING:
     from graphsum.corpus import Cluster, read_corpus, read_documents
     from graphsum.graphs import build_graph
+    from graphsum.models.graphsum.network import GraphSum as GraphSum
     from graphsum.summarizer import Summarizer, Summary
+    from graphsum.workflow.compare import compare
+    from graphsum.workflow.infer import infer
+    from graphsum.workflow.preprocess import preprocess
+    from graphsum.workflow.train import train
+    from graphsum.workflow.verify import verify
+    from graphsum.workflow.vocab import vocab
 
+# Without GraphSum, so that `import *` does not start Paddle.
 __all__ = [
     "Cluster",
     "GraphSumError",
@@ -18,19 +26,34 @@ __all__ = [
     "Summary",
     "UserError",
     "build_graph",
+    "compare",
+    "infer",
+    "preprocess",
     "read_corpus",
     "read_documents",
+    "train",
+    "verify",
+    "vocab",
 ]
 
 # Imported at first use, so that `graphsum --help` starts at once.
+_COMMANDS = "compare", "infer", "preprocess", "train", "verify", "vocab"
 _HOMES = {
     **dict.fromkeys(["Cluster", "read_corpus", "read_documents"], "graphsum.corpus"),
     **dict.fromkeys(["Summarizer", "Summary"], "graphsum.summarizer"),
+    **{name: f"graphsum.workflow.{name}" for name in _COMMANDS},
     "build_graph": "graphsum.graphs",
+    "GraphSum": "graphsum.models.graphsum.network",
 }
 
 
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'graphsum' has no attribute {name!r}")
+    if name == "GraphSum":
+        import_module("graphsum.host.paddle_state").import_paddle()
     return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "GraphSum", "__version__"]

@@ -40,9 +40,9 @@ def test_it_is_the_mean_of_each_sentences_steps(focus_of, monkeypatch):
     focus, model, example = focus_of(TEXTS)
     bias, positions, attention = equations.global_attention_bias, [], []
 
-    def recording(graph, position, sigma):
+    def recording(graph, position, relation_bias):
         positions.append(position.numpy().ravel())
-        return bias(graph, position, sigma)
+        return bias(graph, position, relation_bias)
 
     monkeypatch.setattr(equations, "global_attention_bias", recording)
     ids = model.tokenizer.encode_summary(" ".join(TEXTS))

@@ -10,8 +10,9 @@ import pytest
 
 from graphsum.checkpoints import open_checkpoint
 from graphsum.checkpoints.run_folder import saved_steps
-from graphsum.cli import main, train
+from graphsum.cli import main
 from graphsum.training import budget, loop, validation
+from graphsum.workflow import train
 
 AVERAGED = ("rouge1", "rouge2", "rougeLsum")
 

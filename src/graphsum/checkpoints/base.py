@@ -11,6 +11,7 @@ import numpy as np
 from graphsum.data.batching import Array
 from graphsum.errors import UserError
 from graphsum.models import SYSTEMS
+from graphsum.models.custom import is_custom, short_name
 from graphsum.models.settings import ModelSettings
 from graphsum.recipes.settings import Recipe
 from graphsum.settings.base import Binding
@@ -61,18 +62,22 @@ class Checkpoint(ABC):
     def check_vocabulary(self, tokenizer: Tokenizer) -> None: ...
 
     def architecture(self) -> dict[str, Any]:
-        """Its settings that cannot change."""
+        """Its settings that cannot change. They never name a file of code."""
         stored = {"encoder": None} | self.settings
-        system = SYSTEMS.get(str(stored.get("model_name")), ModelSettings)
-        fixed = ["encoder", *system.marked(Binding.WEIGHTS)]
-        return {name: stored[name] for name in fixed if name in stored}
+        name = stored.get("model_name")
+        systems = SYSTEMS.values() if is_custom(name) else [SYSTEMS.get(str(name), ModelSettings)]
+        fixed = ["encoder", *(key for system in systems for key in system.marked(Binding.WEIGHTS))]
+        return {key: stored[key] for key in fixed if key in stored and not is_custom(stored[key])}
 
     def check_architecture(self, wanted: ModelSettings) -> None:
-        stored = self.architecture()
-        for name in sorted(stored, key=lambda name: name != "model_name"):
-            if stored[name] != (value := getattr(wanted, name, None)):
+        trained = short_name(str(self.settings.get("model_name", wanted.model_name)))
+        pairs: dict[str, tuple[Any, Any]] = {"model_name": (trained, short_name(wanted.model_name))}
+        for name, stored in self.architecture().items():
+            pairs.setdefault(name, (stored, getattr(wanted, name, None)))
+        for name, (stored, value) in pairs.items():
+            if stored != value:
                 raise UserError(
-                    f"{name} is set to {value}, but {self.folder} has {stored[name]}; "
+                    f"{name} is set to {value}, but {self.folder} has {stored}; "
                     "set it to that, or leave it out"
                 )
 

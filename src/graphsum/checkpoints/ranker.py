@@ -12,7 +12,7 @@ from graphsum.checkpoints.checksum import ChecksumError, read_verified, write_wi
 from graphsum.data.prepare import ParagraphRanker
 from graphsum.errors import UserError
 from graphsum.files.atomic import atomic_file
-from graphsum.runtime import start_paddle
+from graphsum.runtime import paddle_turn, start_paddle
 from graphsum.settings.data import ParagraphSettings
 from graphsum.text import Tokenizer
 
@@ -55,7 +55,9 @@ class _Stored:
     def __init__(self, path: Path) -> None:
         self._path = path
 
+    @paddle_turn()
     def __call__(self, title: Sequence[int], paragraphs: Sequence[Sequence[int]]) -> list[float]:
+        start_paddle(use_cuda=False, threads=1)
         network = _load(self._path, self._path.stat().st_mtime_ns)
         starts = range(0, len(paragraphs), AT_ONCE)
         return [x for at in starts for x in network(title, paragraphs[at : at + AT_ONCE]).tolist()]
@@ -63,7 +65,6 @@ class _Stored:
 
 @cache
 def _load(path: Path, _changed: int) -> "Ranker":
-    start_paddle(use_cuda=False, threads=1)
     from graphsum.models.ranker import Ranker
 
     tensors = safetensors.numpy.load_file(path)

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
+from graphsum._version import __version__
 from graphsum.cli.flags import parse_flags
 from graphsum.cli.streams import STANDARD_OUTPUT, discard_output, standard_streams
 from graphsum.display.console import show_notes
@@ -18,7 +19,8 @@ from graphsum.errors import GraphSumError, UserError
 from graphsum.files.disk import NO_ROOM
 from graphsum.host.heap import allow_heap_tuning
 from graphsum.host.launcher import started_by_launcher
-from graphsum.settings.effects import given, note_no_effect
+from graphsum.host.paddle_state import prepare_for_paddle
+from graphsum.host.parallel import use_every_core
 
 COMMANDS = {
     "summarize": "Summarize your own documents, or each cluster of a corpus.",
@@ -26,6 +28,7 @@ COMMANDS = {
     "vocab": "Train a SentencePiece vocabulary on a corpus.",
     "preprocess": "Turn a corpus into shards of ids and graphs.",
     "ranker": "Train the Hierarchical Transformer's paragraph ranker.",
+    "presets": "List the presets that --config takes.",
     "train": "Train a model, or resume its run. With no arguments, the synthetic demo.",
     "infer": "Decode a test set with a checkpoint, and score it.",
     "doctor": "Check that this machine computes correctly, and measure what it can take.",
@@ -44,6 +47,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
     show_notes()
     allow_heap_tuning()
+    prepare_for_paddle()
+    use_every_core()
     try:
         with standard_streams():
             _dispatch(*(sys.argv[1:] if arguments is None else arguments))
@@ -79,13 +84,12 @@ def run_and_exit(*command: str) -> NoReturn:
 
 def _dispatch(name: str = "--help", *arguments: str) -> None:
     if name in ("-h", "--help", "help"):
-        print("usage: graphsum COMMAND [--help] ...\n")
+        print("usage: graphsum COMMAND [--help] ...\n       graphsum --version\n")
         print(*(f"  {command:<12}{purpose}" for command, purpose in COMMANDS.items()), sep="\n")
+    elif name == "--version":
+        print(f"graphsum {__version__}")
     elif name in COMMANDS:
         command = import_module(f"graphsum.cli.{name}")
-        flags = parse_flags(name, COMMANDS[name], command.Options, arguments)
-        if not started_by_launcher():
-            note_no_effect(given(flags) & command.Options.ignored, name)
-        command.run(flags)
+        command.run(parse_flags(name, COMMANDS[name], command.Options, arguments))
     else:
         raise UserError(f"unknown command {name!r}; choose from {', '.join(COMMANDS)}")

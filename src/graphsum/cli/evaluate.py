@@ -3,17 +3,19 @@
 from pathlib import Path
 from typing import Any
 
-from graphsum.cli.destinations import check_file, inputs_of
 from graphsum.display.escaping import json_line
 from graphsum.files.atomic import write_text
 from graphsum.files.spreadsheet import write_csv
 from graphsum.settings.base import OptionalPath, validated
 from graphsum.settings.output import JsonSwitch
 from graphsum.settings.scoring import ReferenceSettings
+from graphsum.workflow.destinations import check_file, inputs_of
 
 
 class Options(ReferenceSettings, JsonSwitch):
     """The summaries."""
+
+    common = "candidates", "references", "metrics", "json"
 
     candidates: Path
     """One summary a line, a table or JSON Lines with `summary`, or the folder that infer wrote."""

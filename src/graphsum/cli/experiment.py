@@ -4,12 +4,12 @@ from pathlib import Path
 from typing import Any
 
 from graphsum.cli import compare
-from graphsum.cli.destinations import check_folder, inputs_of
 from graphsum.files.ownership import is_own_page, not_ours
 from graphsum.settings.base import validated
 from graphsum.settings.experiment import ExperimentSettings
 from graphsum.settings.output import TableSettings
 from graphsum.settings.scoring import MetricSettings
+from graphsum.workflow.destinations import check_folder, inputs_of
 
 
 class Options(ExperimentSettings, MetricSettings, TableSettings):

@@ -8,7 +8,7 @@ from typing import Any, Literal, NoReturn, get_args, get_origin
 from pydantic.fields import FieldInfo
 
 from graphsum.errors import UserError
-from graphsum.settings.base import Flag, Group, unknown_setting
+from graphsum.settings.base import ALIASES, Flag, Group, unknown_setting
 
 
 class _Parser(argparse.ArgumentParser):
@@ -34,7 +34,8 @@ def parse_flags(
             keywords = _argparse_keywords(field)
             if name in options.ignored:
                 keywords["help"] = argparse.SUPPRESS
-            section.add_argument(flag, **keywords)
+            aliases = [f"--{ALIASES[name]}"] if name in ALIASES else []
+            section.add_argument(flag, *aliases, **keywords)
     given, unknown = parser.parse_known_intermixed_args([_underscored(word) for word in arguments])
     if unknown and unknown[0].startswith("--"):
         raise UserError(unknown_setting(unknown[0][2:].partition("=")[0], options))
@@ -63,8 +64,10 @@ def _positionals(options: type[Group]) -> str:
 
 
 def _sections(options: type[Group]) -> dict[str, dict[str, FieldInfo]]:
-    """One section of --help for each class that declares fields, titled by its docstring."""
+    """The common flags, then a section for each class that declares any, under its docstring."""
     remaining, sections = dict(options.flags()), defaultdict[str, dict[str, FieldInfo]](dict)
+    if options.common:
+        sections["Most used"] = {name: remaining.pop(name) for name in options.common}
     for group in options.sections():
         names = [name for name in vars(group).get("__annotations__", {}) if name in remaining]
         if names:

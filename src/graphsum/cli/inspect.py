@@ -11,6 +11,7 @@ from graphsum.models.settings import SequenceSettings
 from graphsum.recipes.presets import resolve
 from graphsum.settings.base import Flag
 from graphsum.settings.data import ParagraphSettings
+from graphsum.settings.effects import given, note_no_effect
 from graphsum.settings.output import TableSettings
 from graphsum.settings.pretrained import EncoderChoice
 from graphsum.settings.reading import ReadingSettings
@@ -36,6 +37,7 @@ class Options(
 
 
 def run(flags: dict[str, Any]) -> None:
+    note_no_effect(given(flags) & Options.ignored, "inspect")
     options = resolve(Options, flags)
     from graphsum.checkpoints.ranker import chosen_ranker
     from graphsum.corpus import read_input

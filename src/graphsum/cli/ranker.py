@@ -5,14 +5,15 @@ from typing import Any
 
 from pydantic import PositiveInt
 
-from graphsum.cli.destinations import check_file, inputs_of
 from graphsum.display.escaping import for_terminal
 from graphsum.models.settings import SequenceSettings
 from graphsum.recipes.presets import resolve
 from graphsum.runtime import start_paddle
 from graphsum.settings.data import ParagraphSettings
+from graphsum.settings.effects import given, note_no_effect
 from graphsum.settings.reading import CorpusSettings
 from graphsum.settings.run import ConfigSettings, Hardware
+from graphsum.workflow.destinations import check_file, inputs_of
 
 
 class Options(CorpusSettings, ConfigSettings, Hardware, ParagraphSettings, SequenceSettings):
@@ -42,6 +43,7 @@ class Options(CorpusSettings, ConfigSettings, Hardware, ParagraphSettings, Seque
 
 
 def run(flags: dict[str, Any]) -> None:
+    note_no_effect(given(flags) & Options.ignored, "ranker")
     options = resolve(Options, flags)
     check_file(options.output, inputs_of(dict(options)))
     from graphsum.checkpoints.ranker import write_ranker

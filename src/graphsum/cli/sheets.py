@@ -5,12 +5,12 @@ from typing import Any
 
 from pydantic import NonNegativeInt, PositiveInt
 
-from graphsum.cli.compare import Systems
-from graphsum.cli.destinations import check_folder, inputs_of
 from graphsum.display.escaping import for_terminal
 from graphsum.errors import UserError
 from graphsum.settings.base import OptionalPath, validated
 from graphsum.settings.reading import CandidateSettings
+from graphsum.workflow.compare import Systems
+from graphsum.workflow.destinations import check_folder, inputs_of
 
 
 class Options(Systems, CandidateSettings):

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import PositiveInt
 
-from graphsum.cli.destinations import check_page, inputs_of
 from graphsum.display.console import log, progress_bar
 from graphsum.errors import UserError
 from graphsum.host.cpu import usable_cores
@@ -15,6 +14,7 @@ from graphsum.settings.base import Flag, OptionalPath, validated
 from graphsum.settings.output import SummaryOutput
 from graphsum.settings.reading import OwnGraphSettings, ReadingSettings
 from graphsum.settings.summarizing import ModelOptions, Request
+from graphsum.workflow.destinations import check_page, inputs_of
 
 if TYPE_CHECKING:
     from graphsum.corpus import Cluster
@@ -25,6 +25,8 @@ CLUSTERS_ON_A_PAGE = 50
 
 class Options(Request, SummaryOutput, ReadingSettings, OwnGraphSettings, ModelOptions):
     """Input, model and output."""
+
+    common = "inputs", "model", "max_words", "query", "format", "json", "html", "verify", "threads"
 
     inputs: Annotated[list[Path], Flag.POSITIONAL]
     """Documents (text, Markdown, HTML, PDF, Word, a folder, or - for standard input), which give
@@ -54,7 +56,10 @@ def run(flags: dict[str, Any]) -> None:
     chosen = {name: value for name, value in flags.items() if name in ModelOptions.model_fields}
     summarizer = Summarizer.load(options.model, **chosen)
     summaries = summarizer.summarize_corpus(
-        clusters, options.max_words, query=options.query, processes=usable_cores()
+        clusters,
+        options.max_words,
+        query=options.query,
+        processes=options.threads or usable_cores(),
     )
     if options.verify:
         from graphsum.summarizer.verified import with_support

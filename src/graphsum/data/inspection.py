@@ -13,12 +13,12 @@ from graphsum.data.dataset import open_dataset
 from graphsum.data.example import Example
 from graphsum.data.manifest import Manifest
 from graphsum.data.paragraphs import document_lines
-from graphsum.data.parallel import parallel_map
 from graphsum.data.prepare import ParagraphRanker, make_example
 from graphsum.display.console import progress_bar
 from graphsum.extractive import lead
 from graphsum.graphs import build_graph
 from graphsum.host.cpu import usable_cores
+from graphsum.host.parallel import parallel_map
 from graphsum.settings.data import ParagraphSettings
 from graphsum.text import Tokenizer, load_tokenizer
 from graphsum.text.words import count_words

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +13,13 @@ from graphsum.data.example import Example
 from graphsum.data.manifest import MANIFEST_FILE, Manifest, StoredFile
 from graphsum.data.outcomes import Ledger, outcomes_of
 from graphsum.data.pairs import sentence_pairs
-from graphsum.data.parallel import parallel_map
 from graphsum.data.prepare import ParagraphRanker, make_example
 from graphsum.data.shards import write_shards
 from graphsum.display.console import log, progress_bar
 from graphsum.errors import UserError
 from graphsum.files.atomic import atomic_folder
 from graphsum.graphs.custom import with_graph_function
-from graphsum.host.cpu import usable_cores
+from graphsum.host.parallel import default_processes, parallel_map
 from graphsum.settings.data import ParagraphSettings, ShardSettings
 from graphsum.settings.reading import ReadingSettings
 from graphsum.text import Tokenizer, load_tokenizer
@@ -37,15 +37,19 @@ def preprocess(
     reading: ReadingSettings | None = None,
     graph_function: str | None = None,
     ranker: ParagraphRanker | None = None,
+    limit: int | None = None,
 ) -> Manifest:
     """Write every cluster of `inputs`, in order, to the new folder `output`."""
     graphs = sorted(set(settings.graphs or [settings.graph_type]))
     if graph_function and "custom" not in graphs:
         raise UserError("graph_function makes the custom graph; add --graphs custom")
     reading = reading or ReadingSettings()
-    clusters = with_graph_function(numbered_clusters(inputs, reading), graph_function)
+    clusters = with_graph_function(
+        islice(numbered_clusters(inputs, reading), limit), graph_function
+    )
     how = reading.model_dump(include=_COLUMN_SETTINGS, exclude_none=True)
     how |= {"graph_function": graph_function} if graph_function else {}
+    how |= {"limit": limit} if limit else {}
     tokenizer = load_tokenizer(vocab_path)
     manifest = Manifest(
         inputs=[
@@ -65,7 +69,7 @@ def preprocess(
     prepare = partial(
         _prepare, tokenizer=tokenizer, settings=settings, graphs=graphs, ranker=ranker
     )
-    results = parallel_map(prepare, clusters, settings.n_cpus or usable_cores())
+    results = parallel_map(prepare, clusters, settings.n_cpus or default_processes())
     ledger = Ledger()
     with atomic_folder(output.resolve()) as scratch, closing(results):
         manifest.files = write_shards(_noted(results, ledger), scratch, graphs, settings.shard_size)

@@ -1,51 +1,43 @@
 """Examples in Arrow files: one row an example, in record batches of BATCH_ROWS."""
 
 import io
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
 
 from graphsum.data.example import Example
 from graphsum.data.manifest import StoredFile
+from graphsum.host.parallel import chunks
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 BATCH_ROWS = 64
 LENGTHS_FILE = "lengths.npy"  # [examples, 2]: ids of the target, paragraphs
 
-_COLUMNS = {
-    "id": pa.string(),
-    "paragraphs": pa.list_(pa.list_(pa.int32())),
-    "target": pa.list_(pa.int32()),
-    "texts": pa.list_(pa.string()),
-    "documents": pa.list_(pa.int32()),
-    "references": pa.list_(pa.string()),
-}
-
-T = TypeVar("T")
-
-
-def chunks(items: Iterable[T], size: int) -> Iterator[list[T]]:
-    remaining = iter(items)
-    while chunk := list(islice(remaining, size)):
-        yield chunk
+_COLUMNS = "id", "paragraphs", "target", "texts", "documents", "references"
 
 
 def write_shards(
     examples: Iterable[Example], folder: Path, graphs: Sequence[str], shard_size: int
 ) -> dict[str, StoredFile]:
     """Write the shards and their lengths file, holding one batch of examples at a time."""
-    schema = pa.schema(_COLUMNS | {f"{kind}_graph": pa.list_(pa.float32()) for kind in graphs})
+    import pyarrow as pa
+
+    ids, texts = pa.list_(pa.int32()), pa.list_(pa.string())
+    columns = zip(_COLUMNS, (pa.string(), pa.list_(ids), ids, texts, ids, texts), strict=True)
+    schema = pa.schema([*columns, *((f"{kind}_graph", pa.list_(pa.float32())) for kind in graphs)])
     paths, lengths = [], [np.zeros((0, 2), np.int32)]
     remaining = iter(examples)
     for number, first in enumerate(remaining):
         paths.append(folder / shard_name(number))
         with paths[-1].open("wb") as file, pa.ipc.new_file(file, schema) as writer:
             for batch in chunks(chain([first], islice(remaining, shard_size - 1)), BATCH_ROWS):
-                writer.write_batch(_record_batch(batch, graphs, schema))
+                writer.write_batch(pa.record_batch(_columns(batch, graphs), schema=schema))
                 lengths.append(np.array([(len(e.target), len(e.paragraphs)) for e in batch], "i4"))
     content = io.BytesIO()  # NumPy's own writing does not report a full disk as one
     np.save(content, np.concatenate(lengths))
@@ -57,12 +49,9 @@ def shard_name(number: int) -> str:
     return f"shard-{number:05d}.arrow"
 
 
-def _record_batch(
-    examples: Sequence[Example], graphs: Sequence[str], schema: pa.Schema
-) -> pa.RecordBatch:
+def _columns(examples: Sequence[Example], graphs: Sequence[str]) -> list[list[Any]]:
     columns = [[getattr(example, name) for example in examples] for name in _COLUMNS]
-    columns += [[example.graphs[kind].ravel() for example in examples] for kind in graphs]
-    return pa.record_batch(columns, schema=schema)
+    return columns + [[example.graphs[kind].ravel() for example in examples] for kind in graphs]
 
 
 def read_example(shard: Path, row: int, graphs: dict[str, str]) -> Example:
@@ -70,6 +59,8 @@ def read_example(shard: Path, row: int, graphs: dict[str, str]) -> Example:
 
     The file is mapped for this read alone, so that its pages never pile up in the process.
     """
+    import pyarrow as pa
+
     with pa.memory_map(str(shard)) as file:
         batch = pa.ipc.open_file(file).get_batch(row // BATCH_ROWS)
         cells = {name: batch.column(name)[row % BATCH_ROWS] for name in batch.schema.names}
@@ -90,7 +81,7 @@ def read_example(shard: Path, row: int, graphs: dict[str, str]) -> Example:
         )
 
 
-def _numbers(array: pa.Array) -> NDArray[Any]:
+def _numbers(array: "pa.Array") -> NDArray[Any]:
     """A view. `to_numpy` would first import pandas, where that is installed."""
-    kind = np.dtype(np.float32 if pa.types.is_floating(array.type) else str(array.type))
+    kind = np.dtype(np.float32 if array.type == "float32" else str(array.type))
     return np.frombuffer(array.buffers()[1] or b"", kind, len(array), array.offset * kind.itemsize)

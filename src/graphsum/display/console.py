@@ -2,7 +2,8 @@
 
 import logging
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import TextIO
@@ -43,16 +44,31 @@ class _LogFile(logging.FileHandler):
         log.warning(f"{self.baseFilename}: {reason}; going on without this log")
 
 
-def show_notes(verbose: bool = False, log_file: Path | None = None) -> None:
-    """Print what the package logs, and append it to `log_file`."""
-    for handler in log.handlers:
-        handler.close()
-    log.handlers = [_AboveProgressBars()]
-    if log_file:
-        log_file.parent.mkdir(parents=True, exist_ok=True)
-        log.addHandler(_LogFile(log_file, encoding="utf-8", errors="backslashreplace"))
-    log.setLevel(logging.DEBUG if verbose else logging.INFO)
-    log.propagate = False
+def show_notes() -> None:
+    """Print what the package logs, and nothing of its libraries. It is for the command."""
+    log.handlers, log.propagate = [_AboveProgressBars()], False
+    log.setLevel(logging.INFO)
+    for library in ("gensim", "pypdf", "trafilatura"):
+        logging.getLogger(library).setLevel(logging.CRITICAL)
+
+
+@contextmanager
+def more_notes(verbose: bool, log_file: Path | None) -> Iterator[None]:
+    """Until the block ends, print every note if `verbose`, and append the notes to `log_file`."""
+    with ExitStack() as stack:
+        handlers: list[logging.Handler] = []
+        if log_file:
+            log_file.parent.mkdir(parents=True, exist_ok=True)
+            handlers.append(_LogFile(log_file, encoding="utf-8", errors="backslashreplace"))
+        if verbose or log_file:
+            stack.callback(log.setLevel, log.level)
+            log.setLevel(logging.DEBUG if verbose else logging.INFO)
+        if verbose and not log.hasHandlers():
+            handlers.append(_AboveProgressBars())
+        for handler in handlers:
+            log.addHandler(stack.enter_context(closing(handler)))
+            stack.callback(log.removeHandler, handler)
+        yield
 
 
 def send_notes_to(file: TextIO) -> None:

@@ -11,9 +11,9 @@ from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
-from graphsum.data.shards import chunks
 from graphsum.errors import GraphSumError, UserError
 from graphsum.evaluation.rouge import METRICS
+from graphsum.host.parallel import chunks
 
 SplitPair = tuple[Sequence[str], Sequence[Sequence[str]]]  # sentences: a candidate's, references'
 

@@ -16,7 +16,7 @@ from graphsum.evaluation.metric import Metric
 from graphsum.evaluation.rouge import METRICS
 from graphsum.evaluation.scores import Scores, score_beside
 from graphsum.evaluation.style import ORDERS, bleu, mean_style, style_of
-from graphsum.host.cpu import usable_cores
+from graphsum.host.parallel import default_processes
 from graphsum.settings.scoring import ScoringSettings
 
 
@@ -43,7 +43,7 @@ class Report:
             for summary, cluster in zip(summaries, clusters, strict=False)  # scoring checks that
         ]
         scores, styles = score_beside(
-            summaries, references, measures, settings.scorer, usable_cores()
+            summaries, references, measures, settings.scorer, default_processes()
         )
         for metric in metrics:
             scores = _with_metric(scores, metric, summaries, clusters)

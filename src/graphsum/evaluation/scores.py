@@ -6,19 +6,19 @@ from functools import partial
 from itertools import chain
 from statistics import fmean
 
-from graphsum._version import __version__
-from graphsum.data.parallel import parallel_map
 from graphsum.display.console import log, progress_bar
 from graphsum.errors import UserError
 from graphsum.evaluation import perl
 from graphsum.evaluation.rouge import METRICS, best_f1
 from graphsum.evaluation.splitting import any_marked, summary_sentences, unmarked
 from graphsum.evaluation.tokens import Tokens, tokens_signature
+from graphsum.host.parallel import parallel_map
 from graphsum.text.chinese import has_han
 
 Pair = tuple[str, Sequence[str], Tokens]  # a candidate, its references, and the words they call for
 Measure = Callable[[], dict[str, float]]
 
+SCORER_VERSION = "0.1.0"  # raise it when the same signature would give another score
 _NOT_LETTERS = bytes(code for code in range(128) if not chr(code).isalpha())
 
 
@@ -114,7 +114,7 @@ def _pairing_signature(
     fewest, most = min(map(len, references)), max(map(len, references))
     yield "split:" + ",".join("q" if side else "auto" for side in marked)
     yield f"refs:{most}" if fewest == most else f"refs:{fewest}-{most}"
-    yield f"v:{__version__}"
+    yield f"v:{SCORER_VERSION}"
 
 
 def _check_pairing(candidates: Sequence[str], references: Sequence[Sequence[str]]) -> None:

@@ -19,6 +19,7 @@ from graphsum.evaluation.summary_files import INFER_OUTPUT
 from graphsum.experiment.grid import Grid, GridEntry
 from graphsum.files.atomic import write_text
 from graphsum.host.cpu import usable_cores
+from graphsum.models.custom import file_of, is_custom, short_name
 from graphsum.recipes.presets import resolve
 from graphsum.recipes.settings import Settings
 from graphsum.settings.effects import note_no_effect
@@ -74,7 +75,10 @@ class Experiment:
         # Without the defaults, so that a release that adds a setting finds the same run.
         chosen = settings.model_dump(mode="json", exclude_defaults=True, exclude={"config"})
         deciding = chosen, flags["train_set"].name, flags["dev_set"].name
-        return flags | {"checkpoints": self._place("runs", settings.model.model_name, *deciding)}
+        name = settings.model.model_name
+        code = [StoredFile.of(file_of(name)).sha256] if is_custom(name) else []
+        flags |= {"model_name": name} if code else {}
+        return flags | {"checkpoints": self._place("runs", short_name(name), *deciding, *code)}
 
     def _shards(self, split: str, settings: Settings) -> Path:
         flags = shaping_settings(settings) | {"graphs": settings.graph_type}
@@ -108,6 +112,7 @@ class Experiment:
         if not (folder / INFER_OUTPUT).exists():
             flags = {"init_checkpoint": run, "test_set": test_set, "decode_path": folder}
             flags |= {**system.search, "limit": limit, "report_rouge": False}
+            flags["model_name"] = training.get("model_name")
             self._command(folder, "infer", [], flags | self._hardware())
         return folder
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from graphsum.data.example import Example
-from graphsum.data.shards import chunks
+from graphsum.host.parallel import chunks
 from graphsum.recipes.settings import Settings
 
 if TYPE_CHECKING:

@@ -1,6 +1,5 @@
 """The topic graph: the cosine of topic mixtures, from an LDA model of the one cluster."""
 
-import logging
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,8 +12,6 @@ def topic_graph(paragraphs: Sequence[str], num_topics: int) -> NDArray[np.float6
     from gensim.corpora import Dictionary
     from gensim.models import LdaModel
 
-    # It warns on every cluster that so small a corpus gives few updates.
-    logging.getLogger("gensim").setLevel(logging.ERROR)
     terms = paragraph_terms(paragraphs)
     dictionary = Dictionary(terms)
     bags = [dictionary.doc2bow(paragraph) for paragraph in terms]

@@ -9,10 +9,10 @@ import paddle
 
 from graphsum.data.batching import readable
 from graphsum.data.example import Example
-from graphsum.data.shards import chunks
 from graphsum.display.console import log
 from graphsum.errors import GraphSumError
 from graphsum.extractive import Passage
+from graphsum.host.parallel import chunks
 from graphsum.inference.revision import revised
 from graphsum.inference.rewriting import alone, joined, planned
 from graphsum.inference.sizing import decoding_batch_size
@@ -37,14 +37,22 @@ class SummaryGenerator:
     def __init__(self, model: SummaryModel, tokenizer: Tokenizer, settings: Settings) -> None:
         """Takes the model over: its weights are rearranged for decoding."""
         model.prepare_for_decoding(int8=settings.compute_type == "int8")
-        self._model, self._settings = model, settings
+        self.model, self._settings = model, settings
         self.search = BeamSearch(settings, tokenizer)
+        self._batch_size: int | None = None
         self._most_clusters: int | None = None  # known once memory has run out
 
-    @cached_property
+    def search_with(self, settings: Settings) -> None:
+        """From now on. They may differ from the first ones only in the search."""
+        if settings != self._settings:
+            self._settings, self.search = settings, BeamSearch(settings, self.model.tokenizer)
+            self._batch_size = None
+
+    @property
     def batch_size(self) -> int:
         """How many examples to give it at once."""
-        return decoding_batch_size(self._model, self._settings)
+        self._batch_size = self._batch_size or decoding_batch_size(self.model, self._settings)
+        return self._batch_size
 
     def __call__(
         self, examples: Sequence[Example], words: int | None = None, query: str = ""
@@ -64,7 +72,7 @@ class SummaryGenerator:
     def _rewritten(
         self, examples: Sequence[Example], words: int | None, query: str
     ) -> Iterator[Hypothesis]:
-        settings, tokenizer = self._settings, self._model.tokenizer
+        settings, tokenizer = self._settings, self.model.tokenizer
         plans = [planned(example, settings, words, query) for example in examples]
         written: dict[Passage, Hypothesis] = {}
         for batch in chunks(sorted(set(chain(*plans)), key=_by_length), SENTENCES_AT_ONCE):
@@ -84,7 +92,7 @@ class SummaryGenerator:
         return least < 1 and self._verifier.entailment(source, rewriting) >= least
 
     def _finished(self, best: Hypothesis, example: Example) -> Hypothesis:
-        settings, tokenizer = self._settings, self._model.tokenizer
+        settings, tokenizer = self._settings, self.model.tokenizer
         if settings.entity_markers:
             ids, origins = Marking(tokenizer, example.texts).recovered(best.ids)
             best = Hypothesis(ids, best.score, best.attention[origins])
@@ -108,7 +116,7 @@ class SummaryGenerator:
 
     def _sentences_read(self, example: Example) -> list[Passage]:
         """The release's data may lack the texts, and never says where a document ends."""
-        texts = example.texts or list(map(self._model.tokenizer.decode, example.paragraphs))
+        texts = example.texts or list(map(self.model.tokenizer.decode, example.paragraphs))
         documents = example.documents or [0] * len(texts)
         read = sorted(zip(documents[: self._settings.max_para_num], count(), texts))
         return [
@@ -138,11 +146,11 @@ class SummaryGenerator:
         log.warning(f"out of memory; going on in batches of at most {self._most_clusters} clusters")
 
     def _decode(self, examples: Sequence[Example]) -> list[Hypothesis]:
-        source = self._model.read(examples).map(paddle.to_tensor)
+        source = self.model.read(examples).map(paddle.to_tensor)
         read = [cluster.paragraphs for cluster in readable(examples, self._settings)]
         texts = list(map(self._sentences_read, examples)) if self._settings.salience_reward else []
         with paddle.no_grad(), compact_memory(self._settings.compute_type == "int8"):
-            decoding = self._model.encode(source)
+            decoding = self.model.encode(source)
             if self.search.settings.sentence_beam_size and isinstance(decoding, SentenceDecoding):
                 return search_by_sentences(self.search, decoding, read, texts)
             return self.search(decoding, read, texts)

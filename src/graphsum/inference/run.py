@@ -1,8 +1,9 @@
 """Sharing a test set among workers, and gathering their summaries in order."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from concurrent.futures import as_completed
+from contextlib import closing
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -15,7 +16,7 @@ from graphsum.host.processes import worker_pool
 from graphsum.inference.job import InferenceJob
 from graphsum.inference.journal import Decoded, Journal
 from graphsum.inference.outputs import Prediction, write_predictions
-from graphsum.runtime import import_paddle, start_paddle, wants_gpu
+from graphsum.runtime import paddle_turn, prepare_for_paddle, start_paddle, wants_gpu
 
 if TYPE_CHECKING:
     from graphsum.inference.generator import SummaryGenerator
@@ -37,9 +38,9 @@ def infer(job: InferenceJob) -> list[Prediction] | None:
         pending = [position for position in range(job.count) if position not in done]
         if done:
             log.info(f"going on after {job.count - len(pending):,} summaries")
-        with progress_bar() as bar:
+        with progress_bar() as bar, closing(_decode_all(job, pending)) as decoded:
             task = bar.add_task("Decoding", total=job.count, completed=job.count - len(pending))
-            for entries in _decode_all(job, pending):
+            for entries in decoded:
                 journal.add(entries)
                 bar.advance(task, len(entries))
     done = journal.read()
@@ -52,8 +53,8 @@ def infer(job: InferenceJob) -> list[Prediction] | None:
     return predictions
 
 
+@paddle_turn()
 def held_out_loss(job: InferenceJob) -> float:
-    import_paddle()
     from graphsum.runtime.loss import mean_loss
     from graphsum.runtime.passes import PassRunner
     from graphsum.runtime.workers import ProcessGroup
@@ -74,14 +75,15 @@ def _batches(job: InferenceJob, positions: Positions, workers: int, most: int) -
     return [ordered[start : start + size] for start in range(0, len(ordered), size)]
 
 
-def _decode_all(job: InferenceJob, positions: Positions) -> Iterator[list[Decoded]]:
+def _decode_all(job: InferenceJob, positions: Positions) -> Generator[list[Decoded], None, None]:
     settings = job.settings
     workers = min(settings.workers, len(positions))
     if workers <= 1:
-        start_paddle(settings.use_cuda, settings.threads)
-        generator = _load(job)
-        for batch in _batches(job, positions, 1, generator.batch_size):
-            yield _decode(job, generator, batch)
+        with paddle_turn():
+            start_paddle(settings.use_cuda, settings.threads)
+            generator = _load(job)
+            for batch in _batches(job, positions, 1, generator.batch_size):
+                yield _decode(job, generator, batch)
         return
     remedy = "run again with a lower --decode_batch_size to go on"
     with worker_pool(workers, partial(_Worker.start, job), remedy, long_tasks=True) as pool:
@@ -92,9 +94,9 @@ def _decode_all(job: InferenceJob, positions: Positions) -> Iterator[list[Decode
             yield future.result()
 
 
+@paddle_turn()
 def _decode_share(job: InferenceJob, journal: Journal, done: dict[int, Decoded]) -> bool:
     """Decode this launched process's share and wait for the others. True in the first one."""
-    import_paddle()
     from graphsum.runtime.workers import ProcessGroup
 
     group = ProcessGroup(job.settings)
@@ -120,6 +122,7 @@ class _Worker:
     @classmethod
     def start(cls, job: InferenceJob, rank: int) -> None:
         cls.job, cls.rank = job, rank
+        prepare_for_paddle()
 
     @classmethod
     def batch_size(cls) -> int:

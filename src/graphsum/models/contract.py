@@ -122,7 +122,7 @@ class SummaryModel(nn.Layer):
         """Those that weight decay spares. Each layer lists its attributes in `no_decay`."""
         return self.by_name(
             getattr(layer, name)
-            for layer in self.sublayers()
+            for layer in self.sublayers(include_self=True)
             for name in getattr(layer, "no_decay", ())
         )
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from graphsum.errors import UserError
+from graphsum.models.custom import is_custom, short_name
 from graphsum.recipes.settings import Settings
 from graphsum.settings.base import G, unknown_setting, validated
 from graphsum.settings.run import RunSettings
@@ -22,6 +23,10 @@ def preset_names() -> list[str]:
     return sorted(path.stem for path in PRESETS.glob("*.json"))
 
 
+def preset_description(name: str) -> str:
+    return json.loads((PRESETS / f"{name}.json").read_bytes())["description"]
+
+
 def read_config(name: str | Path) -> dict[str, Any]:
     """The settings of a preset or a JSON file."""
     path = PRESETS / f"{name}.json" if name in preset_names() else Path(name)
@@ -33,6 +38,7 @@ def read_config(name: str | Path) -> dict[str, Any]:
         raise UserError(f"{path} is not valid JSON: {error}") from None
     if not isinstance(values, dict):
         raise UserError(f'{path} must hold one JSON object, such as {{"beam_size": 5}}')
+    values.pop("description", None)
     for key in values:
         if key not in Settings.flags():
             raise UserError(f"{path}: {unknown_setting(key, Settings)}")
@@ -54,6 +60,11 @@ def resolve(group: type[G], flags: Mapping[str, Any], stored: Mapping[str, Any] 
         # A checkpoint from before the presets had these rules keeps its summaries.
         later = WritingRules.model_fields.keys() - stored.keys() - flags.keys()
         chosen = {name: value for name, value in chosen.items() if name not in later}
+    if stored and is_custom(trained := stored.get("model_name")) and "model_name" not in chosen:
+        raise UserError(
+            f"the checkpoint is of the class {short_name(str(trained))}, whose code runs only if "
+            f"you name it; if you trust that file, give --model_name {trained}"
+        )
     values = _overlay(stored or {}, chosen)
     # A preset also holds the settings of other commands.
     accepted = {*group.flags(), *flags}

@@ -10,7 +10,9 @@ from typing import Any
 from pydantic import SerializeAsAny, model_validator
 from pydantic.fields import FieldInfo
 
+from graphsum.host.paddle_state import paddle_turn
 from graphsum.models import SYSTEMS
+from graphsum.models.custom import custom_class, file_of, is_custom, short_name
 from graphsum.models.settings import ModelSettings
 from graphsum.settings.base import validated
 from graphsum.settings.data import InputSettings, ShardSettings
@@ -28,11 +30,28 @@ def _system_flags() -> dict[str, FieldInfo]:
         readers = [system for system in SYSTEMS if name in SYSTEMS[system].model_fields]
         if field.description and len(readers) < len(SYSTEMS):
             field.description += f" For {', '.join(readers)}."
-    flags["model_name"].description = f"The system: {', '.join(SYSTEMS)}, or for train, salience."
+    flags[
+        "model_name"
+    ].description = (
+        f"The system: {', '.join(SYSTEMS)}, FILE.py:CLASS of your own, or for train, salience."
+    )
     return flags
 
 
 SYSTEM_FLAGS = _system_flags()
+
+
+def _system_of(name: object) -> type[ModelSettings]:
+    """A user's class has the settings of the system that it extends, or else GraphSum's."""
+    if isinstance(name, str) and name in SYSTEMS:
+        return SYSTEMS[name]
+    if not is_custom(name):
+        known = ", ".join(SYSTEMS)
+        raise ValueError(f"model_name cannot be {name!r}: choose from {known}, or FILE.py:CLASS")
+    with paddle_turn():
+        bases = [f"{base.__module__}:{base.__name__}" for base in custom_class(str(name)).__mro__]
+    by_network = {system.network: system for system in SYSTEMS.values()}
+    return next((by_network[base] for base in bases if base in by_network), SYSTEMS["graphsum"])
 
 
 class Recipe(DataPaths, TrainingSettings, SearchSettings, ShardSettings):
@@ -53,12 +72,13 @@ class Recipe(DataPaths, TrainingSettings, SearchSettings, ShardSettings):
     def _choose_system(cls, values: dict[str, Any]) -> dict[str, Any]:
         """Settings of other systems are accepted, and dropped."""
         name = values.get("model_name", "graphsum")
-        if not isinstance(name, str) or name not in SYSTEMS:
-            raise ValueError(f"model_name cannot be {name!r}: choose from {', '.join(SYSTEMS)}")
-        fields = SYSTEMS[name].model_fields
+        system = _system_of(name)
+        if is_custom(name):  # so that it holds from any folder
+            values = values | {"model_name": f"{file_of(name)}:{short_name(name)}"}
+        fields = system.model_fields
         if values.get("encoder") and "encoder" not in fields:
             raise ValueError(f"{name} takes no pretrained encoder; leave it out")
-        model = validated(SYSTEMS[name], {key: values[key] for key in values if key in fields})
+        model = validated(system, {key: values[key] for key in values if key in fields})
         return {key: values[key] for key in values if key not in SYSTEM_FLAGS} | {"model": model}
 
     @model_validator(mode="after")
@@ -96,7 +116,7 @@ class Recipe(DataPaths, TrainingSettings, SearchSettings, ShardSettings):
             inactive.add("block_ngram_size")
         if not self.encoder:
             inactive |= {"pretrained_learning_rate", "pretrained_warmup_steps"}
-        elif self.model.model_name == "graphsum-bart" and self.lr_scheduler != "noam_decay":
+        elif isinstance(self.model, SYSTEMS["graphsum-bart"]) and self.lr_scheduler != "noam_decay":
             inactive.add("hidden_size")  # BART brings its width; this only scales that schedule
         return inactive
 

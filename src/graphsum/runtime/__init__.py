@@ -3,7 +3,7 @@
 Importing this does not import Paddle.
 """
 
+from graphsum.host.paddle_state import import_paddle, paddle_turn, prepare_for_paddle
 from graphsum.runtime.devices import start_paddle, wants_gpu
-from graphsum.runtime.startup import import_paddle, prepare_for_paddle
 
-__all__ = ["import_paddle", "prepare_for_paddle", "start_paddle", "wants_gpu"]
+__all__ = ["import_paddle", "paddle_turn", "prepare_for_paddle", "start_paddle", "wants_gpu"]

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from graphsum.errors import UserError
 from graphsum.host.cpu import usable_cores
-from graphsum.runtime.startup import import_paddle
+from graphsum.host.paddle_state import import_paddle
 
 
 class Card(NamedTuple):

@@ -1,7 +1,6 @@
 """What every group of settings shares: unknown keys are refused, with one readable message."""
 
 import difflib
-import warnings
 from collections.abc import Mapping, Sequence
 from enum import Enum, auto
 from pathlib import Path
@@ -12,8 +11,7 @@ from pydantic.fields import FieldInfo
 
 from graphsum.errors import UserError
 
-# A field's name is its flag, and --json hides only a method that pydantic has deprecated.
-warnings.filterwarnings("ignore", 'Field name "json" in ')
+ALIASES = {"random_seed": "seed"}  # another name, as a flag and as a keyword
 
 
 class Flag(Enum):
@@ -46,6 +44,8 @@ class Group(BaseModel):
 
     # Flags that a command accepts, because a release did, and that never have an effect on it.
     ignored: ClassVar[frozenset[str]] = frozenset()
+    # Those that most users need, which --help lists first.
+    common: ClassVar[tuple[str, ...]] = ()
 
     @classmethod
     def flags(cls) -> dict[str, FieldInfo]:

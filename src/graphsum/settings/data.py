@@ -84,4 +84,4 @@ class ShardSettings(ParagraphSettings):
     shard_size: PositiveInt = 10_000
     """Clusters in one shard file."""
     n_cpus: PositiveInt | None = None
-    """Processes that preprocess. Default: one a core."""
+    """Processes that preprocess. Default: one a core; from Python, 1."""

@@ -1,15 +1,20 @@
 """The form in which a command prints its result."""
 
+import warnings
 from typing import Annotated, Literal
+
+from pydantic import Field
 
 from graphsum.settings.base import Flag, Group
 
+# A field's name is its flag, and --json hides only a method that pydantic has deprecated.
+with warnings.catch_warnings():
+    warnings.filterwarnings("ignore", 'Field name "json" in ')
 
-class JsonSwitch(Group):
-    """Printing."""
+    class JsonSwitch(Group):
+        """Printing."""
 
-    json: Annotated[bool, Flag.SWITCH] = False  # type: ignore[assignment]
-    """Print JSON."""
+        json: Annotated[bool, Flag.SWITCH] = Field(False, description="Print JSON.")  # type: ignore[assignment]
 
 
 class TableSettings(JsonSwitch):

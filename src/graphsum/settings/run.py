@@ -11,7 +11,7 @@ class ConfigSettings(Group):
     """Configuration."""
 
     config: str | None = None
-    """A preset's name or a JSON file of settings. Flags beat it."""
+    """A preset's name (see `graphsum presets`) or a JSON file of settings. Flags beat it."""
 
 
 class DataPaths(Group):

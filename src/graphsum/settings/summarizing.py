@@ -6,6 +6,7 @@ from graphsum.settings.base import Group, OptionalPath
 from graphsum.settings.data import GraphKind, ParagraphChoice
 from graphsum.settings.download import DownloadSettings
 from graphsum.settings.pretrained import EncoderChoice
+from graphsum.settings.reading import ReadingSettings
 from graphsum.settings.run import Arithmetic, ConfigSettings
 from graphsum.settings.search import SearchSettings
 
@@ -21,9 +22,15 @@ class Request(Group):
     """What it should be about."""
 
 
+class CallOptions(SearchSettings, ReadingSettings):
+    """What one call of a loaded model can be told."""
+
+
 class ModelOptions(SearchSettings, Arithmetic, ConfigSettings, EncoderChoice, DownloadSettings):
     """What the model reads. A checkpoint's own settings replace the defaults below."""
 
+    model_name: str | None = None
+    """FILE.py:CLASS, for a checkpoint of a model of your own."""
     graph_type: GraphKind | None = None
     """The graph. Default: the cluster's own, or else the checkpoint's, or else similarity."""
     paragraph_choice: ParagraphChoice | None = None

@@ -8,10 +8,13 @@ from typing import Any
 from graphsum.corpus import Cluster, documents
 from graphsum.corpus.cells import encodable
 from graphsum.corpus.cluster import CustomGraph
+from graphsum.corpus.in_memory import clusters_in
 from graphsum.errors import UserError
 from graphsum.salience.storage import holds_salience
 from graphsum.settings.base import validated
-from graphsum.settings.summarizing import ModelOptions, Request
+from graphsum.settings.reading import ReadingSettings
+from graphsum.settings.search import SearchSettings
+from graphsum.settings.summarizing import CallOptions, ModelOptions, Request
 from graphsum.summarizer.extractive import EXTRACTIVE, Extractive
 from graphsum.summarizer.focus import Focus
 from graphsum.summarizer.summary import Document, Sentence, Source, Summary
@@ -23,7 +26,7 @@ PUBLISHED = ("graphsum-multinews", "graphsum-wikisum")
 
 
 class Summarizer:
-    """A loaded model. Make one with `Summarizer.load`."""
+    """A loaded model, which several threads may share. Make one with `Summarizer.load`."""
 
     def __init__(self, system: Backend) -> None:
         self._system = system
@@ -33,7 +36,7 @@ class Summarizer:
         """`model` is a name or a checkpoint's folder; `settings` are flags, such as `beam_size`."""
         options = validated(ModelOptions, settings)
         if model in EXTRACTIVE or holds_salience(Path(model)):
-            if unused := sorted(settings.keys() - {"graph_type", "vocab_path"}):
+            if unused := sorted(settings.keys() - {"graph_type", "vocab_path", "threads"}):
                 raise UserError(f"{unused[0]} has no effect on {model}; leave it out")
             folder = None if model in EXTRACTIVE else Path(model).resolve()
             return cls(Extractive(str(model), options.graph_type, folder))
@@ -57,39 +60,53 @@ class Summarizer:
         *,
         query: str | None = None,
         graph: CustomGraph | None = None,
+        **search: Any,
     ) -> Summary:
         """Summarize texts that are about one thing.
 
         `graph` is a matrix over all their paragraphs, or a function from paragraphs to one.
+        `search` replaces settings of the search, such as `beam_size`, for this call.
         """
         texts = [documents] if isinstance(documents, str) else list(documents)
         if not all(isinstance(text, str) for text in texts):
             raise UserError("documents must be a list of strings; read_documents reads files")
         cluster = Cluster("0", tuple(map(encodable, texts)), graph=graph)
-        [summary] = self.summarize_corpus([cluster], max_words, query=query)
+        [summary] = self.summarize_corpus([cluster], max_words, query=query, **search)
         if summary.problem:
             raise UserError(summary.problem)
         return summary
 
     def summarize_corpus(
         self,
-        clusters: Iterable[Cluster],
+        clusters: Iterable[Any],
         max_words: int | None = None,
         *,
         query: str | None = None,
         processes: int = 1,
+        **settings: Any,
     ) -> Iterator[Summary]:
-        """Stream one summary for each cluster. An empty one says why in its `problem`."""
+        """Stream one summary for each row. An empty one says why in its `problem`.
+
+        `settings` are those of the search, and the names of columns, such as `documents_column`.
+        """
         request = validated(Request, {"max_words": max_words, "query": query or ""})
-        return self._system.summarize(map(_within_limit, clusters), request, processes)
+        options = validated(CallOptions, settings)
+        search = {name: settings[name] for name in settings.keys() & SearchSettings.model_fields}
+        system = self._system.with_search(search) if search else self._system
+        rows = clusters_in(clusters, options)
+        return system.summarize(map(_within_limit, rows), request, processes)
 
     def graph_type(self, cluster: Cluster) -> str:
         return self._system.graph_type(cluster)
 
-    def focus(self, cluster: Cluster, summary: Summary, query: str = "") -> Focus | None:
-        """Where a GraphSum checkpoint looks for each sentence. None for other models."""
+    def focus(self, cluster: Any, summary: Summary, query: str = "") -> Focus | None:
+        """Where a GraphSum checkpoint looks for each sentence. None for other models.
+
+        `cluster` is the row, or the list of documents, that `summary` was made of.
+        """
         from graphsum.summarizer.neural import Neural
 
+        [cluster] = clusters_in([cluster], ReadingSettings())
         system = self._system
         return system.focus(cluster, summary, query) if isinstance(system, Neural) else None
 

@@ -6,8 +6,8 @@ on. So a longer summary is written in parts, each from its own run of the picked
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
-from functools import cached_property
 from itertools import chain, compress
 from typing import TYPE_CHECKING, Any
 
@@ -23,10 +23,10 @@ from graphsum.extractive.outline import Outline
 from graphsum.extractive.soundness import is_whole
 from graphsum.recipes.presets import resolve
 from graphsum.recipes.settings import Settings
-from graphsum.runtime import start_paddle
 from graphsum.settings.effects import given, note_no_effect
 from graphsum.settings.summarizing import DEFAULT_WORDS, Request
 from graphsum.summarizer.extractive import Extractive
+from graphsum.summarizer.network import SharedNetwork
 from graphsum.summarizer.outlined import quoted, with_findings, with_sections
 from graphsum.summarizer.summary import Sentence, Summary, documents_of
 from graphsum.summarizer.system import NO_TEXT
@@ -40,7 +40,7 @@ from graphsum.text.words import count_words
 from graphsum.verification.evidence import SourceIndex
 
 if TYPE_CHECKING:
-    from graphsum.inference.generator import SummaryGenerator
+    from graphsum.models.contract import SummaryModel
 
 PRESET = {
     "model_name": "graphsum-bart",
@@ -68,15 +68,19 @@ LEAST_LATIN = 0.5  # share of the letters
 
 class Bart:
     def __init__(self, flags: Mapping[str, Any]) -> None:
-        if unused := sorted(flags.keys() & {"min_out_len", "max_out_len"}):
-            raise UserError(f"{unused[0]} has no effect on bart; give --max_words")
         self._picker = Extractive("graphrank", flags.get("graph_type"))
-        settings = resolve(Settings, flags, PRESET)
+        self._flags, settings = flags, _resolved(flags)
         unread = {"paragraph_choice", "ranker", "min_src_ntokens", "vocab_path"}
         note_no_effect(given(flags) & unread, "bart")
         self._settings = with_encoder_config(settings)
         self._tokenizer = load_tokenizer(encoder_vocabulary(str(settings.encoder)))
         weights_files(self._settings)  # so that a failed download shows on loading
+        self._network = SharedNetwork(self._load)
+
+    def with_search(self, search: Mapping[str, Any]) -> "Bart":
+        other, settings = copy(self), _resolved({**self._flags, **search})
+        other._settings = settings.model_copy(update={"model": self._settings.model})
+        return other
 
     def graph_type(self, cluster: Cluster) -> str:
         return self._picker.graph_type(cluster)
@@ -86,15 +90,12 @@ class Bart:
     ) -> Iterator[Summary]:
         return (self._summarize(cluster, request) for cluster in clusters)
 
-    @cached_property
-    def _generator(self) -> "SummaryGenerator":
-        start_paddle(self._settings.use_cuda, self._settings.threads)
-        from graphsum.inference.generator import SummaryGenerator
+    def _load(self) -> "SummaryModel":
         from graphsum.models.weights import blank_model
 
         model = blank_model(self._settings.model, self._tokenizer)
         load_pretrained(model, self._settings)
-        return SummaryGenerator(model, self._tokenizer, self._settings)
+        return model
 
     def _summarize(self, cluster: Cluster, request: Request) -> Summary:
         paragraphs = list(map(split_paragraphs, cluster.documents))
@@ -130,10 +131,13 @@ class Bart:
         shortest = min(sum(map(len, example.paragraphs)) for example in examples)
         least = min(round(LEAST_IDS * words), shortest - 1)
         lengths = {"min_out_len": least, "max_out_len": least + SPARE_IDS}
-        self._generator.search.settings = search = self._settings.model_copy(update=lengths)
+        search = self._settings.model_copy(update=lengths)
+        with self._network.generator(self._settings) as generator:
+            generator.search.settings = search
+            found = generator(examples)
         return [
             written_sentences(best, example, self._tokenizer, search)
-            for best, example in zip(self._generator(examples), examples, strict=True)
+            for best, example in zip(found, examples, strict=True)
         ]
 
     def _example(self, part: Sequence[Passage]) -> Example:
@@ -147,6 +151,14 @@ class Bart:
             documents=[passage.document for passage in part],
             lines=[passage.paragraph for passage in part],
         )
+
+
+def _resolved(flags: Mapping[str, Any]) -> Settings:
+    if unused := sorted(flags.keys() & {"min_out_len", "max_out_len"}):
+        raise UserError(f"{unused[0]} has no effect on bart; give --max_words")
+    if "model_name" in flags:
+        raise UserError("model_name has no effect on bart; leave it out")
+    return resolve(Settings, flags, PRESET)
 
 
 def split_evenly(passages: Sequence[Passage], count: int) -> list[list[Passage]]:

@@ -1,21 +1,22 @@
 """Summaries made of the documents' own sentences."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from graphsum.corpus import Cluster
 from graphsum.corpus.cluster import errors_of
-from graphsum.data.parallel import parallel_map
 from graphsum.errors import UserError
 from graphsum.evaluation.oracle import oracle
 from graphsum.extractive import Passage, lead_words, lexrank, sentences_of
 from graphsum.extractive.outline import Outline
 from graphsum.graphs import build_graph
+from graphsum.host.parallel import parallel_map
 from graphsum.salience.storage import read_salience
 from graphsum.settings.summarizing import DEFAULT_WORDS, Request
 from graphsum.summarizer.outlined import quoted, with_findings, with_sections, with_warnings
@@ -31,6 +32,11 @@ class Extractive:
     name: str
     chosen_graph: str | None = None
     folder: Path | None = None  # of the salience model
+
+    def with_search(self, search: Mapping[str, Any]) -> "Extractive":
+        if search:
+            raise UserError(f"{min(search)} has no effect on {self.name}; leave it out")
+        return self
 
     def graph_type(self, cluster: Cluster) -> str:
         return self.chosen_graph or ("similarity" if cluster.graph is None else "custom")

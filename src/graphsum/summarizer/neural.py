@@ -1,10 +1,11 @@
 """Summaries written by a checkpoint's model."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from copy import copy
 from dataclasses import replace
-from functools import cached_property
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from graphsum.checkpoints import open_checkpoint
 from graphsum.checkpoints.loading import load_model, matching_tokenizer, note_choices
@@ -13,25 +14,21 @@ from graphsum.corpus import Cluster
 from graphsum.data import Example
 from graphsum.data.paragraphs import document_lines
 from graphsum.data.prepare import make_example
-from graphsum.data.shards import chunks
 from graphsum.data.windows import within_budget
+from graphsum.host.parallel import chunks
 from graphsum.models.settings import SequenceSettings
 from graphsum.recipes.presets import resolve
 from graphsum.recipes.settings import Settings
-from graphsum.runtime import start_paddle
 from graphsum.settings.effects import given, note_no_effect
 from graphsum.settings.search import without_default_batch
 from graphsum.settings.summarizing import Request
 from graphsum.summarizer.focus import Focus, sentence_focus
+from graphsum.summarizer.network import SharedNetwork
 from graphsum.summarizer.outlined import with_warnings
 from graphsum.summarizer.summary import Summary, documents_of
 from graphsum.summarizer.system import NO_TEXT
 from graphsum.summarizer.written import within, written_sentences
 from graphsum.text.words import count_words
-
-if TYPE_CHECKING:
-    from graphsum.inference.generator import SummaryGenerator
-    from graphsum.models.contract import SummaryModel
 
 LEAST_SPELLED = 0.5  # share of the letters that the vocabulary must know
 
@@ -39,13 +36,21 @@ LEAST_SPELLED = 0.5  # share of the letters that the vocabulary must know
 class Neural:
     def __init__(self, folder: Path, flags: Mapping[str, Any]) -> None:
         self._checkpoint = checkpoint = open_checkpoint(folder)
-        stored = without_default_batch(checkpoint.settings)
-        self._settings = resolve(Settings, {**flags, **checkpoint.architecture()}, stored)
+        self._flags = flags
+        self._settings = self._resolved(flags)
         note_no_effect(given(flags) & {"encoder"}, "a checkpoint, which holds its weights")
         note_choices(self._settings, flags, checkpoint)
         self._tokenizer = matching_tokenizer(self._settings.vocab_path, checkpoint)
-        self._flags = flags
         self._ranker = chosen_ranker(self._settings, self._tokenizer)
+        self._network = SharedNetwork(
+            partial(load_model, checkpoint, self._settings.model, self._tokenizer)
+        )
+
+    def with_search(self, search: Mapping[str, Any]) -> "Neural":
+        other = copy(self)
+        other._settings = self._resolved({**self._flags, **search})
+        note_choices(other._settings, search, None)
+        return other
 
     def graph_type(self, cluster: Cluster) -> str:
         is_custom = cluster.graph is not None and "graph_type" not in self._flags
@@ -54,11 +59,14 @@ class Neural:
     def summarize(
         self, clusters: Iterable[Cluster], request: Request, processes: int
     ) -> Iterator[Summary]:
-        for batch in chunks(clusters, self._generator.batch_size):
+        with self._network.generator(self._settings) as generator:
+            size = generator.batch_size
+        for batch in chunks(clusters, size):
             examples = [self._example(cluster, request.query) for cluster in batch]
             blanks = list(map(self._blank, batch, examples))
             usable = [e for e, blank in zip(examples, blanks, strict=True) if not blank.problem]
-            found = iter(self._generator(usable, request.max_words, request.query))
+            with self._network.generator(self._settings) as generator:
+                found = iter(generator(usable, request.max_words, request.query))
             for example, blank in zip(examples, blanks, strict=True):
                 if blank.problem:
                     yield blank
@@ -68,19 +76,16 @@ class Neural:
                 yield with_warnings(summary, request.query)
 
     def focus(self, cluster: Cluster, summary: Summary, query: str) -> Focus | None:
-        return sentence_focus(self._model, self._example(cluster, query), summary, self._settings)
+        example = self._example(cluster, query)
+        with self._network.generator(self._settings) as generator:
+            return sentence_focus(generator.model, example, summary, self._settings)
 
-    @cached_property
-    def _model(self) -> "SummaryModel":
-        start_paddle(self._settings.use_cuda, self._settings.threads)
-        return load_model(self._checkpoint, self._settings.model, self._tokenizer)
-
-    @cached_property
-    def _generator(self) -> "SummaryGenerator":
-        model = self._model  # first, since it starts Paddle
-        from graphsum.inference.generator import SummaryGenerator
-
-        return SummaryGenerator(model, self._tokenizer, self._settings)
+    def _resolved(self, flags: Mapping[str, Any]) -> Settings:
+        stored = without_default_batch(self._checkpoint.settings)
+        named = {"model_name": flags["model_name"]} if flags.get("model_name") else {}
+        settings = resolve(Settings, {**flags, **self._checkpoint.architecture(), **named}, stored)
+        self._checkpoint.check_architecture(settings.model)
+        return settings
 
     def _example(self, cluster: Cluster, query: str) -> Example:
         settings, kind = self._settings, self.graph_type(cluster)

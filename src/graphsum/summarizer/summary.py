@@ -90,6 +90,11 @@ class Summary:
     def __str__(self) -> str:
         return self.text
 
+    def _repr_html_(self) -> str:
+        from graphsum.pages.summary import as_html
+
+        return as_html(self)
+
     def as_dict(self) -> dict[str, Any]:
         """What `summarize --json` prints."""
         return {

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from graphsum.errors import UserError
 from graphsum.host.launcher import started_by_launcher
 from graphsum.host.processes import terminated_with_parent
-from graphsum.runtime import import_paddle, wants_gpu
+from graphsum.runtime import paddle_turn, wants_gpu
 from graphsum.training.job import TrainingJob
 from graphsum.training.launcher import launch, supervision
 from graphsum.training.metrics import check_metrics_file
@@ -32,12 +32,12 @@ def train(flags: Mapping[str, Any], summarize: "Summarize") -> None:
                 pass
             launch(flags, settings.workers, on_gpu, job.folder / "logs")
         else:
-            import_paddle()
-            from graphsum.training.loop import run_training
+            with paddle_turn():
+                from graphsum.training.loop import run_training
 
-            if launched:
-                _require_same_start(job)
-            run_training(job, summarize, supervisor)
+                if launched:
+                    _require_same_start(job)
+                run_training(job, summarize, supervisor)
 
 
 def _require_same_start(job: TrainingJob) -> None:

@@ -45,10 +45,14 @@ class Supervisor:
             return False
 
 
+def is_supervised() -> bool:
+    return _FOLDER_VARIABLE in os.environ
+
+
 @contextmanager
 def supervision() -> Iterator[Supervisor | None]:
     """In a worker that has a supervisor, send it the notes and the error."""
-    if _FOLDER_VARIABLE not in os.environ:
+    if not is_supervised():
         yield None
         return
     supervisor = Supervisor(Path(os.environ[_FOLDER_VARIABLE]))

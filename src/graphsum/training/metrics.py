@@ -28,6 +28,12 @@ def check_metrics_file(folder: Path) -> None:
         raise not_ours(path, "checkpoints")
 
 
+def read_metrics(folder: Path) -> list[dict[str, float]]:
+    path = folder / METRICS_FILE
+    lines = path.read_bytes().splitlines(keepends=True) if path.exists() else []
+    return [json.loads(line) for line in lines if math.isfinite(_step_of(line))]
+
+
 class Metrics:
     def __init__(self, folder: Path, step: int) -> None:
         """Forget the updates after `step`: they were never saved, and will be made again."""

@@ -1,6 +1,7 @@
 """`train --model_name salience`, which reads a corpus and needs no Paddle."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from graphsum.checkpoints.run_folder import run_folder, saved_steps
@@ -23,7 +24,7 @@ class _Options(DataPaths, Hardware, BatchSettings):
     pass
 
 
-def train_salience(flags: Mapping[str, Any]) -> None:
+def train_salience(flags: Mapping[str, Any]) -> Path:
     chosen = chosen_settings(flags)
     options = resolve(_Options, {name: chosen[name] for name in _READ & chosen.keys()})
     note_no_effect(given(chosen) - _READ - _ABOUT_THE_RUN, NAME)
@@ -37,3 +38,4 @@ def train_salience(flags: Mapping[str, Any]) -> None:
     threads = options.threads or usable_cores()
     write_salience(folder, fit(read_corpus(options.train_set), threads, options.random_seed))
     log.info(f"finished with {folder}")
+    return folder

@@ -1,7 +1,14 @@
 """Ctrl-C and SIGTERM, put off until the update in hand is finished and saved."""
 
 import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
+
+from graphsum.errors import GraphSumError
+
+_STOPPING = signal.SIGINT, signal.SIGTERM
 
 
 class StopRequest:
@@ -13,8 +20,10 @@ class StopRequest:
         self._previous: dict[int, Any] = {}
 
     def __enter__(self) -> "StopRequest":
-        for number in (signal.SIGINT, signal.SIGTERM):
-            self._previous[number] = signal.signal(number, self._note)
+        if threading.current_thread() is threading.main_thread():  # no other gets signals
+            for number in _STOPPING:
+                if signal.getsignal(number) is not None:  # or Python could not put it back
+                    self._previous[number] = signal.signal(number, self._note)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -24,3 +33,14 @@ class StopRequest:
     def _note(self, number: int, _: object) -> None:
         self.requested, self.exit_code = True, 128 + number
         self.__exit__()
+
+
+@contextmanager
+def signal_passed_on() -> Iterator[None]:
+    """A signal that stopped the training was meant for the whole program, which now gets it."""
+    try:
+        yield
+    except GraphSumError as error:
+        if (number := error.exit_code - 128) in _STOPPING:
+            signal.raise_signal(number)
+        raise

@@ -12,7 +12,7 @@ from graphsum.data.batching import Array
 from graphsum.evaluation.splitting import any_marked, summary_sentences
 from graphsum.evaluation.tokens import Tokens
 from graphsum.extractive import sentences_of
-from graphsum.runtime import start_paddle
+from graphsum.runtime import paddle_turn, start_paddle
 from graphsum.settings.run import Arithmetic
 from graphsum.settings.scoring import LEAST_SUPPORT
 from graphsum.text.paragraphs import split_paragraphs
@@ -31,8 +31,9 @@ class Verdict(NamedTuple):
 
 
 class Verifier:
+    @paddle_turn()
     def __init__(self, hardware: Arithmetic | None = None) -> None:
-        hardware = hardware or Arithmetic()
+        self._hardware = hardware = hardware or Arithmetic()
         start_paddle(hardware.use_cuda, hardware.threads)
         from graphsum.verification.entailment import Entailment
 
@@ -43,15 +44,20 @@ class Verifier:
         return list(map(Verdict, map(self._support, claims, found), found))
 
     def entailment(self, premise: str, claim: str) -> float:
-        return math.exp(self._entailment([(premise, claim)])[0, 0])
+        return math.exp(self._log_probs([(premise, claim)])[0, 0])
 
     def features(self, claim: str, evidence: Evidence) -> Array:
         premises = [passage.text for passage, _ in evidence.sentences]
         if len(premises) > 1 and evidence.shared_pairs < 1:  # it may join two sentences
             premises.append(" ".join(premises[:2]))
-        entailed, contradicted = self._entailment([(premise, claim) for premise in premises]).T
+        entailed, contradicted = self._log_probs([(premise, claim) for premise in premises]).T
         margin = (entailed - contradicted).max()
         return np.array([1, margin, np.log1p(evidence.absent_words), evidence.shared_pairs])
+
+    @paddle_turn()
+    def _log_probs(self, pairs: Sequence[tuple[str, str]]) -> Array:
+        start_paddle(self._hardware.use_cuda, self._hardware.threads)
+        return self._entailment(pairs)
 
     def _support(self, claim: str, evidence: Evidence) -> float:
         if evidence.is_copy or not evidence.sentences:

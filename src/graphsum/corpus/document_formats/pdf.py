@@ -1,7 +1,6 @@
 """The text layer of a PDF."""
 
 import io
-import logging
 from collections.abc import Iterator
 
 from graphsum.errors import UserError
@@ -11,7 +10,6 @@ def pages(content: bytes, name: object) -> Iterator[str]:
     from pypdf import PdfReader
     from pypdf.errors import FileNotDecryptedError
 
-    logging.getLogger("pypdf").setLevel(logging.CRITICAL)
     try:
         for page in PdfReader(io.BytesIO(content)).pages:
             yield page.extract_text().encode("utf-8", "replace").decode()

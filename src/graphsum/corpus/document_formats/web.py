@@ -1,6 +1,5 @@
 """Web pages."""
 
-import logging
 import re
 
 _HEAD_BYTES = 1 << 16
@@ -26,7 +25,6 @@ def paragraphs(page: str) -> list[str]:
     """The main text, without menus and footers."""
     from trafilatura import extract
 
-    logging.getLogger("trafilatura").setLevel(logging.CRITICAL)
     if not re.search("<html|<body", page, re.IGNORECASE):
         page = f"<html><body>{page}</body></html>"
     return (extract(page, include_comments=False) or "").splitlines()

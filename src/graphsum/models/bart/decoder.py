@@ -14,6 +14,7 @@ from graphsum.models.config import TransformerConfig
 from graphsum.models.contract import Encoded
 from graphsum.models.cross_attention import CrossAttention, CrossMemory
 from graphsum.models.decoder import DecoderLayer
+from graphsum.models.graphsum import equations
 from graphsum.models.graphsum.decoder import GraphGuide, GraphMemory
 from graphsum.models.layers import Linear
 
@@ -42,7 +43,10 @@ class GatedGlobalAttention(nn.Layer):
         self.key = Linear(config.width, config.width)
         self.value = Linear(config.width, config.width)
         self.output = Linear(config.width, width)
-        self.guide = GraphGuide(settings, GRAPH_HEAD_WIDTH) if settings.graph_decoder else None
+        bias = equations.gaussian(settings.sigma)
+        self.guide = (
+            GraphGuide(settings, GRAPH_HEAD_WIDTH, bias) if settings.graph_decoder else None
+        )
         self.local_gate = closed_gate(self, config.heads, 1, 1)
         self.global_gate = closed_gate(self, width)
         self.heads = config.heads

@@ -55,7 +55,7 @@ class WindowGraphEncoder(GraphEncoder):
 
     def __init__(self, settings: GraphSumBartSettings) -> None:
         config, width = graph_config(settings), settings.pretrained_config().width
-        super().__init__(settings, config, config.width)
+        super().__init__(settings, config, config.width, equations.gaussian(settings.sigma))
         self.narrow = Linear(width, config.width)
         self.pooling = AttentionPooling(config)
         self.widen = Linear(config.width, width)
@@ -84,7 +84,8 @@ class BartEncoder(nn.Layer):
         windows, closed, bias = source.windows, self.settings.close_gates, None
         assert windows is not None
         if not closed:
-            rows = equations.graph_attention_bias(windows.graph, self.settings.sigma).squeeze(1)
+            gaussian = equations.gaussian(self.settings.sigma)
+            rows = equations.graph_attention_bias(windows.graph, gaussian).squeeze(1)
             bias = _by_window(paragraph_of_each_token(rows, windows), windows)
         positions = windows.cluster_slots % size(windows.cluster_grid, 1)
         tokens = self.places(words(source.tokens), positions)

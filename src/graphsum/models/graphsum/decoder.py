@@ -11,6 +11,7 @@ from graphsum.kernels.half import cast_once
 from graphsum.models.config import TransformerConfig
 from graphsum.models.contract import Encoded
 from graphsum.models.graphsum import equations
+from graphsum.models.graphsum.equations import RelationBias
 from graphsum.models.graphsum.settings import GraphSettings
 from graphsum.models.layers import Block, LayerNorm, Linear
 from graphsum.models.paragraphs import absent_paragraphs
@@ -19,17 +20,17 @@ from graphsum.models.paragraphs import absent_paragraphs
 class GraphGuide(nn.Layer):
     """Predicts each query's central paragraph, and gives the bias that follows from it."""
 
-    def __init__(self, settings: GraphSettings, head_width: int) -> None:
+    def __init__(self, settings: GraphSettings, head_width: int, bias: RelationBias) -> None:
         super().__init__()
         self.hidden = Linear(head_width, head_width)  # the heads share both maps
         self.score = Linear(head_width, 1, bias=False)
-        self.max_paragraphs, self.sigma = settings.max_para_num, settings.sigma
+        self.max_paragraphs, self.bias = settings.max_para_num, bias
 
     def position(self, query: Tensor) -> Tensor:
         return equations.central_position(query, self.hidden, self.score, self.max_paragraphs)
 
     def forward(self, query: Tensor, graph: Tensor) -> Tensor:
-        return equations.global_attention_bias(graph, self.position(query), self.sigma)
+        return equations.global_attention_bias(graph, self.position(query), self.bias)
 
 
 class GraphMemory:
@@ -63,7 +64,9 @@ class HierarchicalMemory(NamedTuple):
 
 
 class HierarchicalGraphAttention(Block):
-    def __init__(self, settings: GraphSettings, config: TransformerConfig) -> None:
+    def __init__(
+        self, settings: GraphSettings, config: TransformerConfig, bias: RelationBias
+    ) -> None:
         super().__init__(config)
         width = config.width
         self.norm = LayerNorm(width)
@@ -71,7 +74,8 @@ class HierarchicalGraphAttention(Block):
         self.paragraph_key = Linear(width, width)
         self.paragraph_value = Linear(width, width)
         self.paragraph_output: nn.Layer = Linear(width, width)
-        self.guide = GraphGuide(settings, width // self.heads) if settings.graph_decoder else None
+        head_width = width // self.heads
+        self.guide = GraphGuide(settings, head_width, bias) if settings.graph_decoder else None
         self.token_query = Linear(width, width)
         self.token_key = Linear(width, width)
         self.token_value = Linear(width, width)

@@ -9,6 +9,7 @@ from graphsum.models.config import TransformerConfig, truncated_normal
 from graphsum.models.contract import Encoded
 from graphsum.models.embeddings import WordEmbedding, sinusoids
 from graphsum.models.graphsum import equations
+from graphsum.models.graphsum.equations import RelationBias
 from graphsum.models.graphsum.settings import GraphSettings, GraphSumSettings
 from graphsum.models.layers import (
     BiasedSelfAttention,
@@ -26,7 +27,11 @@ class GraphEncoder(Block):
     """The graph layers. Subclasses make the paragraphs' vectors."""
 
     def __init__(
-        self, settings: GraphSettings, config: TransformerConfig, position_width: int
+        self,
+        settings: GraphSettings,
+        config: TransformerConfig,
+        position_width: int,
+        bias: RelationBias,
     ) -> None:
         super().__init__(config)
         rows = settings.max_position_embeddings
@@ -36,12 +41,12 @@ class GraphEncoder(Block):
             for _ in range(settings.enc_graph_layers)
         )
         self.paragraph_norm = LayerNorm(config.width)
-        self.sigma = settings.sigma if settings.graph_encoder else None
+        self.relation_bias = bias if settings.graph_encoder else None
 
     def encode_paragraphs(self, paragraphs: Tensor, source: SourceBatch[Tensor]) -> Tensor:
         bias = absent_paragraphs(source)
-        if self.sigma is not None:
-            bias = bias + equations.graph_attention_bias(source.graph, self.sigma)
+        if self.relation_bias is not None:
+            bias = bias + equations.graph_attention_bias(source.graph, self.relation_bias)
         for layer in self.graph_layers:
             paragraphs = layer(paragraphs, bias)
         return self.paragraph_norm(paragraphs)
@@ -52,9 +57,9 @@ class GraphEncoder(Block):
 
 
 class GraphSumEncoder(GraphEncoder):
-    def __init__(self, settings: GraphSumSettings) -> None:
+    def __init__(self, settings: GraphSumSettings, bias: RelationBias) -> None:
         config = TransformerConfig.of(settings)
-        super().__init__(settings, config, config.width // 2)
+        super().__init__(settings, config, config.width // 2, bias)
         rows = settings.max_position_embeddings
         self.register_buffer("token_positions", sinusoids(rows, config.width // 2))
         self.token_layers = nn.LayerList(
@@ -80,9 +85,9 @@ class GraphSumEncoder(GraphEncoder):
 class PretrainedGraphEncoder(GraphEncoder):
     """Section 3.3: a pretrained model reads each paragraph, whose first token stands for it."""
 
-    def __init__(self, settings: GraphSumSettings) -> None:
+    def __init__(self, settings: GraphSumSettings, bias: RelationBias) -> None:
         config = TransformerConfig.of(settings)
-        super().__init__(settings, config, config.width)
+        super().__init__(settings, config, config.width, bias)
         self.pretrained = pretrained_encoder(settings)
         self.narrow = Linear(settings.pretrained_config().width, config.width)
         self.token_norm = LayerNorm(config.width)

@@ -13,19 +13,24 @@ from paddle import Tensor
 from graphsum import kernels
 
 LinearMap = Callable[[Tensor], Tensor]
+RelationBias = Callable[[Tensor], Tensor]  # equation 2, or what a subclass puts in its place
 
 
-def graph_attention_bias(graph: Tensor, sigma: float) -> Tensor:
+def graph_attention_bias(graph: Tensor, bias: RelationBias) -> Tensor:
     """Equation 1 is softmax(e + R), an ordinary attention with a bias. This is R.
 
     [clusters, paragraphs, paragraphs] -> [clusters, 1 for all heads, paragraphs, paragraphs]
     """
-    return gaussian_bias(graph.unsqueeze(1), sigma)
+    return bias(graph.unsqueeze(1))
 
 
 def gaussian_bias(relation: Tensor, sigma: float) -> Tensor:
     """Equation 2: zero for fully related paragraphs, falling as the relation weakens."""
     return paddle.square(1 - relation) * (-0.5 / sigma**2)
+
+
+def gaussian(sigma: float) -> RelationBias:
+    return lambda relation: gaussian_bias(relation, sigma)
 
 
 def central_position(query: Tensor, w_p: LinearMap, u_p: LinearMap, paragraphs: int) -> Tensor:
@@ -36,12 +41,12 @@ def central_position(query: Tensor, w_p: LinearMap, u_p: LinearMap, paragraphs: 
     return (paragraphs - 1) * F.sigmoid(u_p(paddle.tanh(w_p(query))))
 
 
-def global_attention_bias(graph: Tensor, position: Tensor, sigma: float) -> Tensor:
+def global_attention_bias(graph: Tensor, position: Tensor, bias: RelationBias) -> Tensor:
     """Equation 5 is β = softmax(e + bias). This is the bias: equation 2 on row s of the graph.
 
     [clusters, heads, queries, 1] -> [clusters, heads, queries, paragraphs]
     """
-    return gaussian_bias(kernels.interpolate_rows(graph, position), sigma)
+    return bias(kernels.interpolate_rows(graph, position))
 
 
 def local_context(

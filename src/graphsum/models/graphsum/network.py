@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from functools import partial
 
+from paddle import Tensor
+
 from graphsum.data.batching import Array, SourceBatch, readable
 from graphsum.data.example import Example
 from graphsum.data.windows import marked_paragraphs
@@ -10,6 +12,7 @@ from graphsum.models.config import TransformerConfig
 from graphsum.models.copying import Copier
 from graphsum.models.decoder import DecoderLayer, TransformerDecoder
 from graphsum.models.embeddings import WordEmbedding, sinusoids
+from graphsum.models.graphsum import equations
 from graphsum.models.graphsum.decoder import HierarchicalGraphAttention
 from graphsum.models.graphsum.encoder import GraphSumEncoder, PretrainedGraphEncoder
 from graphsum.models.graphsum.settings import GraphSumSettings
@@ -23,9 +26,10 @@ class GraphSum(EncoderDecoder):
     def __init__(self, settings: GraphSumSettings, tokenizer: Tokenizer) -> None:
         super().__init__(settings, tokenizer)
         config = TransformerConfig.of(settings)
-        attention = partial(HierarchicalGraphAttention, settings, config)
+        attention = partial(HierarchicalGraphAttention, settings, config, self.graph_bias)
         self.words = WordEmbedding.from_scratch(settings, tokenizer, config.width)
-        self.encoder = (PretrainedGraphEncoder if settings.encoder else GraphSumEncoder)(settings)
+        encoder = PretrainedGraphEncoder if settings.encoder else GraphSumEncoder
+        self.encoder = encoder(settings, self.graph_bias)
         self.decoder = TransformerDecoder(
             config,
             sinusoids(settings.max_position_embeddings, config.width),
@@ -33,6 +37,13 @@ class GraphSum(EncoderDecoder):
             stores_positions=True,
         )
         self.copier = Copier(config.width) if settings.copy_mechanism else None
+
+    def graph_bias(self, relation: Tensor) -> Tensor:
+        """What encoder and decoder add to an attention score, for a relation from 0 to 1.
+
+        `relation` is [clusters, heads or 1, queries, paragraphs]. A subclass may replace this.
+        """
+        return equations.gaussian_bias(relation, self.settings.sigma)
 
     def read(self, examples: Sequence[Example]) -> SourceBatch[Array]:
         if not self.settings.encoder:

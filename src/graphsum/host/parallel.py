@@ -1,13 +1,13 @@
 """A streaming `map` over several processes, which keeps the order."""
 
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future
 from functools import partial
 from itertools import chain, islice
 from typing import Any, TypeVar
 
-from graphsum.data.shards import chunks
+from graphsum.host.cpu import usable_cores
 from graphsum.host.processes import worker_pool
 
 CHUNK_ITEMS = 32
@@ -17,6 +17,23 @@ A = TypeVar("A")
 B = TypeVar("B")
 
 _function: Callable[[Any], Any]  # set in each worker
+_every_core = False
+
+
+def use_every_core() -> None:
+    """For the command. A new process imports the main script again, which few scripts expect."""
+    global _every_core  # noqa: PLW0603
+    _every_core = True
+
+
+def default_processes() -> int:
+    return usable_cores() if _every_core else 1
+
+
+def chunks(items: Iterable[A], size: int) -> Iterator[list[A]]:
+    remaining = iter(items)
+    while chunk := list(islice(remaining, size)):
+        yield chunk
 
 
 def parallel_map(

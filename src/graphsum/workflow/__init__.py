@@ -1,0 +1,1 @@
+"""The commands as functions: flags are keywords, and results are returned. `cli` prints them."""
