@@ -81,7 +81,7 @@ def _require_kernels(card: Card) -> None:
     if card.arch < 60 or build == "cu" + paddle.version.cuda().replace(".", ""):
         remedy = "choose another card with CUDA_VISIBLE_DEVICES, or pass --use_cuda false"
     else:
-        remedy = f"install the {build} build: GRAPHSUM_PADDLE={build} sh run_graphsum.sh --help"
+        remedy = f"install the {build} build: GRAPHSUM_PADDLE={build} sh run_graphsum.sh install"
     raise UserError(f"{describe_build()} cannot run on {card}; {remedy} (see docs/install.md)")
 
 
