@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 
 from graphsum.corpus import read_corpus
-from graphsum.data import open_dataset, parallel
+from graphsum.data import open_dataset
 from graphsum.data.prepare import make_example
 from graphsum.data.preprocess import preprocess
 from graphsum.errors import UserError
+from graphsum.host import parallel
 from graphsum.settings.data import ShardSettings
 from graphsum.text import load_tokenizer, train_vocabulary
 
