@@ -60,11 +60,12 @@ def _row(item: Any, place: str) -> Cluster | Row:
 
 
 def _plain(value: Any) -> Any:
-    """As JSON would hold it. A table marks an empty cell with NaN."""
-    if hasattr(value, "tolist"):
-        value = value.tolist()
+    """As JSON would hold it. A table marks an empty cell with NaN, or pandas's NA."""
+    if as_list := getattr(value, "tolist", getattr(value, "to_list", None)):
+        value = as_list()
     if isinstance(value, list | tuple):
         return list(map(_plain, value))
     if isinstance(value, dict):
         return {key: _plain(inner) for key, inner in value.items()}
-    return None if isinstance(value, float) and math.isnan(value) else value
+    is_nan = isinstance(value, float) and math.isnan(value)
+    return None if is_nan or type(value).__name__ == "NAType" else value
