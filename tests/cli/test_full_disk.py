@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from graphsum.display.console import log, show_notes
+from graphsum.display.console import log, more_notes, show_notes
 
 
 @contextmanager
@@ -42,11 +42,10 @@ def test_a_full_disk_names_the_output(cli, newsroom, trained, tmp_path, words):
 
 
 def test_a_full_log_is_named_once_and_the_work_goes_on(tmp_path, capsys):
-    show_notes(log_file=tmp_path / "log")
-    with room_for(0):
+    show_notes()
+    with more_notes(False, tmp_path / "log"), room_for(0):
         log.info("one")
         log.info("two")
-    show_notes()
     note = f"{tmp_path}/log: File too large; going on without this log"
     assert capsys.readouterr().err.splitlines() == ["one", note, "two"]
 

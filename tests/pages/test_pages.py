@@ -44,7 +44,7 @@ def test_citations_and_notes_are_text_that_needs_no_click(show, browser, two_sto
         "[4] courier.txt ¶2: A storm flooded 450 homes.",
         "Sources",
         "[1] post.txt [2] sky.txt [4] courier.txt",
-        "Left out as unrelated",
+        "Left out, as part of no story told here",
         "[3] soup.txt",
     ]
 

@@ -29,7 +29,7 @@ Comet
 A comet was found.
 """
 NOTES = """\
-Left out as unrelated: soup.txt
+Left out, as part of no story told here: soup.txt
 
 The sources seem to disagree:
   post.txt ¶1: A storm flooded 400 homes.
@@ -58,7 +58,7 @@ A comet was found. [2]
 - [2] sky.txt
 - [4] courier.txt
 
-## Left out as unrelated
+## Left out, as part of no story told here
 
 - [3] soup.txt
 """

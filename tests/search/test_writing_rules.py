@@ -154,11 +154,12 @@ def test_revision_drops_repeats_fragments_and_doubtful_statements(tokenizer):
     assert best.attention[:, 0].tolist() == best.ids
 
 
-def test_a_summary_without_a_whole_sentence_loses_its_padding(tokenizer):
-    ids = tokenizer.encode("The mayor said the , the the , ,")
+@pytest.mark.parametrize("padding", ["the , the the , ,", "themselves again", ""])
+def test_a_summary_without_a_whole_sentence_loses_its_padding(tokenizer, padding):
+    ids = tokenizer.encode(f"The mayor closed {padding}".strip())
     settings, attention = SearchSettings(whole_sentences=True), np.zeros((len(ids), 1))
     best = revised(Hypothesis(ids, 0.0, attention), tokenizer, settings, lambda _: True)
-    assert best.ids == tokenizer.encode("The mayor said")
+    assert best.ids == tokenizer.encode("The mayor closed")
 
 
 def test_a_preset_gives_no_new_rules_to_a_checkpoint_from_before_them():

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -46,7 +47,8 @@ def test_the_command_prints_the_same_and_never_imports_paddle(examples_folder):
     assert result.stdout.replace("\n\n", " ") == f"{summary}\n"
     assert result.stdout.count("\n\n") == len(summary.sections[0].lengths) - 1 > 0
     assert "read all 455 words in 3 document(s)" in result.stderr
-    assert "paddle" not in result.stderr
+    assert not re.search(r"\| +paddle\b", result.stderr)
+    assert re.search(r"\| +numpy\b", result.stderr)
 
 
 @pytest.mark.parametrize("model", ["lead", "lexrank", "graphrank", "oracle"])
@@ -126,7 +128,7 @@ def writing(neural, monkeypatch):
         for number, span in enumerate(system._tokenizer.sentences(ids)):
             attention[span, number] = 1
         generator = Mock(return_value=[Hypothesis(ids, 0.0, attention)], batch_size=1)
-        monkeypatch.setitem(vars(system), "_generator", generator)
+        monkeypatch.setattr(system._network, "_generator", generator)
         return len(ids)
 
     return make

@@ -1,7 +1,7 @@
 """Dropping what a search should not have written. It can judge a sentence only once it is whole."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import compress
+from itertools import compress, pairwise
 
 from graphsum.search import Hypothesis
 from graphsum.settings.search import SearchSettings
@@ -9,6 +9,7 @@ from graphsum.text import Tokenizer
 from graphsum.text.sentences import ends_sentence
 from graphsum.text.specifics import WORD, leaves_quote_open
 from graphsum.text.terms import content_terms
+from graphsum.text.tokenizer import WordRole
 
 LIKE_ONE = 0.65  # share of a statement's terms in one earlier statement, from which it repeats
 LIKE_ALL = 0.85  # and in all earlier ones together
@@ -55,9 +56,11 @@ def _statements(ids: list[int], tokenizer: Tokenizer) -> Iterator[tuple[int, int
 
 
 def _last_content(ids: list[int], start: int, end: int, tokenizer: Tokenizer) -> int:
-    """Where the last piece ends that is neither punctuation nor a stop word."""
-    pieces = content_terms([tokenizer.decode([id_]) for id_ in ids[start:end]])
-    return start + max((place + 1 for place, terms in enumerate(pieces) if terms), default=0)
+    """Where the last word ends that is neither punctuation nor a stop word."""
+    roles = tokenizer.word_roles()
+    inner = [place for place in range(start + 1, end) if roles[ids[place]] is WordRole.STARTS]
+    words = content_terms([tokenizer.decode(ids[a:b]) for a, b in pairwise([start, *inner, end])])
+    return max(compress([*inner, end], words), default=start)
 
 
 def _is_whole(text: str) -> bool:
