@@ -51,6 +51,13 @@ def test_the_command_prints_the_same_and_never_imports_paddle(examples_folder):
     assert re.search(r"\| +numpy\b", result.stderr)
 
 
+def test_the_first_command_warns_of_nothing_without_the_packages_of_the_tests(examples_folder):
+    script = "import sys; sys.modules['socks'] = None; from graphsum.cli import main; main()"
+    words = [sys.executable, "-c", script, "summarize", examples_folder / "harbour-flood"]
+    result = subprocess.run(words, capture_output=True, text=True)
+    assert result.stderr == "read all 455 words in 3 document(s)\n"
+
+
 @pytest.mark.parametrize("model", ["lead", "lexrank", "graphrank", "oracle"])
 def test_a_corpus_gives_a_line_a_cluster_that_compare_takes(cli, newsroom, tmp_path, model):
     corpus = newsroom / "test.jsonl"

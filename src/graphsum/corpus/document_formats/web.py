@@ -1,6 +1,9 @@
 """Web pages."""
 
 import re
+import warnings
+from collections.abc import Callable
+from functools import cache
 
 _HEAD_BYTES = 1 << 16
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE)
@@ -23,8 +26,14 @@ def declared_charset(content: bytes) -> str:
 
 def paragraphs(page: str) -> list[str]:
     """The main text, without menus and footers."""
-    from trafilatura import extract
-
     if not re.search("<html|<body", page, re.IGNORECASE):
         page = f"<html><body>{page}</body></html>"
-    return (extract(page, include_comments=False) or "").splitlines()
+    return (_extractor()(page, include_comments=False) or "").splitlines()
+
+
+@cache
+def _extractor() -> Callable[..., str | None]:
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "SOCKS support")  # of its downloader, which is not used
+        from trafilatura import extract
+    return extract
