@@ -152,10 +152,13 @@ logged() {
 }
 
 # uv is several times as fast, but does not read pip's configuration, such as a mirror.
-# Python compiles the few modules that are used, which is quicker than compiling all.
+# Python compiles the few modules that are used, which is quicker than compiling all, unless it is
+# told to keep none: then every start would compile them again.
 fetch() {
-    if command -v uv >/dev/null && logged uv pip install --python "$python" "$@"; then return; fi
-    logged "$python" -m pip install --disable-pip-version-check --no-compile "$@" && return
+    by_uv=--no-compile-bytecode by_pip=--no-compile
+    if [ -n "${PYTHONDONTWRITEBYTECODE:-}" ]; then by_uv=--compile-bytecode by_pip=--compile; fi
+    command -v uv >/dev/null && logged uv pip install --python "$python" $by_uv "$@" && return
+    logged "$python" -m pip install --disable-pip-version-check $by_pip "$@" && return
     tail -n 8 "$state/install.log" >&2
     fail "pip failed, see $state/install.log; run this again to retry, or see $root/docs/install.md"
 }

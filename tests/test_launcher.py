@@ -28,7 +28,7 @@ case "$1 $2 $3" in
         : >"$3/pyvenv.cfg" ;;
     "-m pip uninstall") shift 3; for name; do rm -f "$packages/$name"; done ;;
     "-m pip install")
-        echo install >>"$CALLS"
+        echo install "$5" >>"$CALLS"
         echo "Collecting packages"
         cat >/dev/null
         while [ -e "$CALLS.hold" ]; do sleep 0.02; done
@@ -341,6 +341,13 @@ def test_uv_installs_where_it_can(machine, status, pips):
     machine.add_program("uv", f'#!/bin/sh\necho uv >>"$CALLS"\nexit {status}\n')
     machine.run()
     assert (machine.calls().count("uv"), machine.calls().count("install")) == (1, pips)
+
+
+@pytest.mark.parametrize(("never", "flag"), [("", "--no-compile"), ("1", "--compile")])
+def test_packages_are_compiled_ahead_only_if_python_keeps_no_bytecode(machine, never, flag):
+    machine.add_program("uv", '#!/bin/sh\necho "$@" >>"$CALLS"\nexit 1\n')
+    machine.run(PYTHONDONTWRITEBYTECODE=never)
+    assert {f"{flag}-bytecode", flag} <= set(machine.calls())
 
 
 def test_an_import_installs_its_stage_once(tmp_path):
