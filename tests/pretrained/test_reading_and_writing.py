@@ -11,7 +11,7 @@ from graphsum.data.windows import windowed
 from graphsum.errors import UserError
 from graphsum.extractive import Passage
 from graphsum.summarizer import Sentence
-from graphsum.summarizer.bart import joined, split_evenly
+from graphsum.summarizer.bart import joined, split_evenly, with_stops
 from graphsum.text import load_tokenizer
 
 quick = settings(max_examples=50, deadline=None, derandomize=True, database=None)
@@ -67,6 +67,20 @@ def test_parts_keep_every_sentence_in_order(sizes, count):
     assert [passage for part in parts for passage in part] == passages
     assert 1 <= len(parts) <= count
     assert all(sum(p.words for p in part) <= sum(sizes) / count + max(sizes) for part in parts)
+
+
+@pytest.mark.parametrize(
+    ("written", "right"),
+    [
+        ('She said "it rose" The wall fell.', 'She said "it rose." The wall fell.'),
+        ('She said “we left” "It rose"', 'She said “we left.” "It rose."'),
+        ('They sang "High Water" Tuesday.', 'They sang "High Water" Tuesday.'),
+        ('She said "it rose" and left.', 'She said "it rose" and left.'),
+    ],
+)
+def test_a_quotation_that_ends_a_sentence_gets_its_stop_back(written, right):
+    source = '"It rose," she said. “Then we left.” They sang "High Water" on Tuesday.'
+    assert with_stops(written, source) == right
 
 
 def test_every_part_gets_its_first_sentence_before_any_gets_a_second():

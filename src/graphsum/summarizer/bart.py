@@ -5,6 +5,7 @@ on. So a longer summary is written in parts, each from its own run of the picked
 """
 
 import math
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
@@ -123,7 +124,9 @@ class Bart:
             for sentences in self._write(parts[first : first + PARTS_AT_ONCE], words / len(parts))
         ]
         sources = SourceIndex(picked)
-        checked = [list(borne_out(sentences, sources)) for sentences in written]
+        source = " ".join(passage.text for passage in picked)
+        texts = [[with_stops(sentence.text, source) for sentence in part] for part in written]
+        checked = [list(borne_out(part, sources)) for part in texts]
         return joined(checked, budget) or within(list(map(quoted, picked)), budget)
 
     def _write(self, parts: Sequence[Sequence[Passage]], words: float) -> list[list[Sentence]]:
@@ -168,14 +171,27 @@ def split_evenly(passages: Sequence[Passage], count: int) -> list[list[Passage]]
     return [list(compress(passages, owners == owner)) for owner in np.unique(owners)]
 
 
-def borne_out(sentences: Iterable[Sentence], sources: SourceIndex) -> Iterator[Sentence]:
+def with_stops(text: str, source: str) -> str:
+    """CNN's highlights taught BART to leave out the stop of a sentence that ends in a quotation.
+
+    A capital after the quotation begins a sentence, unless that word follows it in the source too.
+    """
+
+    def closed(end: re.Match[str]) -> str:
+        goes_on = end[1] and re.search(rf'\b{end[0]}["”],? (\w+ ){{0,2}}{end[1]}', source)
+        return end[0] + "." * (not goes_on)
+
+    return re.sub(r'\b\w+(?=["”](?: ["“]?([A-Z]\w*)|$))', closed, text)
+
+
+def borne_out(texts: Iterable[str], sources: SourceIndex) -> Iterator[Sentence]:
     """Those that are whole and add nothing, with the evidence that `verify` would give."""
-    for sentence in sentences:
-        found = sources.evidence(sentence.text)
+    for text in texts:
+        found = sources.evidence(text)
         adds = found.lacked or found.absent_words > MOST_ABSENT
-        starts_inside = sentence.text.split()[0].islower() and not found.is_copy
-        if found.sentences and is_whole(sentence.text) and not (adds or starts_inside):
-            yield Sentence(sentence.text, strongest(sources_of(found)))
+        starts_inside = text.split()[0].islower() and not found.is_copy
+        if found.sentences and is_whole(text) and not (adds or starts_inside):
+            yield Sentence(text, strongest(sources_of(found)))
 
 
 def joined(parts: Sequence[Sequence[Sentence]], budget: int) -> tuple[Sentence, ...]:
