@@ -74,11 +74,12 @@ class Experiment:
         flags |= {f"{split}_set": self._shards(split, settings) for split in self.corpora}
         # Without the defaults, so that a release that adds a setting finds the same run.
         chosen = settings.model_dump(mode="json", exclude_defaults=True, exclude={"config"})
-        deciding = chosen, flags["train_set"].name, flags["dev_set"].name
+        deciding = [chosen, flags["train_set"].name, flags["dev_set"].name]
         name = settings.model.model_name
-        code = [StoredFile.of(file_of(name)).sha256] if is_custom(name) else []
-        flags |= {"model_name": name} if code else {}
-        return flags | {"checkpoints": self._place("runs", short_name(name), *deciding, *code)}
+        if is_custom(name):
+            flags["model_name"] = name
+            deciding.append(StoredFile.of(file_of(name)).sha256)
+        return flags | {"checkpoints": self._place("runs", short_name(name), *deciding)}
 
     def _shards(self, split: str, settings: Settings) -> Path:
         flags = shaping_settings(settings) | {"graphs": settings.graph_type}

@@ -30,11 +30,8 @@ def _system_flags() -> dict[str, FieldInfo]:
         readers = [system for system in SYSTEMS if name in SYSTEMS[system].model_fields]
         if field.description and len(readers) < len(SYSTEMS):
             field.description += f" For {', '.join(readers)}."
-    flags[
-        "model_name"
-    ].description = (
-        f"The system: {', '.join(SYSTEMS)}, FILE.py:CLASS of your own, or for train, salience."
-    )
+    choices = f"{', '.join(SYSTEMS)}, FILE.py:CLASS of your own, or for train, salience"
+    flags["model_name"].description = f"The system: {choices}."
     return flags
 
 

@@ -34,9 +34,7 @@ class Extractive:
     folder: Path | None = None  # of the salience model
 
     def with_search(self, search: Mapping[str, Any]) -> "Extractive":
-        if search:
-            raise UserError(f"{min(search)} has no effect on {self.name}; leave it out")
-        return self
+        raise UserError(f"{min(search)} has no effect on {self.name}; leave it out")
 
     def graph_type(self, cluster: Cluster) -> str:
         return self.chosen_graph or ("similarity" if cluster.graph is None else "custom")
