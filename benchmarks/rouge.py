@@ -44,7 +44,7 @@ def check(candidates: Path, examples: list[dict[str, float]]) -> None:
 
     from graphsum import read_corpus
     from graphsum.evaluation.rouge import METRICS
-    from graphsum.evaluation.splitting import summary_sentences
+    from graphsum.evaluation.splitting import BySplitter
     from graphsum.evaluation.tokens import Tokens
 
     count = len(examples)
@@ -56,9 +56,9 @@ def check(candidates: Path, examples: list[dict[str, float]]) -> None:
     peer, start, largest = RougeScorer(METRICS, use_stemmer=True), time.perf_counter(), 0.0
     rows = zip(examples, candidates.read_text().splitlines(), read_corpus(CORPUS), strict=False)
     for example, candidate, cluster in rows:
-        pair = (cluster.references[0], candidate)
         theirs = peer.score(
-            *("\n".join(summary_sentences(text, False, Tokens.ENGLISH)) for text in pair)
+            "\n".join(BySplitter().reference(cluster.references[0], Tokens.ENGLISH)),
+            "\n".join(BySplitter().candidate(candidate, Tokens.ENGLISH)),
         )
         largest = max(largest, *(abs(100 * theirs[m].fmeasure - example[m]) for m in METRICS))
     seconds = time.perf_counter() - start

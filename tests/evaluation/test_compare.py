@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from graphsum.evaluation.bootstrap import interval, p_value, resampled_means
+import graphsum
+from graphsum.evaluation.bootstrap import interval, resampled_means
 
 
 @pytest.fixture
@@ -46,14 +47,50 @@ def test_the_seed_decides_the_intervals(compare):
 
 
 def test_the_bootstrap_agrees_with_the_t_test_on_normal_data():
-    first, second = np.random.default_rng(0).normal([[40], [41]], 8, (2, 400))
-    ours, theirs = resampled_means([first, second], seed=0)
-    assert interval(ours) == pytest.approx(
-        stats.ttest_1samp(first, 0).confidence_interval(), abs=0.05
-    )
-    observed = first.mean() - second.mean()
-    expected = stats.ttest_rel(first, second).pvalue
-    assert p_value(ours - theirs, observed) == pytest.approx(expected, abs=0.015)
+    scores = np.random.default_rng(0).normal(40, 8, 400)
+    expected = stats.ttest_1samp(scores, 0).confidence_interval()
+    assert interval(resampled_means([scores], seed=0)[0]) == pytest.approx(expected, abs=0.05)
+
+
+def test_the_table_says_what_one_run_shows_and_how_long_the_references_are(compare):
+    printed = " ".join(compare().stdout.split())
+    assert "With one run of each system, a mark says that these outputs differ" in printed
+    assert "references average 8.0 words" in printed
+    assert json.loads(compare("--json").stdout)["systems"][1]["reference_words"] == 8
+
+
+def test_marks_in_the_table_allow_for_the_number_of_systems():
+    def cell(rivals):
+        better = [["a b"] * 6 + ["a"] * 24, *[["a"] * 30] * rivals]
+        table = graphsum.compare([["a"] * 30, *better], [{"documents": "c", "summary": "a b"}] * 30)
+        return table.rows[2][1], table.as_dict()["systems"][1]["p_adjusted"]["rouge1"]
+
+    (alone, p), (among_four, adjusted) = cell(0), cell(3)
+    assert (alone.count("*"), among_four.count("*")) == (1, 0)
+    assert adjusted == pytest.approx(4 * p)
+
+
+@pytest.mark.parametrize("scorer", ["python", "perl"])
+def test_the_same_words_score_the_same_however_they_are_marked(request, scorer):
+    if scorer == "perl":
+        request.getfixturevalue("perl")
+    parts = ["Dogs bark", "cats purr. Birds sing", "loudly."]
+    systems = [[mark.join(parts)] * 8 for mark in (" ", " <q> ", "\n", "</t><t>")]
+    references = [{"documents": "c", "summary": "Birds sing, cats purr and dogs bark loudly."}] * 8
+    rows = graphsum.compare(systems, references, scorer=scorer).as_dict()["systems"]
+    assert len({(row["rougeLsum"], row["signature"]) for row in rows}) == 1
+    assert all(row["p_adjusted"]["rougeLsum"] == 1 for row in rows[1:])
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_system_without_ids_and_a_shuffled_one_both_meet_their_references(cli, tmp_path, order):
+    rows = [{"id": f"n{n}", "summary": f"word{n}"} for n in range(8)]
+    (tmp_path / "references.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    (tmp_path / "shuffled.jsonl").write_text("\n".join(map(json.dumps, rows[::-1])))
+    (tmp_path / "plain.txt").write_text("\n".join(row["summary"] for row in rows))
+    systems = [tmp_path / "shuffled.jsonl", tmp_path / "plain.txt"][::order]
+    result = cli("compare", *systems, "--references", tmp_path / "references.jsonl", "--json")
+    assert [row["rouge1"] for row in json.loads(result.stdout)["systems"]] == [100, 100]
 
 
 @pytest.mark.parametrize("form", ["terminal", "markdown", "latex"])
@@ -85,4 +122,4 @@ def test_a_system_with_other_examples_or_a_wrong_count_of_names_is_refused(compa
     (tmp_path / "good.jsonl").write_text('{"summary": "one"}')
     result = compare()
     assert result.returncode == 2
-    assert "good.jsonl has 1;" in result.stderr
+    assert "good.jsonl has 1 summaries" in result.stderr

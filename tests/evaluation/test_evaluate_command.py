@@ -143,3 +143,22 @@ def test_a_missing_file_is_named_and_nothing_else_is_printed(command, tmp_path):
     [line] = result.stderr.splitlines()
     assert result.returncode == 2
     assert str(absent) in line
+
+
+def test_the_references_length_stands_beside_ours(cli, tmp_path):
+    (tmp_path / "ours.txt").write_text("one two <q> three\none <pad>\n")
+    (tmp_path / "long.txt").write_text("a b c d <q> e f\na b c d\n")
+    (tmp_path / "short.txt").write_text("a b\na b\n")
+    flags = "--candidates", tmp_path / "ours.txt", "--references", tmp_path / "long.txt"
+    assert "words      2.0  (references: 5.0)" in cli("evaluate", *flags).stdout
+    both = json.loads(cli("evaluate", *flags, tmp_path / "short.txt", "--json").stdout)
+    assert (both["words"], both["reference_words"]) == (2, 3.5)
+
+
+def test_a_candidates_own_breaks_count_only_on_request(cli, tmp_path):
+    (tmp_path / "ours.txt").write_text("dogs bark <q> cats purr\n")
+    (tmp_path / "theirs.txt").write_text("cats purr dogs bark\n")
+    flags = "--json", "--candidates", tmp_path / "ours.txt", "--references", tmp_path / "theirs.txt"
+    assert json.loads(cli("evaluate", *flags).stdout)["rougeLsum"] == 50
+    by_marks = cli("evaluate", *flags, "--sentence_breaks", "marks")
+    assert json.loads(by_marks.stdout)["rougeLsum"] == 100

@@ -1,4 +1,5 @@
 import json
+from itertools import chain
 
 import pytest
 from hypothesis import given, settings
@@ -14,10 +15,16 @@ ORACLE = RougeScorer(METRICS, use_stemmer=True)
 # Few words make many subsequences of equal length, which is where ROUGE-Lsum is delicate.
 WORDS = st.sampled_from(["a", "b", "has", "ha", "Runs", "running", "1,5", "café", "İ", "."])
 SUMMARIES = st.lists(st.lists(WORDS, max_size=14).map(" ".join), min_size=2, max_size=4)
+SENTENCES = st.lists(
+    st.sampled_from(["Dogs", "bark", "cats", "purr.", "дождь", "雨。"]), max_size=8
+).map(" ".join)
+SEPARATORS = st.sampled_from([" ", "<q>", " <n> ", "\n", "</s><s>", " [X_SEP] ", "<pad>"])
+TEXTS = st.builds(str.join, SEPARATORS, st.lists(SENTENCES, max_size=3))
 
 
 def assert_equals_rouge_score(candidate, references):
-    ours = score([" <q> ".join(candidate)], [["<q>".join(text) for text in references]])
+    marked = ["<q>".join(text) for text in references]
+    ours = score([" <q> ".join(candidate)], [marked], sentence_breaks="marks")
     theirs = ORACLE.score_multi(["\n".join(text) for text in references], "\n".join(candidate))
     for metric in METRICS:
         assert ours.f1(metric) == [pytest.approx(100 * theirs[metric].fmeasure, abs=1e-9)]
@@ -52,23 +59,48 @@ def test_a_worked_example():
 
 
 @pytest.mark.parametrize(
-    ("reference", "splitting"),
+    "reference",
     [
-        ("Cats purr softly. Dogs bark loudly.", "split:q,auto"),
-        ("cats purr softly\ndogs bark loudly", "split:q,auto"),
-        ("cats purr softly <Q> dogs bark loudly", "split:q,q"),
+        "Cats purr softly. Dogs bark loudly.",
+        "cats purr softly\ndogs bark loudly",
+        "cats purr softly <Q> dogs bark loudly",
     ],
 )
-def test_only_rouge_lsum_forgives_the_order_of_sentences(reference, splitting):
+def test_only_rouge_lsum_forgives_the_order_of_sentences(reference):
     scores = score(["dogs bark loudly . <q> cats purr softly ."], [[reference]]).as_dict()
     assert (scores["rougeL"], scores["rougeLsum"]) == (50, 100)
-    assert splitting in scores["signature"]
+    assert scores["signature"].endswith("|split:text|refs:1|v:0.2.0")
 
 
-def test_where_sentences_are_marked_an_unmarked_summary_is_one_sentence():
+def test_by_default_the_values_are_rouge_scores_on_the_sentences_of_the_text():
+    candidate = ["Dogs bark.", "Cats purr and birds sing."]
+    reference = ["Birds sing, cats purr and dogs bark.", "Cats sing."]
+    theirs = ORACLE.score("\n".join(reference), "\n".join(candidate))["rougeLsum"].fmeasure
+    ours = score([" ".join(candidate)], [[" ".join(reference)]])
+    assert ours.f1("rougeLsum") == [pytest.approx(100 * theirs)]
+
+
+@settings(max_examples=200, derandomize=True, deadline=None)
+@given(st.lists(st.tuples(TEXTS, st.lists(TEXTS, min_size=1, max_size=2)), min_size=2, max_size=4))
+def test_a_rows_score_does_not_depend_on_other_rows(rows):
+    alone = [score([candidate], [references]).examples[0] for candidate, references in rows]
+    assert score(*zip(*rows, strict=True)).examples == alone
+
+
+@settings(max_examples=200, derandomize=True, deadline=None)
+@given(st.lists(st.tuples(SENTENCES, SEPARATORS), max_size=4), TEXTS)
+def test_a_candidates_marks_do_not_change_its_score(parts, reference):
+    marked, plain = "".join(chain(*parts)), " ".join(sentence for sentence, _ in parts)
+    assert score([marked], [[reference]]) == score([plain], [[reference]])
+
+
+def test_by_marks_an_unmarked_summary_among_marked_ones_is_one_sentence():
     candidates = ["one <q> two", "Dogs bark loudly. Cats purr softly."]
     references = [["one <q> two"], ["Cats purr softly. Dogs bark loudly."]]
-    assert score(candidates, references).f1("rougeLsum") == [100, 50]
+    scores = score(candidates, references, sentence_breaks="marks")
+    assert scores.f1("rougeLsum") == [100, 50]
+    assert "|split:q,q|" in scores.signature
+    assert score(candidates, references).f1("rougeLsum") == [100, 100]
 
 
 def test_an_empty_summary_scores_zero_and_is_counted():

@@ -5,8 +5,6 @@ import json
 import numpy as np
 import pytest
 
-from graphsum.evaluation.bootstrap import resampled_means, resampled_over_seeds
-
 WORDS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 
 
@@ -40,8 +38,8 @@ def test_a_row_is_the_mean_of_its_seeds(compare):
 
 
 def test_a_gain_is_significant_only_if_the_seeds_agree(compare):
-    _, steady, lucky = rows(compare([3, 4, 4, 4, 2, 3, 7], "--runs", "1,3,3", "--json"))
-    assert steady["p"]["run0"]["rouge1"] < 0.001
+    _, steady, lucky = rows(compare([1, 6, 7, 8, 1, 2, 8], "--runs", "1,3,3", "--json"))
+    assert steady["p"]["run0"]["rouge1"] < 0.05
     assert lucky["p"]["run0"]["rouge1"] > 0.2
     assert np.ptp(lucky["intervals"]["rouge1"]) > 3 * np.ptp(steady["intervals"]["rouge1"])
 
@@ -51,18 +49,16 @@ def test_the_seeds_of_two_systems_are_not_paired(compare):
     assert second["p"]["run0"]["rouge1"] > 0.2
 
 
-@pytest.mark.parametrize("count", [2, 3, 5])
-def test_the_spread_is_the_standard_error_over_seeds(count):
-    levels = np.random.default_rng(0).normal(40, 1, count)
-    means = resampled_means([[level] * 4 for level in levels], seed=0)
-    spread = resampled_over_seeds(list(means), [0]).std()
-    assert spread == pytest.approx(levels.std(ddof=1) / count**0.5, rel=0.03)
+def test_a_copy_of_a_run_is_no_further_seed(compare):
+    result = compare([2, 3, 5, 5, 6], "--runs", "2,3", "--json")
+    assert "identical runs count once, leaving 2 of 3" in result.stderr
+    assert rows(result) == rows(compare([2, 3, 5, 6], "--runs", "2,2", "--json"))
 
 
 def test_the_table_counts_the_seeds_and_the_page_shows_the_first(compare, tmp_path):
     page = tmp_path / "page.html"
     result = compare([1, 2, 5], "--runs", "2,1", "--names", "a,b", "--html", page)
-    assert "resampled too: a (2)." in result.stdout
+    assert "allow for: a (2)." in result.stdout
     assert all(f"<p>{' '.join(WORDS[:n])}</p>" in page.read_text() for n in (1, 7))
 
 

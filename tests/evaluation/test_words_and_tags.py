@@ -15,8 +15,9 @@ INPUTS = Path(__file__).parents[1] / "inputs"
     ("folder", "candidates", "references", "signature"),
     [
         ("rouge-other-scripts", "candidates.txt", "references.txt", "|tokens:letters|"),
-        ("tags-scored-as-words", "plain.txt", "t-tags.txt", "|split:auto,q|"),
-        ("tags-scored-as-words", "n-tags.txt", "plain.txt", "|split:q,auto|"),
+        ("tags-scored-as-words", "plain.txt", "t-tags.txt", "|split:text|"),
+        ("tags-scored-as-words", "n-tags.txt", "plain.txt", "|split:text|"),
+        ("padding-scored-as-words", "candidates.txt", "references.txt", "|split:text|"),
     ],
 )
 def test_the_same_words_score_100(cli, folder, candidates, references, signature):
@@ -66,6 +67,28 @@ def test_tags_mark_sentences_and_are_no_words(form):
     scores = score(["dogs bark loudly cats purr softly"], [[reference]]).as_dict()
     assert (scores["rouge1"], scores["rougeL"], scores["rougeLsum"]) == (100, 50, 100)
     assert style_of(reference)["words"] == 6
+
+
+@pytest.mark.parametrize("breaks", ["splitter", "marks"])
+@pytest.mark.parametrize(
+    "form",
+    [
+        "</s><s>{}</s><pad><pad>",
+        "<pad> {}</s></s></s>",
+        "[CLS] {} [SEP] [PAD]",
+        "<bos>{}<end_of_turn><eos>",
+        "<extra_id_0> {}<|endoftext|><|im_end|>",
+    ],
+)
+def test_a_decoders_control_tokens_are_neither_words_nor_marks(form, breaks):
+    text, reference = "Dogs bark. Cats purr.", "Cats purr and dogs bark."
+    padded = score([form.format(text)], [[form.format(reference)]], sentence_breaks=breaks)
+    assert padded == score([text], [[reference]], sentence_breaks=breaks)
+    assert style_of(form.format(text))["words"] == 4
+
+
+def test_an_unknown_word_is_still_a_word():
+    assert score(["the <unk> sat"], [["the cat sat"]]).f1("rouge1") == [pytest.approx(200 / 3)]
 
 
 def test_the_other_measures_read_other_scripts():

@@ -1,7 +1,7 @@
 """`graphsum evaluate`"""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from graphsum.display.escaping import json_line
 from graphsum.files.atomic import write_text
@@ -21,6 +21,9 @@ class Options(ReferenceSettings, JsonSwitch):
     """One summary a line, a table or JSON Lines with `summary`, or the folder that infer wrote."""
     per_example: OptionalPath = None
     """Write each example's scores to this file: CSV if it ends in .csv, else JSON Lines."""
+    sentence_breaks: Literal["splitter", "marks"] | None = None
+    """What ends a candidate's sentences in rougeLsum: our splitter, or its own marks and line
+    breaks. Default: marks for the Perl scorer, else the splitter."""
 
 
 def run(flags: dict[str, Any]) -> None:
@@ -34,7 +37,9 @@ def run(flags: dict[str, Any]) -> None:
         [options.candidates], options.references, options.sources, options, options.limit
     )
     metrics = chosen_metrics(options, outputs.clusters)
-    report = Report.of(outputs.summaries[0], outputs.clusters, options, metrics)
+    report = Report.of(
+        outputs.summaries[0], outputs.clusters, options, metrics, options.sentence_breaks
+    )
     if options.per_example:
         _write_examples(options.per_example, list(report.examples()))
     print(json_line(report.as_dict()) if options.json else report)

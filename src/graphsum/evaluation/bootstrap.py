@@ -1,4 +1,4 @@
-"""Intervals and paired significance, by resampling the examples and the training seeds."""
+"""The intervals of one run's scores, by resampling the examples."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,7 @@ _DRAWS_AT_ONCE = 50_000  # few enough to stay in the CPU's cache
 
 
 def resampled_means(columns: Sequence[Sequence[float]], seed: int) -> NDArray[np.float64]:
-    """[columns, RESAMPLES]. Every column sees the same draws, so differences are paired."""
+    """[columns, RESAMPLES]. Every column sees the same draws."""
     values = np.array(columns, np.float64)
     count, random = values.shape[1], np.random.default_rng(seed)
     step = max(_DRAWS_AT_ONCE // count, 1)
@@ -21,26 +21,7 @@ def resampled_means(columns: Sequence[Sequence[float]], seed: int) -> NDArray[np
     return np.concatenate(means, axis=1)
 
 
-def resampled_over_seeds(
-    means: Sequence[NDArray[np.float64]], seed: Sequence[int]
-) -> NDArray[np.float64]:
-    """[RESAMPLES], from the `resampled_means` of each of a system's runs.
-
-    A draw takes one run fewer than there are. The plain bootstrap would understate the variance
-    of their mean, by a third for three runs.
-    """
-    count = len(means)
-    draws = np.random.default_rng(seed).integers(count, size=(count - 1, RESAMPLES))
-    return np.take_along_axis(np.array(means), draws, axis=0).mean(axis=0)
-
-
 def interval(means: NDArray[np.float64]) -> tuple[float, float]:
     """The central 95%."""
     low, high = np.percentile(means, [2.5, 97.5])
     return float(low), float(high)
-
-
-def p_value(differences: NDArray[np.float64], observed: float) -> float:
-    """Two-sided: how often a resampled difference strays from `observed` by as much as that is."""
-    as_far = np.abs(differences - observed) >= abs(observed) - 1e-12
-    return float((as_far.sum() + 1) / (len(differences) + 1))

@@ -7,14 +7,15 @@ from statistics import fmean
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from graphsum.corpus import Cluster
 from graphsum.display.console import progress_bar
-from graphsum.evaluation.bootstrap import interval, resampled_means, resampled_over_seeds
+from graphsum.evaluation.bootstrap import interval, resampled_means
 from graphsum.evaluation.metric import Metric
 from graphsum.evaluation.rouge import METRICS
 from graphsum.evaluation.scores import Scores, score_beside
+from graphsum.evaluation.significance import RunScores, interval_over_seeds
+from graphsum.evaluation.splitting import SentenceBreaks
 from graphsum.evaluation.style import ORDERS, bleu, mean_style, style_of
 from graphsum.host.parallel import default_processes
 from graphsum.settings.scoring import ScoringSettings
@@ -25,7 +26,7 @@ class Report:
     ids: Sequence[str]
     scores: Scores
     styles: Sequence[dict[str, float]]
-    resampled: dict[str, NDArray[np.float64]]  # each metric's bootstrap means
+    intervals: dict[str, tuple[float, float]]  # 95%, of each metric's mean
     bleu: tuple[float, str] | None
     runs: Sequence["Report"] = ()  # if it is the mean of several, one for each training seed
 
@@ -36,14 +37,15 @@ class Report:
         clusters: Sequence[Cluster],
         settings: ScoringSettings,
         metrics: Sequence[Metric] = (),
+        sentence_breaks: SentenceBreaks | None = None,
     ) -> "Report":
         references = [cluster.references for cluster in clusters]
         measures = [
-            partial(style_of, summary, cluster.documents)
+            partial(style_of, summary, cluster.documents, cluster.references)
             for summary, cluster in zip(summaries, clusters, strict=False)  # scoring checks that
         ]
         scores, styles = score_beside(
-            summaries, references, measures, settings.scorer, default_processes()
+            summaries, references, measures, settings.scorer, default_processes(), sentence_breaks
         )
         for metric in metrics:
             scores = _with_metric(scores, metric, summaries, clusters)
@@ -53,13 +55,13 @@ class Report:
             [cluster.id for cluster in clusters],
             scores,
             styles,
-            dict(zip(names, resampled, strict=True)),
+            dict(zip(names, map(interval, resampled), strict=True)),
             bleu(summaries, references) if settings.evaluate_blue else None,
         )
 
     @classmethod
-    def over_seeds(cls, runs: Sequence["Report"], seed: Sequence[int]) -> "Report":
-        """The mean of runs that were scored with the same settings. `seed` draws among them."""
+    def over_seeds(cls, runs: Sequence["Report"]) -> "Report":
+        """The mean of runs that were scored with the same settings."""
         first = runs[0]
         if len(runs) == 1:
             return first
@@ -68,29 +70,28 @@ class Report:
             for example in zip(*(run.scores.examples for run in runs), strict=True)
         ]
         styles = zip(*(run.styles for run in runs), strict=True)
-        resampled = {
-            metric: resampled_over_seeds([run.resampled[metric] for run in runs], seed)
-            for metric in first.resampled
+        intervals = {
+            metric: interval_over_seeds(_run_scores(runs, metric)) for metric in first.intervals
         }
         bleus = [run.bleu[0] for run in runs if run.bleu]
         return cls(
             first.ids,
             Scores(examples, " ".join(sorted({run.scores.signature for run in runs}))),
             list(map(mean_style, styles)),
-            resampled,
+            intervals,
             (fmean(bleus), first.bleu[1]) if first.bleu else None,
             runs,
         )
 
     def means(self) -> dict[str, float]:
-        return {metric: fmean(self.scores.f1(metric)) for metric in self.resampled}
+        return {metric: fmean(self.scores.f1(metric)) for metric in self.intervals}
 
-    def intervals(self) -> dict[str, tuple[float, float]]:
-        return {metric: interval(means) for metric, means in self.resampled.items()}
+    def run_scores(self, metric: str) -> RunScores:
+        return _run_scores(self.runs or [self], metric)
 
     def as_dict(self) -> dict[str, Any]:
         values: dict[str, Any] = {**self.means(), **self.scores.as_dict()}
-        values |= {"intervals": self.intervals(), **mean_style(self.styles)}
+        values |= {"intervals": self.intervals, **mean_style(self.styles)}
         if self.runs:
             values["runs"] = [run.means() for run in self.runs]
         if self.bleu:
@@ -103,11 +104,11 @@ class Report:
 
     def __str__(self) -> str:
         values, lines = self.as_dict(), {}
-        for metric, (low, high) in self.intervals().items():
+        for metric, (low, high) in self.intervals.items():
             lines[metric] = f"{values[metric]:.2f}  (95%: {low:.2f} to {high:.2f})"
         if self.bleu:
             lines["bleu"] = "{:.2f}  {}".format(*self.bleu)
-        lines["words"] = f"{values['words']:.1f}"
+        lines["words"] = f"{values['words']:.1f}  (references: {values['reference_words']:.1f})"
         for kind in ("novel", "repeated"):
             shares = [
                 f"{values[key]:.1f}% of {n}-grams"
@@ -117,6 +118,10 @@ class Report:
             lines |= {kind: ", ".join(shares)} if shares else {}
         lines |= {name: values[name] for name in ("count", "signature")}
         return "\n".join(f"{name:<11}{text}" for name, text in lines.items())
+
+
+def _run_scores(runs: Sequence[Report], metric: str) -> RunScores:
+    return np.array([run.scores.f1(metric) for run in runs])
 
 
 def _with_metric(

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 from statistics import fmean
+from typing import get_args
 
 from graphsum.display.console import log, progress_bar
 from graphsum.errors import UserError
 from graphsum.evaluation import perl
 from graphsum.evaluation.rouge import METRICS, best_f1
-from graphsum.evaluation.splitting import any_marked, summary_sentences, unmarked
+from graphsum.evaluation.splitting import SentenceBreaks, Splitting, splitting_for, unmarked
 from graphsum.evaluation.tokens import Tokens, tokens_signature
 from graphsum.host.parallel import parallel_map
 from graphsum.text.chinese import has_han
@@ -18,7 +19,7 @@ from graphsum.text.chinese import has_han
 Pair = tuple[str, Sequence[str], Tokens]  # a candidate, its references, and the words they call for
 Measure = Callable[[], dict[str, float]]
 
-SCORER_VERSION = "0.1.0"  # raise it when the same signature would give another score
+SCORER_VERSION = "0.2.0"  # raise it when the same signature would give another score
 _NOT_LETTERS = bytes(code for code in range(128) if not chr(code).isalpha())
 
 
@@ -51,9 +52,16 @@ def score(
     *,
     scorer: str = "python",
     processes: int = 1,
+    sentence_breaks: SentenceBreaks | None = None,
 ) -> Scores:
     """ROUGE of each candidate against its own list of one or more references."""
-    return score_beside(candidates, references, [dict] * len(candidates), scorer, processes)[0]
+    measures = [dict[str, float]] * len(candidates)
+    return score_beside(candidates, references, measures, scorer, processes, sentence_breaks)[0]
+
+
+def default_breaks(scorer: str) -> SentenceBreaks:
+    """The Perl script is for matching published figures, so it splits as the release did."""
+    return "marks" if scorer == "perl" else "splitter"
 
 
 def score_beside(
@@ -62,57 +70,57 @@ def score_beside(
     measures: Sequence[Measure],
     scorer: str,
     processes: int,
+    sentence_breaks: SentenceBreaks | None,
 ) -> tuple[Scores, list[dict[str, float]]]:
     """Also take another measure of each example, without starting the processes twice."""
     _check_pairing(candidates, references)
     if scorer not in ("python", "perl"):
         raise UserError(f"scorer cannot be {scorer!r}; choose python or perl")
-    every_reference = list(chain(*references))
+    if sentence_breaks not in (None, *get_args(SentenceBreaks)):
+        raise UserError(f"sentence_breaks cannot be {sentence_breaks!r}; choose splitter or marks")
     tokens = [Tokens.suiting(map(unmarked, texts)) for texts in references]
     read = tokens if scorer == "python" else [Tokens.ENGLISH] * len(tokens)
     _note_unscorable("candidates", [[text] for text in candidates], read)
     _note_unscorable("references", references, read)
-    marked = any_marked(candidates), any_marked(every_reference)
+    splitting = splitting_for(sentence_breaks or default_breaks(scorer), candidates, references)
     pairs = zip(candidates, references, tokens, strict=True)
 
     found: Iterable[tuple[Mapping[str, float], dict[str, float]]]
     if scorer == "perl":
-        rouges = perl.score_all(map(partial(_split, marked), pairs), processes)
+        rouges = perl.score_all(map(partial(_split, splitting), pairs), processes)
         found, method = zip(rouges, (measure() for measure in measures), strict=True), perl.METHOD
     else:
         tasks = zip(pairs, measures, strict=True)
-        found = parallel_map(partial(_score_and_measure, marked), tasks, processes)
+        found = parallel_map(partial(_score_and_measure, splitting), tasks, processes)
         method = f"scorer:python|tokens:{tokens_signature(tokens)}|stem:porter"
     with progress_bar() as bar:
         results = list(bar.track(found, len(candidates), description="Scoring"))
-    signature = "|".join([method, *_pairing_signature(references, marked)])
+    signature = "|".join([method, *_pairing_signature(references, splitting)])
     return Scores([rouge for rouge, _ in results], signature), [other for _, other in results]
 
 
-def _split(marked: tuple[bool, bool], pair: Pair) -> perl.SplitPair:
+def _split(splitting: Splitting, pair: Pair) -> perl.SplitPair:
     candidate, references, tokens = pair
-    wanted = [summary_sentences(text, marked[1], tokens) for text in references]
-    return summary_sentences(candidate, marked[0], tokens), wanted
+    wanted = [splitting.reference(text, tokens) for text in references]
+    return splitting.candidate(candidate, tokens), wanted
 
 
 def _score_and_measure(
-    marked: tuple[bool, bool], task: tuple[Pair, Measure]
+    splitting: Splitting, task: tuple[Pair, Measure]
 ) -> tuple[dict[str, float], dict[str, float]]:
     pair, measure = task
-    return _score_pair(marked, pair), measure()
+    return _score_pair(splitting, pair), measure()
 
 
-def _score_pair(marked: tuple[bool, bool], pair: Pair) -> dict[str, float]:
-    candidate, references = _split(marked, pair)
+def _score_pair(splitting: Splitting, pair: Pair) -> dict[str, float]:
+    candidate, references = _split(splitting, pair)
     words = pair[2].stems
     return best_f1(list(map(words, candidate)), [list(map(words, text)) for text in references])
 
 
-def _pairing_signature(
-    references: Sequence[Sequence[str]], marked: Sequence[bool]
-) -> Iterator[str]:
+def _pairing_signature(references: Sequence[Sequence[str]], splitting: Splitting) -> Iterator[str]:
     fewest, most = min(map(len, references)), max(map(len, references))
-    yield "split:" + ",".join("q" if side else "auto" for side in marked)
+    yield f"split:{splitting.signature}"
     yield f"refs:{most}" if fewest == most else f"refs:{fewest}-{most}"
     yield f"v:{SCORER_VERSION}"
 

@@ -12,12 +12,16 @@ from graphsum.text.words import count_words
 ORDERS = (1, 2, 3, 4)
 
 
-def style_of(summary: str, documents: Sequence[str] = ()) -> dict[str, float]:
+def style_of(
+    summary: str, documents: Sequence[str] = (), references: Sequence[str] = ()
+) -> dict[str, float]:
     """Percentages are left out where there is no n-gram, or no document to be novel against."""
     text = unmarked(summary)
     tokens = lenient_tokens([text])
     words, sources = tokens.words(text), list(map(tokens.words, documents))
     style = {"words": float(count_words(text))}
+    if references:
+        style["reference_words"] = fmean(count_words(unmarked(text)) for text in references)
     for order in ORDERS:
         if written := list(_ngrams(words, order)):
             unseen = set(written)
@@ -30,7 +34,8 @@ def style_of(summary: str, documents: Sequence[str] = ()) -> dict[str, float]:
 
 
 def mean_style(styles: Sequence[dict[str, float]]) -> dict[str, float]:
-    names = ["words", *(f"{kind}{order}" for kind in ("novel", "repeated") for order in ORDERS)]
+    shares = (f"{kind}{order}" for kind in ("novel", "repeated") for order in ORDERS)
+    names = ["words", "reference_words", *shares]
     values = {name: [style[name] for style in styles if name in style] for name in names}
     return {name: fmean(found) for name, found in values.items() if found}
 

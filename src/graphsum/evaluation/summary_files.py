@@ -65,6 +65,12 @@ class SummaryFile:
         self._check_names(other)
         return [other_rows[key] for key in rows]
 
+    def arranged_as(self, other: "SummaryFile") -> "SummaryFile":
+        """These rows in the order of `other`, and with its ids."""
+        self.partners_in(other)  # its errors name this file first
+        pairs = zip(other.partners_in(self), other.rows, strict=True)
+        return replace(self, rows=[replace(row, id=partner.id) for row, partner in pairs])
+
     def _check_names(self, other: "SummaryFile") -> None:
         partners = other.by_id()
         for key, row in self.by_id().items():
@@ -99,15 +105,21 @@ def read_outputs(
     reading: ReadingSettings | None = None,
     limit: int | None = None,
 ) -> Outputs:
-    """In the first system's order. Without `sources`, the references may bring their documents."""
+    """In the first system's order, or for several systems in that of references with ids.
+
+    Without `sources`, the references may bring their documents.
+    """
     reading = reading or ReadingSettings()
     # The other column flags describe the corpus.
     own = CandidateSettings(**reading.model_dump(include={"encoding", "candidate_column"}))
     written = [read_summaries(path, own, limit, "candidate") for path in systems]
-    first = written[0]
     corpus = ReadingSettings(**reading.model_dump(include=set(ReadingSettings.model_fields)))
     # Only in a system's own file does --candidate_column keep a column from being the references.
     given = [read_summaries(p, reading if p in systems else corpus, limit) for p in references]
+    if len(written) > 1 and given and given[0].by_id():
+        # Each system must meet the references as it would alone, whether or not it has ids.
+        written = [file.arranged_as(given[0]) for file in written]
+    first = written[0]
     columns = [first.partners_in(file) for file in given]
     read = columns[0] if columns else first.rows
     if sources:

@@ -93,7 +93,7 @@ def reproduce(
     quoted = {name: published_scores(dataset)[name] for name in (RELEASE, PAPER)}
     outputs = Outputs(clusters, list(systems.values()))
     return Reproduction(
-        Comparison.of(list(systems), outputs, scoring, quoted),
+        Comparison.of(list(systems), outputs, scoring, quoted, sentence_breaks="marks"),
         references,
         total=len(job.dataset),
         paired=len(pairs),

@@ -17,6 +17,7 @@ def write_comparison_page(path: Path, comparison: Comparison, shown: int) -> Non
         notes=comparison.notes(),
         systems={name: colour(index) for index, name in enumerate(comparison.reports)},
         panels=[_panel(comparison, metric) for metric in comparison.metrics],
+        has_seeds=any(report.runs for report in comparison.reports.values()),
         examples=_examples(comparison, shown),
     )
 
@@ -24,7 +25,7 @@ def write_comparison_page(path: Path, comparison: Comparison, shown: int) -> Non
 def _panel(comparison: Comparison, metric: str) -> dict[str, Any]:
     """Each system's interval and mean, as fractions of an axis between whole numbers."""
     bars = [
-        (*report.intervals()[metric], report.means()[metric])
+        (*report.intervals[metric], report.means()[metric])
         for report in comparison.reports.values()
     ]
     low = math.floor(min(map(min, bars)))
