@@ -1,11 +1,12 @@
 import os
+import signal
 import subprocess
 import sys
 
 import pytest
 
 from graphsum.errors import GraphSumError
-from graphsum.host.processes import worker_pool
+from graphsum.host.processes import PARENT_VARIABLE, worker_pool
 
 BUSY_POOL = """
 import os, time
@@ -30,6 +31,22 @@ else:
     except KeyboardInterrupt:
         print("interrupted")
 """
+
+LATE_COMMAND = """
+import time
+from graphsum.host.processes import command_lifetime
+
+with command_lifetime():
+    time.sleep(100)
+"""
+
+
+def test_a_command_ends_if_its_starter_died_before_it_began():
+    with subprocess.Popen([sys.executable, "-c", ""]) as starter:
+        pass
+    environment = os.environ | {PARENT_VARIABLE: str(starter.pid)}
+    late = subprocess.run([sys.executable, "-c", LATE_COMMAND], env=environment, timeout=60)
+    assert late.returncode == -signal.SIGTERM
 
 
 def test_a_dead_worker_is_one_message():

@@ -1,7 +1,12 @@
 import json
+import subprocess
+import time
+from contextlib import suppress
 
+import psutil
 import pytest
 
+from graphsum.checkpoints.run_folder import saved_steps
 from graphsum.experiment.grid import GRIDS, read_grid
 from graphsum.recipes.presets import resolve
 from graphsum.recipes.settings import Settings
@@ -55,6 +60,37 @@ def test_a_grid_ends_in_a_table_and_repeats_no_step(cli, experiment, tmp_path):
     for system, alone in zip(systems, rows[1:], strict=True):
         assert (system["name"], len(system["runs"])) == (alone["name"], 2)
         assert system["runs"][0]["rouge1"] == alone["rouge1"]
+
+
+def test_the_training_of_a_killed_experiment_saves_and_ends(command, experiment, tmp_path):
+    endless = TINY | {"max_steps": 10**6, "save_steps": 10**6, "validation_steps": 10**6}
+    words = experiment({"endless": {"paper": "demo", "settings": endless | {"skip_steps": 1}}})
+    process = psutil.Popen(command(*words), stderr=subprocess.DEVNULL)
+    deadline, children = time.monotonic() + 300, []
+
+    def wait_until(condition):
+        while not condition():
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+
+    def has_ended(child):
+        with suppress(psutil.NoSuchProcess):
+            return child.status() == psutil.STATUS_ZOMBIE
+        return True
+
+    try:
+        wait_until(lambda: any(p.stat().st_size for p in tmp_path.glob("out/runs/*/metrics.jsonl")))
+        children = process.children(recursive=True)
+        process.kill()
+        assert children
+        wait_until(lambda: all(map(has_ended, children)))
+    finally:
+        for each in [process, *children]:
+            with suppress(psutil.NoSuchProcess):
+                each.kill()
+        process.wait()
+    (metrics,) = tmp_path.glob("out/runs/*/metrics.jsonl")
+    assert saved_steps(metrics.parent)
 
 
 def test_a_mistake_in_any_system_is_found_before_the_first_runs(refused, experiment):

@@ -9,24 +9,17 @@ from safetensors.numpy import load_file
 
 from graphsum.cli import main
 from graphsum.data import open_dataset
+from graphsum.training.launcher import _environment
 
 # 22 examples in updates of 4 leave 2 over. Epsilon is large, or Adam would turn the rounding noise
 # of a gradient that is truly zero into a full step.
 EXACT = {"hidden_dropout_prob": 0, "attention_probs_dropout_prob": 0, "eps": 1e-3, "max_steps": 8}
 
-# As sitecustomize.py, it shows Paddle's launcher one card, and notes which ones each worker sees.
-ONE_CARD = """
-import os, pathlib, sys, types
+# As sitecustomize.py, it notes which cards each worker sees.
+NOTE_CARDS = """
+import os, pathlib
 
-if "paddle.distributed.launch" in sys.orig_argv:
-    from paddle.distributed.launch.context import device
-
-    device.core = types.SimpleNamespace(
-        is_compiled_with_cuda=lambda: True,
-        is_compiled_with_xpu=lambda: False,
-        get_cuda_device_count=lambda: 1,
-    )
-elif rank := os.environ.get("PADDLE_TRAINER_ID"):
+if rank := os.environ.get("PADDLE_TRAINER_ID"):
     seen = os.environ.get("CUDA_VISIBLE_DEVICES", "all") + os.environ.get("FLAGS_selected_gpus", "")
     pathlib.Path(__file__).with_name(f"cards.{rank}").write_text(seen)
 """
@@ -75,7 +68,8 @@ def test_two_accumulating_cpu_workers_beside_one_card_equal_one_process(
     command, flags, assert_same_run, tmp_path, tmp_path_factory, monkeypatch
 ):
     site = tmp_path_factory.mktemp("site")
-    (site / "sitecustomize.py").write_text(ONE_CARD)
+    (site / "sitecustomize.py").write_text(NOTE_CARDS)
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "0")
     monkeypatch.setenv("PYTHONPATH", str(site), prepend=os.pathsep)
     words = command("train", *flags(tmp_path, workers=2, batch_size=1, accumulate_steps=2))
     result = subprocess.run(words, capture_output=True, text=True, timeout=300)
@@ -112,3 +106,15 @@ def test_a_workers_error_is_the_supervisors_one_message(command, tiny, run_copy)
     assert result.returncode == 2
     assert result.stderr.startswith(f"graphsum: {weights} is missing, cut or damaged")
     assert len(result.stderr.splitlines()) == 1
+
+
+def test_each_gpu_worker_gets_a_card_and_keeps_nccl_on_loopback(monkeypatch):
+    monkeypatch.setenv("NCCL_SOCKET_IFNAME", "eth0")
+    monkeypatch.setenv("NCCL_COMM_ID", "node1:9000")
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "4,6")
+    for rank in range(2):
+        variables = _environment(rank, 2, True, "127.0.0.1:1", [])
+        assert variables["FLAGS_selected_gpus"] == str(rank)
+        assert variables["CUDA_VISIBLE_DEVICES"] == "4,6"
+        assert variables["NCCL_SOCKET_IFNAME"] == "lo"
+        assert "NCCL_COMM_ID" not in variables

@@ -13,8 +13,10 @@ import pytest
 
 from graphsum.checkpoints.run_folder import saved_steps
 from graphsum.cli import main
+from graphsum.training.signals import StopRequest
 
 STEPS = 45
+NEVER = 10**6
 
 # Trains, and kills itself just after the COUNT-th call of an `os` function on a half-made folder.
 KILLED_IN_A_SAVE = """
@@ -73,13 +75,14 @@ def start(command, tmp_path):
     """Start training into tmp_path, and return once it has recorded `step`."""
     started = []
 
-    def run(arguments, step):
+    def run(arguments, step, *, stderr=subprocess.PIPE, watch=lambda process: None):
         words = command("train", *arguments)
-        process = psutil.Popen(words, stderr=subprocess.PIPE, text=True, start_new_session=True)
+        process = psutil.Popen(words, stderr=stderr, text=True, start_new_session=True)
         started.append(process)
         path, deadline = tmp_path / "metrics.jsonl", time.monotonic() + 200
         while not (path.exists() and f'"step": {step},' in path.read_text()):
-            assert process.poll() is None, process.stderr.read()
+            assert process.poll() is None, process.stderr and process.stderr.read()
+            watch(process)
             assert time.monotonic() < deadline
             time.sleep(0.005)
         process.workers = process.children(recursive=True)
@@ -133,12 +136,87 @@ def test_a_signal_saves_first(start, flags, assert_resumes_exactly, tmp_path, nu
     assert_resumes_exactly(tmp_path)
 
 
+def test_a_closed_terminal_saves_first(start, tiny, metrics, tmp_path):
+    window, terminal = os.openpty()
+    process = start(tiny(tmp_path, max_steps=NEVER, save_steps=NEVER), 2, stderr=terminal)
+    os.close(terminal)
+    os.close(window)  # from now on, every note fails
+    process.send_signal(signal.SIGHUP)
+    assert process.wait(60) == 128 + signal.SIGHUP
+    assert saved_steps(tmp_path) == [metrics(tmp_path)[-1]["step"]]
+
+
+@pytest.fixture
+def handlers():
+    """Stand-ins for the default actions, which note the signals that reach them."""
+    reached, numbers = [], (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+    before = {n: signal.signal(n, lambda number, _: reached.append(number)) for n in numbers}
+    yield reached
+    for number, handler in before.items():
+        signal.signal(number, handler)
+
+
+def test_only_a_second_ctrl_c_or_sigterm_does_not_wait(handlers):
+    with StopRequest() as stop:
+        for number in (signal.SIGHUP, signal.SIGHUP, signal.SIGTERM, signal.SIGHUP):
+            signal.raise_signal(number)
+        assert (stop.requested, handlers) == (True, [])
+        signal.raise_signal(signal.SIGINT)
+    signal.raise_signal(signal.SIGHUP)
+    assert handlers == [signal.SIGINT, signal.SIGHUP]
+
+
+@pytest.mark.usefixtures("handlers")
+def test_under_nohup_a_hang_up_stops_nothing():
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    with StopRequest() as stop:
+        signal.raise_signal(signal.SIGHUP)
+    assert not stop.requested
+
+
+def test_workers_listen_only_on_loopback_and_leave_no_environment_when_killed(
+    start, tiny, contents, tmp_path, monkeypatch
+):
+    listening = set()
+
+    def note_sockets(supervisor):
+        for process in [supervisor, *supervisor.children(recursive=True)]:
+            with suppress(psutil.NoSuchProcess):
+                sockets = process.net_connections("inet")
+                listening.update(each.laddr for each in sockets if not each.raddr and each.laddr)
+
+    scratch = tmp_path / "scratch"
+    scratch.mkdir()
+    monkeypatch.chdir(scratch)
+    for name, value in {"TMPDIR": scratch, "HOME": scratch, "A_TOKEN": "not-for-sharing"}.items():
+        monkeypatch.setenv(name, str(value))
+    process = start(tiny(tmp_path, workers=2, max_steps=NEVER), 2, watch=note_sockets)
+    for each in [process, *process.workers]:
+        each.kill()
+    process.communicate()
+    assert_all_end(process.workers)
+    print(sorted(listening))
+    assert len(listening) >= 3  # the rendezvous, and gloo in each worker
+    assert {address.ip for address in listening} == {"127.0.0.1"}
+    assert not [name for name, data in contents(tmp_path).items() if b"not-for-sharing" in data]
+
+
+def test_a_killed_worker_is_named_and_ends_the_others(start, tiny, tmp_path):
+    process = start(tiny(tmp_path, workers=2, max_steps=NEVER), 2)
+    by_rank = {worker.environ()["PADDLE_TRAINER_ID"]: worker for worker in process.workers}
+    by_rank["0"].suspend()  # like one that waits under NCCL
+    by_rank["1"].kill()
+    notes = process.communicate(timeout=60)[1]
+    assert process.returncode == 1
+    assert f"(status -9); the cause is in {tmp_path}/logs/workerlog.1." in notes
+    assert_all_end(process.workers)
+
+
 def test_workers_save_and_end_however_their_supervisor_is_stopped(start, tiny, metrics, tmp_path):
-    never = 10**6
-    arguments, saved = tiny(tmp_path, workers=2, max_steps=never, save_steps=never), 0
-    for number in (signal.SIGINT, signal.SIGKILL, signal.SIGTERM):
+    arguments, saved = tiny(tmp_path, workers=2, max_steps=NEVER, save_steps=NEVER), 0
+    for number in (signal.SIGINT, signal.SIGKILL, signal.SIGHUP):
         process = start(arguments, saved + 2)
-        assert len(process.workers) >= 3  # with Paddle's launcher
+        assert len(process.workers) == 2
         os.killpg(process.pid, number)
         notes = process.communicate(timeout=60)[1]
         assert_all_end(process.workers)

@@ -12,8 +12,8 @@ from typing import NoReturn
 
 from graphsum._version import __version__
 from graphsum.cli.flags import parse_flags
-from graphsum.cli.streams import STANDARD_OUTPUT, discard_output, standard_streams
-from graphsum.display.console import show_notes
+from graphsum.cli.streams import STANDARD_OUTPUT, discard_output, flush_notes, standard_streams
+from graphsum.display.console import NOTES, show_notes
 from graphsum.display.escaping import for_terminal
 from graphsum.errors import GraphSumError, UserError
 from graphsum.files.disk import NO_ROOM
@@ -21,6 +21,7 @@ from graphsum.host.heap import allow_heap_tuning
 from graphsum.host.launcher import started_by_launcher
 from graphsum.host.paddle_state import prepare_for_paddle
 from graphsum.host.parallel import use_every_core
+from graphsum.host.processes import command_lifetime
 
 COMMANDS = {
     "summarize": "Summarize your own documents, or each cluster of a corpus.",
@@ -50,23 +51,23 @@ def main(arguments: Sequence[str] | None = None) -> int:
     prepare_for_paddle()
     use_every_core()
     try:
-        with standard_streams():
+        with command_lifetime(), standard_streams():
             _dispatch(*(sys.argv[1:] if arguments is None else arguments))
     except GraphSumError as error:
-        print(for_terminal(f"graphsum: {error}"), file=sys.stderr)
+        _complain(str(error))
         return error.exit_code
     except BrokenPipeError:  # `graphsum … | head`
         discard_output()
         return 141
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
-        print(for_terminal(f"graphsum: {place}{error.strerror or error}"), file=sys.stderr)
+        _complain(f"{place}{error.strerror or error}")
         if error.filename == STANDARD_OUTPUT:
             discard_output()
         mistake = error.filename and error.errno not in NO_ROOM
         return UserError.exit_code if mistake else GraphSumError.exit_code
     except KeyboardInterrupt:
-        print("graphsum: interrupted", file=sys.stderr)
+        _complain("interrupted")
         return 130
     return 0
 
@@ -74,12 +75,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def run_and_exit(*command: str) -> NoReturn:
     """For a script, which owns its process."""
     status = main([*command, *sys.argv[1:]])
+    flush_notes()
     if started_by_launcher():
         # Paddle's teardown of a process group can crash, and a finished run would count as failed.
         sys.stdout.flush()
-        sys.stderr.flush()
         os._exit(status)
     sys.exit(status)
+
+
+def _complain(message: str) -> None:
+    NOTES.write(for_terminal(f"graphsum: {message}") + "\n")
 
 
 def _dispatch(name: str = "--help", *arguments: str) -> None:

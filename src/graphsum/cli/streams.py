@@ -23,9 +23,18 @@ def standard_streams() -> Iterator[None]:
         print(end="", flush=True)  # at exit, a failure could no longer be reported
 
 
-def discard_output() -> None:
+def discard_output(stream: TextIO | None = None) -> None:
     """After a failure to print, keep the flush at exit quiet."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    os.dup2(os.open(os.devnull, os.O_WRONLY), (stream or sys.stdout).fileno())
+
+
+def flush_notes() -> None:
+    """Notes that nobody is left to read must not change the exit status."""
+    try:
+        if sys.stderr:
+            sys.stderr.flush()
+    except OSError:
+        discard_output(sys.stderr)
 
 
 def _accept_any_text(stream: TextIO, errors: str) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from typing import TextIO
+from typing import TextIO, cast
 
 from rich.console import Console
 from rich.progress import (
@@ -23,9 +23,40 @@ from graphsum.display.escaping import for_terminal
 log = logging.getLogger("graphsum")
 
 
+class _NoteStream:
+    """Drops what it cannot write: a closed terminal or pipe is no reason to lose the work."""
+
+    target: TextIO | None = None  # in place of standard error
+
+    @property
+    def _stream(self) -> TextIO:
+        # While a bar is drawn, rich replaces sys.stderr with a proxy that leads back here.
+        return self.target or getattr(sys.stderr, "rich_proxied_file", sys.stderr)
+
+    @property
+    def encoding(self) -> str:
+        return getattr(self._stream, "encoding", "utf-8")
+
+    def isatty(self) -> bool:
+        return bool(self._stream and self._stream.isatty())
+
+    def write(self, text: str) -> None:
+        with suppress(OSError):
+            if self._stream:  # there is none after `2>&-`
+                self._stream.write(text)
+                self._stream.flush()
+
+    def flush(self) -> None:
+        """`write` has done it."""
+
+
+NOTES = _NoteStream()
+
+
 @cache
 def _console() -> Console:
-    return Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
+    file = cast(TextIO, NOTES)
+    return Console(file=file, markup=False, emoji=False, highlight=False, soft_wrap=True)
 
 
 class _AboveProgressBars(logging.Handler):
@@ -69,11 +100,6 @@ def more_notes(verbose: bool, log_file: Path | None) -> Iterator[None]:
             log.addHandler(stack.enter_context(closing(handler)))
             stack.callback(log.removeHandler, handler)
         yield
-
-
-def send_notes_to(file: TextIO) -> None:
-    """Write notes and bars there instead."""
-    _console().file = file
 
 
 def progress_bar(visible: bool = True) -> Progress:

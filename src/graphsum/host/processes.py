@@ -1,4 +1,4 @@
-"""Worker processes that never outlive the command."""
+"""Child processes that never outlive the command."""
 
 import multiprocessing
 import os
@@ -7,23 +7,44 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any, TypeVar
 
 from graphsum.errors import GraphSumError
 
 T = TypeVar("T")
 
+PARENT_VARIABLE = "GRAPHSUM_PARENT"  # the id of the GraphSum process that started this one
+
+_when_orphaned: list[Callable[[], None]] = [lambda: os.kill(os.getpid(), signal.SIGTERM)]
+
 
 @contextmanager
-def terminated_with_parent() -> Iterator[None]:
-    """While entered, this process gets one SIGTERM if its parent dies."""
+def command_lifetime() -> Iterator[None]:
+    """For a command: it ends with the command that started it, and those that it starts with it."""
+    starter = os.environ.get(PARENT_VARIABLE)
+    os.environ[PARENT_VARIABLE] = str(os.getpid())
+    try:
+        with terminated_with_parent(int(starter)) if starter else nullcontext():
+            yield
+    finally:
+        del os.environ[PARENT_VARIABLE]
+        if starter:
+            os.environ[PARENT_VARIABLE] = starter
+
+
+@contextmanager
+def terminated_with_parent(starter: int | None = None) -> Iterator[None]:
+    """While entered, this process gets one SIGTERM if its parent dies.
+
+    `starter` is the id of an ancestor. It reveals a death that came before this call.
+    """
     parent, left = os.getppid(), threading.Event()
 
     def watch() -> None:
         while not left.wait(0.1):
-            if os.getppid() != parent:
-                os.kill(os.getpid(), signal.SIGTERM)
+            if os.getppid() != parent or (starter and not _exists(starter)):
+                _when_orphaned[-1]()
                 return
 
     threading.Thread(target=watch, daemon=True).start()
@@ -31,6 +52,24 @@ def terminated_with_parent() -> Iterator[None]:
         yield
     finally:
         left.set()
+
+
+@contextmanager
+def when_orphaned(stop: Callable[[], None]) -> Iterator[None]:
+    """While entered, `terminated_with_parent` calls `stop` in place of sending its signal."""
+    _when_orphaned.append(stop)
+    try:
+        yield
+    finally:
+        _when_orphaned.remove(stop)
+
+
+def _exists(process_id: int) -> bool:
+    try:
+        os.kill(process_id, 0)
+    except OSError as error:
+        return not isinstance(error, ProcessLookupError)
+    return True
 
 
 @contextmanager

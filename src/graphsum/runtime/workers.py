@@ -12,6 +12,7 @@ from paddle.distributed import fleet
 from paddle.distributed.fleet.utils.hybrid_parallel_util import fused_allreduce_gradients
 
 from graphsum.host.cpu import usable_cores
+from graphsum.host.launcher import is_supervised
 from graphsum.runtime.devices import start_paddle
 from graphsum.settings.run import RunSettings
 
@@ -26,7 +27,17 @@ class ProcessGroup:
         self.on_gpu = paddle.get_device() != "cpu"
         if self.world_size > 1 and not paddle.distributed.is_initialized():
             os.environ["PADDLE_DISTRI_BACKEND"] = "nccl" if self.on_gpu else "gloo"
+            if is_supervised():
+                self._join_supervisors_store()
             fleet.init(is_collective=True)
+
+    def _join_supervisors_store(self) -> None:
+        """Paddle makes its store once, and in rank 0 would serve it on every network interface."""
+        os.environ["PADDLE_TRAINER_ID"] = "1"
+        try:
+            paddle.base.core.create_or_get_global_tcp_store()
+        finally:
+            os.environ["PADDLE_TRAINER_ID"] = str(self.rank)
 
     @property
     def is_main(self) -> bool:

@@ -1,52 +1,48 @@
-"""Starting workers through Paddle's launcher, and speaking for them.
+"""Starting the workers of one machine, and speaking for them.
 
-The launcher hides its workers' messages in log files and kills them on a signal. So the process
-that the user started stays as their supervisor, sharing a scratch folder with them. It relays the
-first worker's notes and any error, and holds a lock there for as long as they should go on: by
-releasing it, or by dying, it asks them to save and stop.
+The process that the user started stays as their supervisor. It serves their rendezvous, and relays
+the first worker's notes and any error. It keeps their standard input open for as long as they
+should go on: by closing that, or by dying, it asks them to save and stop.
+
+Paddle's launcher is not used: it listens on every interface, and copies the environment to files.
 """
 
+import codecs
 import json
+import math
 import os
+import select
 import shutil
-import socket
 import subprocess
 import sys
 import tempfile
+import threading
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import IO, Any, cast
 
-from filelock import FileLock, Timeout
-
-from graphsum.display.console import send_notes_to
+from graphsum.display.console import NOTES
 from graphsum.errors import GraphSumError
-from graphsum.files.atomic import write_text
+from graphsum.host.launcher import SUPERVISOR_VARIABLE, is_first_process, is_supervised
+from graphsum.host.processes import PARENT_VARIABLE
+from graphsum.training.rendezvous import rendezvous
 from graphsum.training.signals import StopRequest
 
-_FOLDER_VARIABLE = "GRAPHSUM_SUPERVISOR"
-_WITHOUT_CARDS = "env", "-u", "FLAGS_selected_gpus", "CUDA_VISIBLE_DEVICES="
+__all__ = ["Supervisor", "is_supervised", "launch", "supervision"]
+
+_GRACE_SECONDS = 5  # for the other workers, once one has failed
+
+Worker = subprocess.Popen[bytes]
 
 
 class Supervisor:
-    """The scratch folder, as both sides see it."""
-
-    def __init__(self, folder: Path) -> None:
-        self.notes, self.error = folder / "notes", folder / "error"
-        self.lock = FileLock(folder / "go-on")
+    """As a worker sees it."""
 
     def wants_stop(self) -> bool:
-        try:
-            with self.lock.acquire(blocking=False):
-                return True
-        except Timeout:
-            return False
-
-
-def is_supervised() -> bool:
-    return _FOLDER_VARIABLE in os.environ
+        closed, _, _ = select.select([sys.stdin], [], [], 0)  # nothing is ever written to it
+        return bool(closed)
 
 
 @contextmanager
@@ -55,102 +51,121 @@ def supervision() -> Iterator[Supervisor | None]:
     if not is_supervised():
         yield None
         return
-    supervisor = Supervisor(Path(os.environ[_FOLDER_VARIABLE]))
-    target = supervisor.notes if os.environ["PADDLE_TRAINER_ID"] == "0" else Path(os.devnull)
-    with target.open("a", 1, encoding="utf-8", errors="backslashreplace") as notes:
-        send_notes_to(notes)
-        try:
-            yield supervisor
-        except GraphSumError as error:
-            write_text(supervisor.error, json.dumps([str(error), error.exit_code]))
-            raise
+    notes, errors = map(int, os.environ[SUPERVISOR_VARIABLE].split())
+    target = notes if is_first_process() else os.open(os.devnull, os.O_WRONLY)
+    NOTES.target = os.fdopen(target, "w", encoding="utf-8", errors="backslashreplace")
+    try:
+        yield Supervisor()
+    except GraphSumError as error:
+        os.write(errors, f"{json.dumps([str(error), error.exit_code])}\n".encode())
+        raise
+    finally:
+        with suppress(OSError):  # the supervisor may be gone
+            NOTES.target.close()
+        NOTES.target = None
 
 
-def launch(flags: Mapping[str, Any], workers: int, on_gpu: bool, logs: Path) -> None:
-    """Run `graphsum train` with these flags in `workers` processes on this machine."""
+def launch(flags: Mapping[str, Any], count: int, on_gpu: bool, logs: Path) -> None:
+    """Run `graphsum train` with these flags in `count` processes on this machine."""
     logs.mkdir(parents=True, exist_ok=True)
-    _remove_environment_copies(logs)
-    with (
-        tempfile.TemporaryDirectory() as scratch,
-        (logs / "launcher.log").open("a") as output,
-        StopRequest() as stop,
-    ):
-        supervisor = Supervisor(Path(scratch))
-        supervisor.notes.touch()
-        private_logs = _private_logs(Path(scratch), logs, workers)
-        with supervisor.lock, supervisor.notes.open(encoding="utf-8", errors="replace") as notes:
-            process = subprocess.Popen(
-                _command({**flags, "do_test": False}, workers, on_gpu, private_logs),
-                env=_environment(scratch, workers, on_gpu),
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=output,
-                start_new_session=True,  # Ctrl-C is for the supervisor alone
+    command = [sys.executable, "-m", "graphsum", "train"]
+    command += [f"--{name}={value}" for name, value in {**flags, "do_test": False}.items()]
+    with ExitStack() as stack:
+        stop = stack.enter_context(StopRequest())
+        address = stack.enter_context(rendezvous())
+        errors = stack.enter_context(tempfile.TemporaryFile("a+b"))  # nameless: a kill leaves none
+        channels = stack.enter_context(_relayed_notes()), errors.fileno()
+        workers = []
+        for rank in range(count):
+            worker = subprocess.Popen(
+                command,
+                env=_environment(rank, count, on_gpu, address, channels),
+                stdin=subprocess.PIPE,
+                stdout=stack.enter_context((logs / f"workerlog.{rank}").open("ab")),
+                stderr=subprocess.STDOUT,
+                pass_fds=channels,
+                start_new_session=True,  # the terminal's signals are for the supervisor alone
             )
-            running = True
-            while running:
-                time.sleep(0.1)
-                running = process.poll() is None
-                print(notes.read(), end="", file=sys.stderr, flush=True)
-                if stop.requested:
-                    supervisor.lock.release(force=True)
-        if supervisor.error.exists():
-            message, exit_code = json.loads(supervisor.error.read_bytes())
-            error = GraphSumError(message)
-            error.exit_code = stop.exit_code if stop.requested else exit_code
-            raise error
-    if process.returncode:
-        raise GraphSumError(
-            f"a worker failed (status {process.returncode}); the cause is in {logs}/workerlog.N. "
-            "The same command resumes from the last checkpoint"
-        )
+            workers.append(stack.enter_context(worker))
+            stack.callback(worker.kill)
+        if failed := _wait(workers, stop):
+            raise _reported(errors, stop) or GraphSumError(
+                f"a worker failed (status {failed.returncode}); the cause is in "
+                f"{logs}/workerlog.{workers.index(failed)}. "
+                "The same command resumes from the last checkpoint"
+            )
 
 
-def _private_logs(scratch: Path, logs: Path, workers: int) -> Path:
-    """The launcher copies the environment, tokens included, into the folder of its logs.
+@contextmanager
+def _relayed_notes() -> Iterator[int]:
+    """A pipe's descriptor. What is written to it before the block ends is shown as our notes."""
+    reading, writing = os.pipe()
 
-    So it gets one that only this user can read, from which the workers' logs lead to `logs`.
-    """
-    folder = scratch / "logs"
-    folder.mkdir()
-    for name in (f"workerlog.{rank}" for rank in range(workers)):
-        (folder / name).symlink_to(logs.absolute() / name)
-    return folder
+    def relay() -> None:
+        with os.fdopen(reading, "rb") as pipe:
+            for text in codecs.iterdecode(iter(pipe.read1, b""), "utf-8", "replace"):
+                NOTES.write(text)
 
-
-def _remove_environment_copies(logs: Path) -> None:
-    """Those that the first release left in a run that now goes on."""
-    for path in [
-        *logs.glob("backup_env.*.json"),
-        *logs.glob("envlog.*"),
-        *logs.glob("default.*.log"),
-    ]:
-        if _FOLDER_VARIABLE.encode() in path.read_bytes():
-            path.unlink()
+    thread = threading.Thread(target=relay, daemon=True)
+    thread.start()
+    try:
+        yield writing
+    finally:
+        os.close(writing)
+        thread.join(_GRACE_SECONDS)  # a process that a user's model started may hold the pipe
 
 
-def _command(flags: Mapping[str, Any], workers: int, on_gpu: bool, logs: Path) -> list[str]:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    return [
-        *(sys.executable, "-m", "paddle.distributed.launch", "--log_dir", str(logs)),
-        *("--nproc_per_node", str(workers), "--host", "127.0.0.1", "--master", f"127.0.0.1:{port}"),
-        *(() if on_gpu else _WITHOUT_CARDS),
-        *(sys.executable, "-m", "graphsum", "train"),
-        *(f"--{name}={value}" for name, value in flags.items()),
-    ]
+def _wait(workers: Sequence[Worker], stop: StopRequest) -> Worker | None:
+    """Until all have ended, or one has failed and the others have had their time. Returns it."""
+    failed, deadline = None, math.inf
+    while time.monotonic() < deadline:
+        statuses = [worker.poll() for worker in workers]
+        if not failed and any(statuses):
+            # One that a signal killed is the cause of the others' errors.
+            failed = workers[statuses.index(min(filter(None, statuses)))]
+            deadline = time.monotonic() + _GRACE_SECONDS
+        if None not in statuses:
+            break
+        if stop.requested:
+            for worker in workers:
+                cast(IO[bytes], worker.stdin).close()
+        time.sleep(0.05)
+    return failed
 
 
-def _environment(scratch: str, workers: int, on_gpu: bool) -> dict[str, str]:
-    environment = {**os.environ, _FOLDER_VARIABLE: scratch}
-    for name in ("PADDLE_LOG_DIR", "PADDLE_LOG_OVERWRITE"):  # they would beat our flags
+def _reported(errors: IO[bytes], stop: StopRequest) -> GraphSumError | None:
+    """The first error that a worker sent."""
+    errors.seek(0)
+    if not (line := errors.readline()):
+        return None
+    message, exit_code = json.loads(line)
+    error = GraphSumError(message)
+    error.exit_code = stop.exit_code if stop.requested else exit_code
+    return error
+
+
+def _environment(
+    rank: int, count: int, on_gpu: bool, address: str, channels: Sequence[int]
+) -> dict[str, str]:
+    environment = os.environ | {
+        SUPERVISOR_VARIABLE: " ".join(map(str, channels)),
+        PARENT_VARIABLE: str(os.getpid()),
+        "PADDLE_MASTER": address,
+        "PADDLE_TRAINER_ID": str(rank),
+        "PADDLE_RANK_IN_NODE": str(rank),
+        "PADDLE_TRAINERS_NUM": str(count),
+        "PADDLE_LOCAL_SIZE": str(count),
+        # Fleet counts these addresses, but no worker listens on its own.
+        "PADDLE_TRAINER_ENDPOINTS": ",".join([address] * count),
+        "PADDLE_CURRENT_ENDPOINT": address,
+        # A cluster's profile often names its network in these.
+        "GLOO_SOCKET_IFNAME": "lo",
+        "NCCL_SOCKET_IFNAME": "lo",
+        "NCCL_NET": "Socket",
+    }
+    for name in ("NCCL_COMM_ID", "NCCL_RAS_ADDR", "FLAGS_selected_gpus"):
         environment.pop(name, None)
-    if not on_gpu:
-        environment["GLOO_SOCKET_IFNAME"] = "lo"
-        # The launcher deals a card to each worker, and fails if it has too few or an empty list.
-        # It believes this list, and `_WITHOUT_CARDS` takes the cards away again.
-        environment["CUDA_VISIBLE_DEVICES"] = ",".join(map(str, range(workers)))
-    if sys.stderr.isatty():  # the first worker draws its bar for our terminal
+    environment |= {"FLAGS_selected_gpus": str(rank)} if on_gpu else {"CUDA_VISIBLE_DEVICES": ""}
+    if NOTES.isatty():  # the first worker draws its bar for our terminal
         environment |= {"TTY_COMPATIBLE": "1", "COLUMNS": str(shutil.get_terminal_size().columns)}
     return environment
