@@ -1,12 +1,17 @@
 """Cards against builds, with stand-ins for what Paddle reports of both."""
 
+import os
+import subprocess
 from types import SimpleNamespace
 
 import paddle
 import pytest
 
 from graphsum.errors import UserError
+from graphsum.inference.generator import SummaryGenerator
+from graphsum.recipes.settings import Settings
 from graphsum.runtime.devices import describe_build, describe_cards, start_paddle
+from graphsum.summarizer.network import SharedNetwork
 
 CU118 = "11.8", [60, 61, 70, 75, 80, 86]
 CU129 = "12.9", [75, 80, 86, 90, 100, 120]
@@ -24,6 +29,9 @@ def machine(monkeypatch):
         chosen = []
         monkeypatch.setattr(paddle, "is_compiled_with_cuda", lambda: build is not None)
         monkeypatch.setattr(paddle, "set_device", chosen.append)
+        monkeypatch.setattr(paddle, "get_device", lambda: ["cpu", *chosen][-1])
+        monkeypatch.setattr(paddle, "get_rng_state", lambda place: None)
+        monkeypatch.setattr(paddle, "set_rng_state", lambda state, place: None)
         monkeypatch.setattr(paddle.device.cuda, "device_count", lambda: len(cards))
         monkeypatch.setattr(paddle.device.cuda, "get_device_properties", cards.__getitem__)
         monkeypatch.setattr(paddle.version, "full_version", "3.3.1")
@@ -86,3 +94,72 @@ def test_cards_and_build_are_described_even_if_they_do_not_match(machine):
 def test_the_cpu_build_has_no_cards(machine):
     machine(None, 70)
     assert (describe_cards(), describe_build()) == ([], "paddlepaddle 3.3.1 for the CPU")
+
+
+def model_that_notes(places):
+    """A stand-in, which notes the device that it is loaded on."""
+    places.append(paddle.get_device())
+    tokenizer = SimpleNamespace(start_id=0, end_id=1, pad_id=2, break_id=3)
+    return SimpleNamespace(tokenizer=tokenizer, prepare_for_decoding=lambda int8: None)
+
+
+def test_a_workers_verifier_has_its_card_and_its_threads(machine, monkeypatch):
+    machine(CU118, 70, 70)
+    places, threads = [], []
+
+    def entailment(model, int8):
+        places.append(paddle.get_device())
+        return lambda pairs: places.append(paddle.get_device())
+
+    monkeypatch.setattr("graphsum.verification.entailment.Entailment", entailment)
+    monkeypatch.setattr("graphsum.runtime.devices.usable_cores", lambda: 6)
+    monkeypatch.setattr(paddle.base.core, "set_num_threads", threads.append)
+    start_paddle(threads=3, gpu=1)
+    model = model_that_notes(places)
+    verifier = SummaryGenerator(model, model.tokenizer, Settings(block_trigram=False))._verifier
+    paddle.set_device("gpu:0")
+    verifier._log_probs([])
+    assert (places, set(threads)) == (["gpu:1"] * 3, {3})
+
+
+def test_a_summarizer_loads_on_the_callers_card_and_stays_there(machine):
+    machine(CU118, 70, 70, 70)
+    places = []
+    network = SharedNetwork(lambda: model_that_notes(places))
+    for card in ("gpu:2", "gpu:1"):
+        paddle.set_device(card)
+        with network.generator(Settings(threads=1, block_trigram=False)):
+            places.append(paddle.get_device())
+        assert paddle.get_device() == card
+    assert places == ["gpu:2"] * 3
+
+
+@pytest.mark.parametrize(("use_cuda", "notes"), [(None, 1), (False, 0)])
+def test_the_cpu_build_says_once_that_cards_are_idle(command, tiny, tmp_path, use_cuda, notes):
+    (tmp_path / "nvidia-smi").write_text("#!/bin/sh\necho GPU 0: a card\n")
+    (tmp_path / "nvidia-smi").chmod(0o755)
+    environment = os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    environment.pop("CUDA_VISIBLE_DEVICES", None)
+    words = command("train", *tiny(tmp_path / "run", use_cuda=use_cuda, max_steps=1))
+    result = subprocess.run(words, env=environment, capture_output=True, text=True)
+    wanted = 0 if paddle.is_compiled_with_cuda() else notes
+    assert (result.returncode, result.stderr.count("beside an idle GPU")) == (0, wanted)
+
+
+@pytest.mark.parametrize("name", ["train", "infer", "summarize"])
+def test_a_gpu_build_without_a_driver_ends_in_one_line(
+    command, tiny, trained, examples_folder, tmp_path, name
+):
+    (tmp_path / "paddle.py").write_text(
+        "raise ImportError('libcuda.so.1: cannot open shared object file')"
+    )
+    flags = {
+        "train": tiny(tmp_path / "run"),
+        "infer": ["--init_checkpoint", trained, "--decode_path", tmp_path / "decoded"],
+        "summarize": [examples_folder / "harbour-flood", "--model", trained],
+    }
+    path = os.pathsep.join(filter(None, [str(tmp_path), os.environ.get("PYTHONPATH")]))
+    environment = os.environ | {"PYTHONPATH": path}
+    result = subprocess.run(command(name, *flags[name]), env=environment, capture_output=True)
+    assert (result.returncode, b"Traceback" in result.stderr) == (2, False), result.stderr
+    assert b"without NVIDIA's driver" in result.stderr.splitlines()[-1]

@@ -2,8 +2,13 @@
 
 import gc
 import json
-from types import SimpleNamespace
+import os
+import runpy
+import subprocess
+import sys
+from pathlib import Path
 
+import paddle
 import pytest
 
 import graphsum
@@ -17,23 +22,20 @@ from graphsum.runtime.passes import largest_example
 from graphsum.search import BeamSearch
 from graphsum.text import load_tokenizer
 
+FULL_DEVICE = Path(__file__).parents[1] / "full_device.py"
+
 
 @pytest.fixture
 def batches(monkeypatch):
-    """The clusters of each batch. One that `fails` runs out of memory after its second step."""
-    seen = SimpleNamespace(sizes=[], fails=lambda count: False)
-    propose = BeamSearch._propose
+    """The clusters of each batch."""
+    sizes, decode = [], SummaryGenerator._decode
 
-    def watched(self, decoding, move):
-        proposals = propose(self, decoding, move)
-        if move.parents is None:
-            seen.sizes.append(len(move.tokens))
-        elif seen.fails(len(move.tokens)):
-            raise OSError("ResourceExhaustedError: Out of memory error on GPU 0")
-        return proposals
+    def watched(self, examples):
+        sizes.append(len(examples))
+        return decode(self, examples)
 
-    monkeypatch.setattr(BeamSearch, "_propose", watched)
-    return seen
+    monkeypatch.setattr(SummaryGenerator, "_decode", watched)
+    return sizes
 
 
 @pytest.fixture
@@ -43,24 +45,40 @@ def infer(cli, run_copy, tmp_path):
 
 
 @pytest.mark.usefixtures("each_kernel_form")
-def test_running_out_of_memory_ends_with_the_same_summaries(infer, batches, tmp_path):
-    def rows():
-        lines = (tmp_path / "test_final_preds.jsonl").read_text().splitlines()
+def test_running_out_of_memory_ends_with_the_same_summaries(cli, tiny, newsroom, tmp_path):
+    def flags(folder):
+        search = f"--beam_size={beams}", f"--min_out_len={steps}", f"--max_out_len={steps}"
+        paths = "--init_checkpoint", tmp_path / "run", "--decode_path", tmp_path / folder
+        data = "--test_set", newsroom / "train", f"--decode_batch_size={clusters}"
+        return [*search, *paths, *data, "--report_rouge=false", "--threads=1", "--use_cuda=false"]
+
+    def rows(folder):
+        lines = (tmp_path / folder / "test_final_preds.jsonl").read_text().splitlines()
         return list(map(json.loads, lines))
 
-    assert infer().returncode == 0
-    wanted = [row | {"score": pytest.approx(row["score"], abs=1e-4)} for row in rows()]
-    batches.sizes, batches.fails = [], lambda count: count > 2
-    result = infer()
-    assert (result.returncode, batches.sizes) == (0, [6, 3, 2, 2, 2]), result.stderr
-    assert "out of memory; going on in batches of at most 2 clusters" in result.stderr
-    assert rows() == wanted
+    # The decoder's keys and values outweigh all else, so memory runs out in the middle of a search.
+    clusters, beams, steps, layers, width = 22, 16, 24, 4, 128
+    keys_and_values = clusters * beams * steps * layers * 2 * width * 4
+    model = {"hidden_size": width, "dec_graph_layers": layers, "max_para_num": 2, "max_steps": 1}
+    assert cli("train", *tiny(tmp_path / "run", **model)).returncode == 0
+    assert cli("infer", *flags("undisturbed")).returncode == 0
+
+    environment = os.environ | runpy.run_path(str(FULL_DEVICE))["VARIABLES"]
+    words = [sys.executable, FULL_DEVICE, "infer", str(0.9 * keys_and_values), *flags("disturbed")]
+    result = subprocess.run(words, env=environment, capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    searches = json.loads(result.stdout.splitlines()[-1])
+    assert searches[0] == [clusters, False]
+    assert max(size for size, fitted in searches if fitted) >= 6, searches
+    assert "out of memory; going on in batches of at most 11 clusters" in result.stderr
+    wanted = [row | {"score": pytest.approx(row["score"], abs=1e-4)} for row in rows("undisturbed")]
+    assert rows("disturbed") == wanted
 
 
-def test_a_cluster_that_does_not_fit_alone_names_the_remedy(infer, batches):
-    batches.fails = lambda count: True
+def test_a_cluster_that_does_not_fit_alone_names_the_remedy(infer, batches, monkeypatch):
+    monkeypatch.setattr(BeamSearch, "_propose", lambda *_: paddle.ones([2**24, 2**24]))
     result = infer("--device_memory=0.000001")
-    assert (result.returncode, batches.sizes) == (1, [1])
+    assert (result.returncode, batches) == (1, [1])
     assert "alone does not fit in the device's memory; lower --beam_size" in result.stderr
 
 
@@ -79,7 +97,7 @@ def test_only_a_chosen_batch_size_beats_the_memory(
 ):
     store_batch_size(run_copy, stored)
     assert infer("--test_set", newsroom / "train", *flags).returncode == 0
-    assert max(batches.sizes) == largest
+    assert max(batches) == largest
 
 
 def test_summarize_fills_a_card_with_an_old_checkpoint(batches, run_copy, newsroom, monkeypatch):
@@ -87,7 +105,7 @@ def test_summarize_fills_a_card_with_an_old_checkpoint(batches, run_copy, newsro
     monkeypatch.setattr(sizing, "spare_memory", lambda given: 16 * GIB)
     clusters = graphsum.read_corpus(newsroom / "train.jsonl")
     list(graphsum.Summarizer.load(run_copy, use_cuda=False, threads=1).summarize_corpus(clusters))
-    assert batches.sizes == [22]
+    assert batches == [22]
 
 
 def store_batch_size(run, size):

@@ -1,8 +1,13 @@
 """Passes are sized to the memory, and shrink when it runs out all the same."""
 
 import gc
+import json
+import os
+import runpy
+import subprocess
+import sys
 import threading
-from types import SimpleNamespace
+from pathlib import Path
 
 import numpy as np
 import paddle
@@ -19,47 +24,55 @@ from graphsum.runtime.workers import ProcessGroup
 from graphsum.text.loading import load_tokenizer
 from graphsum.training.updater import Updater
 
+FULL_DEVICE = Path(__file__).parents[1] / "full_device.py"
 # Epsilon is large, or Adam would turn the rounding noise of a zero gradient into a full step.
-EXACT = {"hidden_dropout_prob": 0, "attention_probs_dropout_prob": 0, "eps": 1e-3, "batch_size": 8}
+EXACT = {"hidden_dropout_prob": 0, "attention_probs_dropout_prob": 0, "eps": 1e-2}
+# A pass takes some 100 MB, far more than Python needs meanwhile. An update is two passes.
+LARGE = {"hidden_size": 128, "enc_word_layers": 6, "max_para_num": 30, "batch_size": 11}
+LARGE |= {"accumulate_steps": 2, "max_steps": 3, "max_pass_tokens": 10**6, "learning_rate": 1e-3}
 
 
-@pytest.fixture
-def sizes(monkeypatch):
-    """The clusters of each pass. A pass that `fails` runs out of memory after its backward."""
-    seen, backpropagate = SimpleNamespace(all=[], fails=lambda count: False), Updater.backpropagate
-
-    def watched(self, source, target, **keywords):
-        loss = backpropagate(self, source, target, **keywords)
-        seen.all.append(len(target.labels))
-        if seen.fails(seen.all[-1]):
-            raise MemoryError("ResourceExhaustedError: Out of memory error on GPU 0")
-        return loss
-
-    monkeypatch.setattr(Updater, "backpropagate", watched)
-    return seen
+def train_in(share, flags):
+    """Its result, and the clusters and the success of each pass under the limit."""
+    environment = os.environ | runpy.run_path(str(FULL_DEVICE))["VARIABLES"]
+    words = [sys.executable, FULL_DEVICE, "train", str(share), *flags]
+    result = subprocess.run(words, env=environment, capture_output=True, text=True)
+    assert result.returncode >= 0, result.stderr
+    return result, json.loads(result.stdout.splitlines()[-1])
 
 
+@pytest.mark.usefixtures("each_kernel_form")
 def test_running_out_of_memory_ends_with_the_weights_of_an_undisturbed_run(
-    cli, tiny, sizes, metrics, tmp_path
+    cli, tiny, metrics, tmp_path
 ):
     runs = tmp_path / "undisturbed", tmp_path / "disturbed"
-    assert cli("train", *tiny(runs[0], **EXACT)).returncode == 0
-    sizes.all.clear()
-    sizes.fails = lambda count: len(sizes.all) > 1 and count > 3
-    result = cli("train", *tiny(runs[1], **EXACT))
-    assert (result.returncode, max(sizes.all[-3:])) == (0, 3), result.stderr
-    assert "out of memory; going on in passes of at most 3 clusters" in result.stderr
-    want, got = (load_file(run / "step_4/model.safetensors") for run in runs)
+    assert cli("train", *tiny(runs[0], **EXACT, **LARGE)).returncode == 0
+    # The first failure is in an update's second pass, so the first pass's gradients must go.
+    result, passes = train_in(0.6, tiny(runs[1], **EXACT, **LARGE))
+    assert (result.returncode, passes[0]) == (0, [11, False]), (result.stderr, passes)
+    assert max(size for size, fitted in passes if fitted) >= 4, passes
+    assert "out of memory; going on in passes of at most 7 clusters" in result.stderr
+    want, got = (load_file(run / "step_3/model.safetensors") for run in runs)
     assert max(np.abs(got[name] - want[name]).max() for name in want) < 1e-6
     want, got = ([line["loss"] for line in metrics(run)] for run in runs)
     assert got == pytest.approx(want, abs=1e-5)
 
 
-def test_a_cluster_that_does_not_fit_alone_names_the_remedy(cli, tiny, sizes, tmp_path):
-    sizes.fails = lambda count: True
+def test_a_cluster_that_does_not_fit_alone_names_the_remedy(cli, tiny, monkeypatch, tmp_path):
+    monkeypatch.setattr(Updater, "backpropagate", lambda *_, **__: paddle.ones([2**24, 2**24]))
     result = cli("train", *tiny(tmp_path, device_memory=1))
     assert result.returncode == 1
     assert "alone does not fit in the device's memory; lower --max_para_num" in result.stderr
+
+
+def test_a_peak_is_measured_without_the_reset_that_paddle_2_lacks(monkeypatch):
+    start_paddle(use_cuda=False, threads=1)
+    gc.collect()
+    peak_of(lambda: paddle.ones([2**24]))  # an earlier, higher peak
+    monkeypatch.delattr(paddle.base.core, "host_memory_stat_reset_peak_value", raising=False)
+    before = allocated()
+    assert peak_of(lambda: paddle.ones([2**20])) == pytest.approx(4 * 2**20, rel=0.01)
+    assert allocated() == before
 
 
 def test_another_error_is_not_taken_for_a_lack_of_memory():

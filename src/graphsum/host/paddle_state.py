@@ -10,13 +10,20 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
 
+from graphsum.errors import UserError
 from graphsum.host.cpu import cpu_description
+from graphsum.host.folders import can_write, in_home, private_temporary_folder
 from graphsum.host.guest import default_variables, side_effects_undone
 from graphsum.host.heap import heap_tuning_allowed
 
 # Paddle's mode, device and random state, and our choice of kernels, hold for a whole process.
 _TURN = threading.RLock()
 _kept_alive: list[object] = []
+_NO_DRIVER = (
+    "this PaddlePaddle is a GPU build, and does not load without NVIDIA's driver (libcuda.so.1); "
+    "run on a machine with a GPU, or give this one the CPU build in an environment of its own: "
+    "GRAPHSUM_VENV=.venv-cpu GRAPHSUM_PADDLE=cpu sh run_graphsum.sh (see docs/install.md)"
+)
 
 
 def prepare_for_paddle() -> None:
@@ -50,7 +57,14 @@ def import_paddle() -> None:
         if "paddle" in sys.modules:
             return
         with side_effects_undone(), _prepared(), _without_collection():
-            import paddle
+            if not can_write(in_home(".cache/paddle")):  # the import makes a folder there
+                os.environ["HOME"] = str(private_temporary_folder())
+            try:
+                import paddle
+            except (ImportError, OSError) as error:
+                if "libcuda.so" not in str(error):
+                    raise
+                raise UserError(_NO_DRIVER) from None
         # The importing thread holds Paddle's eager mode, which would end with that thread.
         _kept_alive.append(dict(vars(paddle.base.framework.global_var)))
 
@@ -67,7 +81,8 @@ def _variables() -> dict[str, str]:
 
 
 def _hide_warnings() -> None:
-    for message in ("No ccache found", "Tensor do not have 'place' interface"):
+    without_a_card = "You are using GPU version Paddle"
+    for message in ("No ccache found", "Tensor do not have 'place' interface", without_a_card):
         warnings.filterwarnings("ignore", message=message)
 
 

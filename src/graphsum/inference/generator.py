@@ -19,6 +19,7 @@ from graphsum.inference.sizing import decoding_batch_size
 from graphsum.kernels.precision import compact_memory
 from graphsum.models.contract import SentenceDecoding, SummaryModel
 from graphsum.recipes.settings import Settings
+from graphsum.runtime.devices import threads_in_use
 from graphsum.runtime.memory import unless_out_of_memory
 from graphsum.search import BeamSearch, Hypothesis, search_by_sentences
 from graphsum.text import Tokenizer
@@ -112,7 +113,8 @@ class SummaryGenerator:
 
     @cached_property
     def _verifier(self) -> Verifier:
-        return Verifier(self._settings)
+        """On this worker's card, and with its share of the cores."""
+        return Verifier(self._settings.model_copy(update={"threads": threads_in_use()}))
 
     def _sentences_read(self, example: Example) -> list[Passage]:
         """The release's data may lack the texts, and never says where a document ends."""
@@ -135,7 +137,6 @@ class SummaryGenerator:
         return found
 
     def _shrink(self, failed: Sequence[Example]) -> None:
-        self.search.drop_graphs()
         if len(failed) == 1:
             name = f"cluster {failed[0].id}" if failed[0].id else "one cluster"
             raise GraphSumError(

@@ -1,10 +1,17 @@
 """Choosing the device, the threads and the kernels of this process."""
 
+import os
+import shutil
+import subprocess
+from functools import cache
 from typing import NamedTuple
 
+from graphsum.display.console import log
 from graphsum.errors import UserError
 from graphsum.host.cpu import usable_cores
 from graphsum.host.paddle_state import import_paddle
+
+_threads: int | None = None
 
 
 class Card(NamedTuple):
@@ -48,25 +55,56 @@ def wants_gpu(use_cuda: bool | None, workers: int = 1) -> bool:
             f"use_cuda is true, but this PaddlePaddle {cause}; pass --use_cuda false, "
             "or see docs/install.md"
         )
+    if not paddle.is_compiled_with_cuda():
+        _note_idle_cards()
     if 0 < gpus < workers:
         raise UserError(f"workers is {workers}, but there are {gpus} GPUs; lower it")
     return gpus > 0
 
 
-def start_paddle(use_cuda: bool | None = None, threads: int | None = None, gpu: int = 0) -> None:
-    """Choose the device and the kernels of this process."""
+def start_paddle(
+    use_cuda: bool | None = None, threads: int | None = None, gpu: int | None = None
+) -> int | None:
+    """Choose the device and the kernels of this process. Returns the card, or None for the CPU.
+
+    Without `gpu`, Paddle stays on its card: the one that a worker or a calling program has chosen.
+    """
+    global _threads  # noqa: PLW0603
     import_paddle()
     import paddle
 
     from graphsum import kernels
 
-    on_gpu = wants_gpu(use_cuda)
-    if on_gpu:
+    if wants_gpu(use_cuda):
+        gpu = int(paddle.get_device().partition(":")[2] or 0) if gpu is None else gpu
         _require_kernels(_card(gpu))
-    paddle.set_device(f"gpu:{gpu}" if on_gpu else "cpu")
-    threads = threads or usable_cores()
+    else:
+        gpu = None
+    paddle.set_device("cpu" if gpu is None else f"gpu:{gpu}")
+    _threads = threads or usable_cores()
     # Two pools of threads would fight for the cores, so Paddle gets them only if it does the work.
-    paddle.base.core.set_num_threads(1 if kernels.fuse_if_possible(threads) else threads)
+    paddle.base.core.set_num_threads(1 if kernels.fuse_if_possible(_threads) else _threads)
+    return gpu
+
+
+def threads_in_use() -> int | None:
+    """Those of the last `start_paddle`."""
+    return _threads
+
+
+@cache
+def _note_idle_cards() -> None:
+    """run_graphsum.sh changes a build that it chose itself; any other is for its user to change."""
+    hidden = os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1")
+    if hidden or not shutil.which("nvidia-smi"):
+        return
+    listing = subprocess.run(["nvidia-smi", "-L"], capture_output=True, check=False).stdout
+    if listing.startswith(b"GPU "):
+        log.warning(
+            "computing on the CPU beside an idle GPU, because this PaddlePaddle is the CPU build; "
+            "run `GRAPHSUM_PADDLE=auto sh run_graphsum.sh install` (see docs/install.md), "
+            "or pass --use_cuda false"
+        )
 
 
 def _require_kernels(card: Card) -> None:

@@ -3,11 +3,15 @@
 On the CPU these are Paddle's statistics of its tensors, so a CPU can stand in for a card.
 """
 
-from collections.abc import Callable
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
 import paddle
 from paddle.base import core
+
+from graphsum.runtime.static import release_graph_tensors
 
 T = TypeVar("T")
 
@@ -21,10 +25,21 @@ def allocated() -> int:
 
 def peak_of(computation: Callable[[], object]) -> int:
     """The most bytes that it held at once, beyond those allocated before it."""
-    before = allocated()
-    _statistic("reset_peak_value")
-    computation()
-    return _statistic("peak_value") - before
+    with _peak_at_present_level():
+        before = allocated()
+        computation()
+        return _statistic("peak_value") - before
+
+
+@contextmanager
+def _peak_at_present_level() -> Iterator[None]:
+    """Paddle 2 cannot lower its record of the peak, so there ballast raises the level to it."""
+    ballast = []
+    if hasattr(core, "host_memory_stat_reset_peak_value"):
+        _statistic("reset_peak_value")
+    else:
+        ballast.append(paddle.empty([(_statistic("peak_value") - allocated()) // 4], "float32"))
+    yield
 
 
 def spare_memory(device_memory: float | None) -> float | None:
@@ -33,11 +48,8 @@ def spare_memory(device_memory: float | None) -> float | None:
         return USABLE * (device_memory * GIB - allocated())
     if paddle.get_device() == "cpu":
         return None
-    cuda = paddle.device.cuda
-    cuda.empty_cache()
-    if int(paddle.version.major) < 3:  # it cannot see what other programs hold
-        return USABLE * (cuda.get_device_properties().total_memory - cuda.memory_reserved())
-    return USABLE * paddle.cuda.mem_get_info()[0]
+    paddle.device.cuda.empty_cache()
+    return USABLE * core.gpu_memory_available()  # of the current card, in Paddle 2 and 3
 
 
 def is_out_of_memory(error: BaseException) -> bool:
@@ -47,12 +59,14 @@ def is_out_of_memory(error: BaseException) -> bool:
 
 
 def unless_out_of_memory(computation: Callable[[], T]) -> T | None:
-    """Its result, or None. By then the error is gone, and so are the tensors that it held."""
+    """Its result, or None. By then every tensor of the failed attempt is freed."""
     try:
         return computation()
     except Exception as error:
         if not is_out_of_memory(error):
             raise
+    gc.collect()  # the error's frames may be in a cycle
+    release_graph_tensors()
     return None
 
 

@@ -129,10 +129,6 @@ class BeamSearch:
         attention = np.zeros((0, 0), np.float32) if last.attention is None else last.attention
         return Hypothesis(ids, last.score, attention[: len(ids)])
 
-    def drop_graphs(self) -> None:
-        """A graph that failed halfway still holds its tensors."""
-        self._graphs.clear()
-
     def _propose(self, decoding: Decoding, move: Move) -> Proposals:
         """The first step makes the caches, so like the encoder it runs outside the graph."""
         count = self.settings.beam_size + SPARE_PROPOSALS * self.settings.constrains()

@@ -9,6 +9,7 @@ from paddle import Tensor, nn
 from paddle.static import InputSpec
 
 from graphsum.models.contract import TraceableDecoding
+from graphsum.runtime.static import static_graph
 from graphsum.search.nested import emptied, tensors_of, with_tensors
 from graphsum.search.steps import Move, Proposals, likeliest, without_end
 
@@ -72,17 +73,12 @@ class _Traced(nn.Layer):
         self.eval()  # or Paddle would build a backward pass too
 
     def forward(self, inputs: list[Any]) -> Any:
-        return self._call(inputs)
-
-    # Nothing branches on a tensor, so tracing is enough: Paddle need not rewrite the source.
-    @paddle.jit.not_to_static
-    def _call(self, inputs: list[Any]) -> Any:
         return self.function(*inputs)
 
 
 def _graph(function: Callable[..., Any], specs: list[Any]) -> nn.Layer:
-    """It is built at its first call, and takes the function's arguments as one list."""
-    return paddle.jit.to_static(_Traced(function), [specs], backend=None, full_graph=True)
+    """It takes the function's arguments as one list."""
+    return static_graph(_Traced(function), [specs])
 
 
 def _any_shapes(value: object) -> list[InputSpec]:

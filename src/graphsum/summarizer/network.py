@@ -14,15 +14,16 @@ if TYPE_CHECKING:
 
 class SharedNetwork:
     def __init__(self, load: Callable[[], "SummaryModel"]) -> None:
-        """It is loaded at first use."""
+        """It is loaded at first use, on the card that is current then, and stays there."""
         self._load = load
         self._generator: SummaryGenerator | None = None
+        self._gpu: int | None = None
 
     @contextmanager
     def generator(self, settings: Settings) -> Iterator["SummaryGenerator"]:
         """For this thread alone. A generator function must not yield inside the block."""
         with paddle_turn():
-            start_paddle(settings.use_cuda, settings.threads)
+            self._gpu = start_paddle(settings.use_cuda, settings.threads, self._gpu)
             from graphsum.inference.generator import SummaryGenerator
 
             if self._generator is None:

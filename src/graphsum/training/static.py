@@ -1,11 +1,11 @@
 """The loss as one static graph."""
 
-import paddle
 from paddle import Tensor, nn
 from paddle.static import InputSpec
 
 from graphsum.data.batching import SourceBatch, TargetBatch
 from graphsum.models.contract import SummaryModel
+from graphsum.runtime.static import static_graph
 
 
 class _Objective(nn.Layer):
@@ -16,11 +16,6 @@ class _Objective(nn.Layer):
         self.model, self.sample = model, sample
 
     def forward(self, source: list[Tensor], target: list[Tensor]) -> Tensor:
-        return self._loss(source, target)
-
-    # Models never branch on a tensor, so tracing is enough: Paddle need not rewrite their source.
-    @paddle.jit.not_to_static
-    def _loss(self, source: list[Tensor], target: list[Tensor]) -> Tensor:
         values = iter(source)
         return self.model.loss(self.sample.map(lambda _: next(values)), TargetBatch(*target))
 
@@ -36,4 +31,4 @@ def static_loss(
         [InputSpec([None] * tensor.ndim, tensor.dtype) for tensor in part.values()]
         for part in (source, target)
     ]
-    return paddle.jit.to_static(objective, shapes, backend=None, full_graph=True)
+    return static_graph(objective, shapes)

@@ -34,7 +34,7 @@ class Verifier:
     @paddle_turn()
     def __init__(self, hardware: Arithmetic | None = None) -> None:
         self._hardware = hardware = hardware or Arithmetic()
-        start_paddle(hardware.use_cuda, hardware.threads)
+        self._gpu = start_paddle(hardware.use_cuda, hardware.threads)
         from graphsum.verification.entailment import Entailment
 
         self._entailment = Entailment(MODEL, int8=hardware.compute_type == "int8")
@@ -56,7 +56,7 @@ class Verifier:
 
     @paddle_turn()
     def _log_probs(self, pairs: Sequence[tuple[str, str]]) -> Array:
-        start_paddle(self._hardware.use_cuda, self._hardware.threads)
+        start_paddle(self._hardware.use_cuda, self._hardware.threads, self._gpu)
         return self._entailment(pairs)
 
     def _support(self, claim: str, evidence: Evidence) -> float:
