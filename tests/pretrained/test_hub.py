@@ -41,7 +41,14 @@ def hub(saved_model):
             if not content:
                 absent = "EntryNotFound" if model in models else "RepoNotFound"
                 headers["X-Error-Code"] = "GatedRepo" if model == "gated" else absent
-            self.send_response(200 if content else 404 if model in models else 401)
+            status = 200 if content else 404 if model in models else 401
+            token = self.headers.get("Authorization")
+            if token == "Bearer stale":
+                status, content = 401, b""
+                headers = {"X-Error-Message": "Invalid credentials in Authorization header"}
+            elif token and model not in models:
+                status = 404
+            self.send_response(status)
             for name, value in headers.items():
                 self.send_header(name, value)
             self.end_headers()
@@ -64,6 +71,8 @@ def local_hub(hub, monkeypatch, tmp_path):
     monkeypatch.setattr(constants, "ENDPOINT", address)
     monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr(constants, "HF_TOKEN_PATH", str(tmp_path / "token"))
+    monkeypatch.delenv("HF_TOKEN", raising=False)
     return hub
 
 
@@ -90,6 +99,37 @@ def test_shards_and_a_lone_vocab_txt_are_found_and_then_need_no_network(local_hu
 def test_a_refusal_names_its_cause(local_hub, find, model, cause):
     with pytest.raises(UserError, match=cause):
         find(model)
+
+
+def test_a_stale_token_does_not_stand_before_a_public_model(local_hub, monkeypatch):
+    monkeypatch.setenv("HF_TOKEN", "stale")
+    assert encoder_vocabulary("tiny/old").read_bytes() == b"[PAD]"
+
+
+@pytest.mark.parametrize(
+    ("token", "model", "cause"),
+    [
+        ("stale", "tiny/private", "refuses your token"),
+        ("stale", "tiny/gated", "refuses your token"),
+        ("good", "tiny/unknown", "check its name"),
+    ],
+)
+def test_a_stale_token_is_not_taken_for_a_wrong_name(local_hub, monkeypatch, token, model, cause):
+    monkeypatch.setenv("HF_TOKEN", token)
+    with pytest.raises(UserError, match=cause):
+        safetensors_files(model)
+
+
+def test_without_a_home_downloads_go_to_our_cache(local_hub, monkeypatch, tmp_path):
+    (tmp_path / "home").touch()
+    for name in ("HF_HUB_CACHE", "HF_XET_CACHE", "HF_TOKEN_PATH"):
+        monkeypatch.setattr(constants, name, str(tmp_path / "home" / name))
+    monkeypatch.setenv("GRAPHSUM_CACHE", str(tmp_path / "cache"))
+    path = encoder_vocabulary("tiny/old")
+    assert (path.read_bytes(), path.is_relative_to(tmp_path / "cache")) == (b"[PAD]", True)
+    local_hub.shutdown()
+    local_hub.server_close()
+    assert encoder_vocabulary("tiny/old") == path
 
 
 def test_a_download_is_announced_and_then_needs_no_network(hub, command, newsroom, tmp_path):

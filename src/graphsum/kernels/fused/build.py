@@ -7,6 +7,7 @@ import re
 import shlex
 import shutil
 import subprocess
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from filelock import FileLock
 
 from graphsum.display.console import log
 from graphsum.files.atomic import atomic_file
-from graphsum.files.cache import cache_folder
+from graphsum.files.cache import cache_folder, usual_cache_folder
 from graphsum.host.cpu import cpu_description
 
 SOURCES = Path(__file__).parent
@@ -43,20 +44,30 @@ def load_operators() -> ctypes.CDLL:
 
 def _library() -> Path:
     compiler = [*shlex.split(os.environ.get("CXX") or "g++"), *FLAGS.split()]
-    folder, recipe = cache_folder() / "kernels", _recipe(compiler)
+    recipe = _recipe(compiler)
     if not shutil.which(compiler[0]):
         # An image may keep the library and drop the compiler: any version's build will do.
-        if built := list(folder.glob(f"{recipe}-*.so")):
-            return max(built, key=lambda path: path.stat().st_mtime)
+        if built := _built(f"{recipe}-*.so"):
+            return built
         raise BuildError(f"there is no compiler {compiler[0]}; install it, or name another in CXX")
-    version = _version(compiler)
-    library = folder / f"{recipe}-{hashlib.sha256(version).hexdigest()[:8]}.so"
-    if not library.exists():
-        folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(library.with_suffix(".lock")):
-            if not library.exists():  # another process may have built it meanwhile
-                _compile(compiler, library)
+    name = f"{recipe}-{hashlib.sha256(_version(compiler)).hexdigest()[:8]}.so"
+    if built := _built(name):
+        return built
+    library = cache_folder() / "kernels" / name
+    library.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(library.with_suffix(".lock")):
+        if not library.exists():  # another process may have built it meanwhile
+            _compile(compiler, library)
     return library
+
+
+def _built(pattern: str) -> Path | None:
+    """The newest such library, also in a cache that has become read-only."""
+    found: list[Path] = []
+    for folder in {usual_cache_folder(), cache_folder()}:
+        with suppress(PermissionError):
+            found += (folder / "kernels").glob(pattern)
+    return max(found, key=lambda path: path.stat().st_mtime, default=None)
 
 
 def _recipe(compiler: list[str]) -> str:
