@@ -5,10 +5,11 @@
 #   sh run_graphsum.sh test [PYTEST ARGUMENT ...]
 #   sh run_graphsum.sh install [STAGE ...]           now, rather than at first use
 #
-# docs/install.md explains GRAPHSUM_PADDLE, GRAPHSUM_VENV and GRAPHSUM_PYTHON.
+# docs/install.md explains GRAPHSUM_PADDLE, GRAPHSUM_PADDLE_INDEX, GRAPHSUM_VENV and
+# GRAPHSUM_PYTHON.
 set -eu
 
-PADDLE_INDEX=https://www.paddlepaddle.org.cn/packages/stable
+PADDLE_INDEX=${GRAPHSUM_PADDLE_INDEX:-https://www.paddlepaddle.org.cn/packages/stable}
 
 say() { printf 'graphsum: %s\n' "$*" >&2; }
 refuse() { say "$*"; exit 2; }
@@ -45,9 +46,10 @@ base_python() {
 
 # The newest card sets the least CUDA: 12.9 for Blackwell, 12 for Hopper. Older cards get 12.6 only
 # from Turing and driver 550 on. A driver too old to tell compute capabilities gets 11.8.
+# Without cards, as on a login node, the CPU build is only for now: each start looks again.
 build_for_cards() {
     if ! nvidia-smi -L 2>/dev/null | grep -q '^GPU '; then
-        echo cpu
+        echo cpu-for-now
         return
     fi
     nvidia-smi --query-gpu=compute_cap,driver_version --format=csv,noheader 2>/dev/null |
@@ -63,10 +65,20 @@ build_for_cards() {
 
 installed_build() { cat "$state/paddle" 2>/dev/null || true; }
 
+# A job that hides the cards from itself has no use for a GPU build.
+kept_build() {
+    kept=$(cat "$state/wanted" 2>/dev/null || installed_build)
+    case $kept:${CUDA_VISIBLE_DEVICES-all} in
+        cpu-for-now: | cpu-for-now:-1) echo "$kept" ;;
+        cpu-for-now:*) build_for_cards ;;
+        *) echo "$kept" ;;
+    esac
+}
+
 # Empty until a build is named or Paddle is installed, so that no other start waits for nvidia-smi.
 wanted_build() {
     case ${GRAPHSUM_PADDLE:-} in
-        '') cat "$state/wanted" 2>/dev/null || installed_build ;;
+        '') kept_build ;;
         auto) build_for_cards ;;
         cpu | cu[0-9][0-9][0-9]) echo "$GRAPHSUM_PADDLE" ;;
         *) refuse "GRAPHSUM_PADDLE cannot be '$GRAPHSUM_PADDLE'; use auto, cpu or a CUDA build" \
@@ -163,17 +175,28 @@ fetch() {
     fail "pip failed, see $state/install.log; run this again to retry, or see $root/docs/install.md"
 }
 
+# A cluster's compute nodes often have no network, and other jobs may be using the installed build.
+require_index() {
+    "$python" -m pip index versions paddlepaddle-gpu --index-url "$1" \
+        >>"$state/install.log" 2>&1 && return
+    fail "cannot get PaddlePaddle's $build build from $1, so the installed one stays. On a" \
+        "machine with a network, run: GRAPHSUM_PADDLE=$build sh $root/run_graphsum.sh install." \
+        "Or name a mirror in GRAPHSUM_PADDLE_INDEX, or set GRAPHSUM_PADDLE=cpu to use no GPU"
+}
+
 install_paddle() {
+    old=$(installed_build) new=${build%-for-now} index=${PADDLE_INDEX%/}/$build/
     # The CPU and GPU wheels hold the same files, so the old one must go first.
-    if [ "$(installed_build)" != "$build" ]; then
+    if [ "${old%-for-now}" != "$new" ]; then
+        if [ -n "$old" ] && [ "$new" != cpu ]; then require_index "$index"; fi
         rm -f "$state/paddle"
         "$python" -m pip uninstall --yes -qq paddlepaddle paddlepaddle-gpu
     fi
-    if [ "$build" = cpu ]; then
+    if [ "$new" = cpu ]; then
         fetch -r "$state/pending.txt"
     else
         version=$(sed -n 's/^paddlepaddle==\([0-9.]*\).*/\1/p' "$state/pending.txt")
-        fetch "paddlepaddle-gpu==$version" --index-url "$PADDLE_INDEX/$build/"
+        fetch "paddlepaddle-gpu==$version" --index-url "$index"
         pins_of network | grep -v '^paddlepaddle==' >"$state/pending.txt"
         fetch -r "$state/pending.txt"
     fi
@@ -187,7 +210,7 @@ install_stage() {
     pins_of "$1" >"$state/pending.txt"
     if [ "$1" = network ]; then
         build=${build:-$(build_for_cards)}
-        say "installing PaddlePaddle's $build build, once"
+        say "installing PaddlePaddle's ${build%-for-now} build, once"
         rm -f "$state/wanted"  # a build that fails to install does not stay chosen
         install_paddle
         echo "$build" >"$state/wanted"

@@ -27,6 +27,7 @@ case "$1 $2 $3" in
         cp "$0" "$3/bin/python"
         : >"$3/pyvenv.cfg" ;;
     "-m pip uninstall") shift 3; for name; do rm -f "$packages/$name"; done ;;
+    "-m pip index") [ -z "$OFFLINE" ] ;;
     "-m pip install")
         echo install "$5" >>"$CALLS"
         echo "Collecting packages"
@@ -169,6 +170,36 @@ def test_a_chosen_build_replaces_the_old_one_and_stays(machine):
     for choice, build in [("cpu", "cpu"), ("", "cpu"), ("auto", "cu118"), ("cpu", "cpu")]:
         machine.install(CARDS=V100, GRAPHSUM_PADDLE=choice)
         assert machine.installed("paddle*") == paddle_for(build)
+
+
+def test_the_cpu_build_of_a_login_node_gives_way_on_a_node_with_cards(machine):
+    machine.install()
+    assert machine.install()[1] == ""
+    machine.install(CARDS=V100, CUDA_VISIBLE_DEVICES="")
+    assert machine.installed("paddle*") == paddle_for("cpu")
+    machine.run("train", CARDS=V100)
+    assert not (machine.venv / ".graphsum/stage-network").exists()  # so its import installs it
+    machine.install("network", CARDS=V100)
+    assert machine.installed("paddle*") == paddle_for("cu118")
+    machine.install()  # on the login node again
+    assert machine.installed("paddle*") == paddle_for("cu118")
+
+
+def test_a_node_with_cards_and_no_network_stops_and_keeps_the_cpu_build(machine):
+    machine.install()
+    for _ in range(2):
+        _, notes = machine.install("network", status=1, CARDS=V100, OFFLINE="yes")
+        assert "GRAPHSUM_PADDLE=cu118 sh" in notes
+        assert machine.installed("paddle*") == paddle_for("cpu")
+    machine.install(CARDS=V100, OFFLINE="yes", GRAPHSUM_PADDLE="cpu")
+    assert machine.install(CARDS=V100, OFFLINE="yes")[1] == ""
+
+
+@pytest.mark.parametrize("mirror", ["http://127.0.0.1/paddle", "http://127.0.0.1/paddle/"])
+def test_a_variable_names_a_mirror_of_the_gpu_builds(machine, mirror):
+    machine.install(CARDS=V100, GRAPHSUM_PADDLE_INDEX=mirror)
+    [source] = machine.installed("paddle*").values()
+    assert source.endswith(" http://127.0.0.1/paddle/cu118/")
 
 
 def test_a_failed_change_of_build_leaves_no_environment_without_paddle(machine):
