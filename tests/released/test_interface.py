@@ -1,43 +1,72 @@
-"""No released command, flag, preset or Python name disappears."""
+"""No command, flag, preset or Python name that a release's manual gave disappears."""
 
 import inspect
 import json
 import pkgutil
-from importlib import import_module
+import re
 from pathlib import Path
 
 import pytest
 
-from graphsum.cli import COMMANDS
-from graphsum.experiment.grid import read_grid
-from graphsum.recipes.presets import preset_names
+import graphsum
 
-INTERFACE = json.loads((Path(__file__).with_name("0.1.0") / "interface.json").read_bytes())
-
-
-@pytest.mark.parametrize("command", INTERFACE["flags"])
-def test_a_command_keeps_its_flags(command):
-    assert command in COMMANDS
-    accepted = import_module(f"graphsum.cli.{command}").Options.flags()
-    assert set(INTERFACE["flags"][command]) - set(accepted) == set()
+FILES = sorted(Path(__file__).parent.glob("*/interface.json"))
+INTERFACES = {path.parent.name: json.loads(path.read_bytes()) for path in FILES}
 
 
-def test_presets_and_experiments_keep_their_names():
-    assert set(INTERFACE["presets"]) - set(preset_names()) == set()
-    assert all(read_grid(name).systems for name in INTERFACE["experiments"])
+def each_in(section):
+    pairs = [(version, name) for version in INTERFACES for name in INTERFACES[version][section]]
+    return pytest.mark.parametrize(("version", "name"), pairs)
 
 
-@pytest.mark.parametrize("name", INTERFACE["python"])
-def test_a_python_name_takes_the_calls_that_it_took(name):
-    value, released = pkgutil.resolve_name(name), INTERFACE["python"][name]
+@each_in("flags")
+def test_a_command_keeps_its_flags(cli, capsys, version, name):
+    with pytest.raises(SystemExit):
+        cli(name, "--help")
+    listed = re.findall(r"^  --(\w+)", capsys.readouterr().out, re.MULTILINE)
+    for flag in set(INTERFACES[version]["flags"][name]) - set(listed):
+        # The first flag that a command does not know is the one that it names.
+        inputs = [] if name in ("train", "infer") else ["input"]
+        assert "no_such_flag" in cli(name, *inputs, f"--{flag}=1", "--no_such_flag").stderr, flag
+
+
+@pytest.mark.parametrize("version", INTERFACES)
+def test_presets_keep_their_names(cli, version):
+    assert set(INTERFACES[version]["presets"]) <= set(json.loads(cli("presets", "--json").stdout))
+
+
+@pytest.mark.parametrize("version", INTERFACES)
+def test_experiments_keep_their_names(cli, tmp_path, version):
+    (corpus := tmp_path / "corpus.jsonl").write_text('{"documents": ["A b."], "summary": "A."}')
+    data = "--train", corpus, "--dev", corpus, "--test", corpus, "--output", tmp_path / "runs"
+    offered = re.findall(r"[\w-]+", cli("experiment", "no-such-experiment", *data).stderr)
+    assert set(INTERFACES[version]["experiments"]) <= set(offered)
+
+
+@each_in("python")
+def test_a_python_name_takes_the_calls_that_it_took(version, name):
+    value, released = pkgutil.resolve_name(name), INTERFACES[version]["python"][name]
     if released is None:  # an attribute or an exception, which only has to be there
         return
     signature = inspect.signature(value)
-    named = [(key, optional) for key, kind, optional in released if not kind.startswith("VAR")]
-    by_position = [key for key, kind, _ in released if kind == "POSITIONAL_OR_KEYWORD"]
-    assert list(signature.parameters)[: len(by_position)] == by_position
-    signature.bind_partial(*by_position)
-    signature.bind(**{key: None for key, optional in named if not optional})
-    signature.bind(**{key: None for key, _ in named})
-    kinds = {parameter.kind.name for parameter in signature.parameters.values()}
-    assert {kind for _, kind, _ in released if kind.startswith("VAR")} <= kinds
+    kinds = {key: kind for key, kind, _ in released}
+    in_order = [key for key in kinds if kinds[key].startswith("POSITIONAL")]
+    for key, present in zip(in_order, signature.parameters, strict=False):
+        assert key == present or kinds[key] == "POSITIONAL_ONLY"
+    required = [key for key, kind, optional in released if not optional and kind != "VAR_KEYWORD"]
+    signature.bind(*required)
+    signature.bind(*in_order, **{key: None for key in kinds if kinds[key] == "KEYWORD_ONLY"})
+    if "VAR_KEYWORD" in kinds.values():
+        signature.bind(*required, any_flag=None)
+
+
+def test_a_summary_keeps_its_attributes():
+    summary = graphsum.Summarizer.load("lead").summarize(["The river rose. The town was flooded."])
+    sentence = summary.sentences[0]
+    for holder, names in [
+        (summary, "id text sentences documents problem notice stories sections disagreements"),
+        (sentence, "text sources"),
+        (sentence.sources[0], "document paragraph weight"),
+        (summary.documents[0], "name paragraphs words words_read"),
+    ]:
+        assert [name for name in names.split() if not hasattr(holder, name)] == []
