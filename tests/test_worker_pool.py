@@ -1,4 +1,5 @@
 import os
+import select
 import signal
 import subprocess
 import sys
@@ -6,7 +7,7 @@ import sys
 import pytest
 
 from graphsum.errors import GraphSumError
-from graphsum.host.processes import PARENT_VARIABLE, worker_pool
+from graphsum.host.processes import PARENT_VARIABLE, run_program, worker_pool
 
 BUSY_POOL = """
 import os, time
@@ -39,6 +40,32 @@ from graphsum.host.processes import command_lifetime
 with command_lifetime():
     time.sleep(100)
 """
+
+# The program holds a named pipe open for as long as it, or its child, lives.
+BUSY_PROGRAM = """
+import sys
+from graphsum.host.processes import run_program
+
+pipe, script = sys.argv[1:]
+words = ["sh", "-c", f"exec >'{pipe}'; sleep 0.5; echo up; {script}"]
+run_program(words, has_children="&" in script)
+"""
+
+
+def test_a_program_gives_its_status_and_output():
+    result = run_program(["sh", "-c", "echo out; echo err >&2; exit 3"])
+    assert (result.returncode, result.stdout, result.stderr) == (3, b"out\n", b"err\n")
+
+
+@pytest.mark.parametrize("script", ["exec sleep 100", "sleep 100 & wait"])
+def test_a_program_ends_with_a_killed_parent(script, tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    words = [sys.executable, "-c", BUSY_PROGRAM, tmp_path / "pipe", script]
+    with subprocess.Popen(words) as parent, (tmp_path / "pipe").open("rb") as pipe:
+        assert pipe.readline() == b"up\n"
+        parent.kill()
+        assert select.select([pipe], [], [], 60)[0]
+        assert pipe.read() == b""
 
 
 def test_a_command_ends_if_its_starter_died_before_it_began():

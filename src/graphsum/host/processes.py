@@ -3,8 +3,9 @@
 import multiprocessing
 import os
 import signal
+import subprocess
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager, nullcontext
@@ -70,6 +71,27 @@ def _exists(process_id: int) -> bool:
     except OSError as error:
         return not isinstance(error, ProcessLookupError)
     return True
+
+
+def run_program(
+    command: Sequence[str], *, has_children: bool = False
+) -> "subprocess.CompletedProcess[bytes]":
+    """Run another program and capture its output. It ends if this process does, in any way.
+
+    One that `has_children` gets a process group, which ends as a whole. Ctrl-C then reaches it
+    only through a caller in the main thread.
+    """
+    pipe = subprocess.PIPE
+    with subprocess.Popen(
+        command, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe, start_new_session=has_children
+    ) as program:
+        target = -program.pid if has_children else program.pid
+        # The guard's `read` returns when its input closes: on an exception here, or at our death.
+        words = ["/bin/sh", "-c", f"read _; kill -s TERM -- {target} 2>/dev/null"]
+        with subprocess.Popen(words, stdin=pipe, start_new_session=True) as guard:
+            output = program.communicate()
+            guard.kill()
+    return subprocess.CompletedProcess(command, program.returncode, *output)
 
 
 @contextmanager
