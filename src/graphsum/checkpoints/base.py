@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -40,12 +41,20 @@ class Progress:
     unlogged_tokens: int = 0
     loss_scale: dict[str, float] | None = None
     data_fingerprint: str | None = None
+    batches_per_update: int | None = None
+    validation: str | None = None  # the identity of what measured best_step
+    fits_warmup: bool = False  # whether a short run shortens its warm-up
 
 
 class Checkpoint(ABC):
     folder: Path
     settings: dict[str, Any]  # all that it knows of them
     vocab_path: Path | None
+    inputs: Mapping[str, str] = MappingProxyType({})  # the identities of what it was made from
+
+    @abstractmethod
+    def identity(self) -> str:
+        """Of its weights."""
 
     @abstractmethod
     def weights(self, shapes: Shapes) -> dict[str, Array]:
@@ -68,6 +77,14 @@ class Checkpoint(ABC):
         systems = SYSTEMS.values() if is_custom(name) else [SYSTEMS.get(str(name), ModelSettings)]
         fixed = ["encoder", *(key for system in systems for key in system.marked(Binding.WEIGHTS))]
         return {key: stored[key] for key in fixed if key in stored and not is_custom(stored[key])}
+
+    def sizes(self) -> set[str]:
+        """The settings in which it, and not a preset, has the say."""
+        return self.architecture().keys() - {"model_name", "encoder"}
+
+    def newer_settings(self) -> set[str]:
+        """Those that did not exist when it was written. Their defaults keep it as it was."""
+        return set()
 
     def check_architecture(self, wanted: ModelSettings) -> None:
         trained = short_name(str(self.settings.get("model_name", wanted.model_name)))

@@ -5,18 +5,39 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from graphsum.checkpoints.base import Checkpoint
+from graphsum.checkpoints.release import ReleaseCheckpoint
 from graphsum.data import Dataset
 from graphsum.display.console import log
 from graphsum.errors import UserError
 from graphsum.models.settings import ModelSettings
-from graphsum.recipes.presets import chosen_settings
-from graphsum.recipes.settings import Recipe
+from graphsum.recipes.presets import chosen_settings, preset_names, read_config, resolve
+from graphsum.recipes.settings import Recipe, Settings
+from graphsum.salience.storage import chosen_salience
 from graphsum.settings.base import Binding
 from graphsum.settings.effects import given, note_no_effect
 from graphsum.text import Tokenizer, load_tokenizer
 
 if TYPE_CHECKING:
     from graphsum.models.contract import SummaryModel
+
+
+def decoding_settings(
+    checkpoint: Checkpoint, flags: Mapping[str, Any], paragraphs: int = 0
+) -> Settings:
+    """The user's choices over the checkpoint's. `paragraphs` is the most that a cluster has."""
+    stored = checkpoint.settings
+    if isinstance(checkpoint, ReleaseCheckpoint) and flags.get("config") not in preset_names():
+        # It stores no search, and only WikiSum's model reads more paragraphs than this.
+        name = "wikisum" if paragraphs > read_config("multinews")["max_para_num"] else "multinews"
+        log.info(f"{checkpoint.folder} holds no settings; what is not given is as in {name}")
+        stored = read_config(name) | stored
+        for limit in ("max_tgt_len", "max_out_len", "min_out_len", "max_para_len", "max_para_num"):
+            stored[limit] = min(stored[limit], stored["max_position_embeddings"])
+    settings = resolve(Settings, flags, stored, checkpoint.sizes() | checkpoint.newer_settings())
+    checkpoint.check_architecture(settings.model)
+    if settings.salience_reward or (settings.rewrite_sentences and settings.salience):
+        chosen_salience(settings, "salience_reward")
+    return settings
 
 
 def matching_tokenizer(

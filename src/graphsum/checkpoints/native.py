@@ -11,14 +11,17 @@ from safetensors import SafetensorError
 
 from graphsum.checkpoints.base import Checkpoint, Progress, Shapes, checked
 from graphsum.checkpoints.checksum import ChecksumError, read_verified, write_with_checksum
+from graphsum.checkpoints.migrations import FORMAT_VERSION, migrated
 from graphsum.checkpoints.run_folder import write_failure
+from graphsum.data.attachments import Attachments, located, write_attachments
 from graphsum.data.batching import Array
 from graphsum.errors import UserError
 from graphsum.files.atomic import atomic_folder
+from graphsum.files.identity import identity
+from graphsum.recipes.settings import Recipe
 from graphsum.text import Tokenizer
 from graphsum.text.loading import stored_vocabulary
 
-FORMAT_VERSION = 1
 WEIGHTS = "model.safetensors"
 SETTINGS = "settings.json"
 OPTIMIZER = "optimizer.safetensors"
@@ -33,10 +36,13 @@ def write_checkpoint(
     settings: Mapping[str, Any],
     tokenizer: Tokenizer,
     progress: Progress,
+    inputs: Mapping[str, str],
+    attachments: Attachments,
 ) -> None:
-    header = {"version": FORMAT_VERSION, "vocabulary": tokenizer.fingerprint, "settings": settings}
+    header = {"version": FORMAT_VERSION, "vocabulary": tokenizer.fingerprint, "inputs": inputs}
     try:
         with atomic_folder(folder) as scratch:
+            header["settings"] = {**settings, **write_attachments(scratch, attachments)}
             for name, tensors in ((WEIGHTS, weights), (OPTIMIZER, optimizer_state)):
                 write_with_checksum(scratch / name, tensors)
             for name, values in ((SETTINGS, header), (PROGRESS, asdict(progress))):
@@ -57,11 +63,20 @@ class NativeCheckpoint(Checkpoint):
                 f"{FORMAT_VERSION}; upgrade it"
             )
         whole = isinstance(header.get("settings"), dict) and "vocabulary" in header
-        if version != FORMAT_VERSION or not whole:
+        if version not in range(1, FORMAT_VERSION + 1) or not whole:
             raise self._damaged(SETTINGS)
-        self.settings = header["settings"]
+        header = migrated(header)
+        self.settings, self.inputs = located(folder, header["settings"]), header.get("inputs", {})
         self.vocab_path = stored_vocabulary(folder)
         self._vocabulary = header["vocabulary"]
+
+    def identity(self) -> str:
+        if not (self.folder / WEIGHTS).is_file():
+            raise self._damaged(WEIGHTS)
+        return identity(self.folder / WEIGHTS)
+
+    def newer_settings(self) -> set[str]:
+        return Recipe.flags().keys() - self.settings.keys()
 
     def weights(self, shapes: Shapes) -> dict[str, Array]:
         return self._read_tensors(WEIGHTS, shapes)

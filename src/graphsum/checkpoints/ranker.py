@@ -12,6 +12,7 @@ from graphsum.checkpoints.checksum import ChecksumError, read_verified, write_wi
 from graphsum.data.prepare import ParagraphRanker
 from graphsum.errors import UserError
 from graphsum.files.atomic import atomic_file
+from graphsum.files.identity import stamp
 from graphsum.runtime import paddle_turn, start_paddle
 from graphsum.settings.data import ParagraphSettings
 from graphsum.text import Tokenizer
@@ -58,13 +59,13 @@ class _Stored:
     @paddle_turn()
     def __call__(self, title: Sequence[int], paragraphs: Sequence[Sequence[int]]) -> list[float]:
         start_paddle(use_cuda=False, threads=1)
-        network = _load(self._path, self._path.stat().st_mtime_ns)
+        network = _load(self._path, stamp(self._path))
         starts = range(0, len(paragraphs), AT_ONCE)
         return [x for at in starts for x in network(title, paragraphs[at : at + AT_ONCE]).tolist()]
 
 
 @cache
-def _load(path: Path, _changed: int) -> "Ranker":
+def _load(path: Path, _stamp: object) -> "Ranker":
     from graphsum.models.ranker import Ranker
 
     tensors = safetensors.numpy.load_file(path)

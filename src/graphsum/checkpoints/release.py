@@ -13,6 +13,7 @@ from graphsum.checkpoints.release_names import release_name
 from graphsum.data.batching import Array
 from graphsum.errors import UserError
 from graphsum.files.failed_downloads import refuse_failed_download
+from graphsum.files.identity import identity
 from graphsum.text import Tokenizer
 
 _HEADER = struct.Struct("<IQIi")  # version, LoD levels, version, size of the description
@@ -29,6 +30,10 @@ _AGAIN = "unpack the checkpoint again"
 
 def is_release_checkpoint(folder: Path) -> bool:
     return any(folder.glob("*_fc.w_0"))
+
+
+def _is_weight(path: Path) -> bool:
+    return path.is_file() and not path.name.endswith(tuple(_ADAM_ENDINGS.values()))
 
 
 def read_tensor(path: Path) -> Array:
@@ -78,6 +83,9 @@ class ReleaseCheckpoint(Checkpoint):
             "min_src_ntokens": 10,
             "optimizer": "adam",
         }
+
+    def identity(self) -> str:
+        return identity([path for path in sorted(self.folder.iterdir()) if _is_weight(path)])
 
     def weights(self, shapes: Shapes) -> dict[str, Array]:
         return {name: self._read(release_name(name), shape) for name, shape in shapes.items()}

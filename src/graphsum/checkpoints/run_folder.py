@@ -7,14 +7,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from graphsum.errors import GraphSumError, UserError
-from graphsum.files.atomic import PARTIAL_SUFFIX, remove_folder
+from graphsum.files.atomic import PARTIAL_SUFFIX, locked, remove_folder
 from graphsum.recipes.presets import run_settings
 
 RUNS = Path("runs")
-LOCK_WAIT = 2.0  # seconds, for a training that has just been told to stop
 
 
 def step_folder(run: Path, step: int) -> Path:
@@ -45,11 +42,7 @@ def sole_owner(run: Path, last_step: int | None) -> Iterator[None]:
     busy = UserError(
         f"another training is using {run}; wait for it, or choose another --checkpoints"
     )
-    try:
-        held = FileLock(run / ".lock").acquire(timeout=LOCK_WAIT)
-    except Timeout:
-        raise busy from None
-    with held:
+    with locked(run, busy):
         if max(saved_steps(run), default=None) != last_step:
             raise busy  # it saved while this one was starting
         for path in run.glob(f".step_*{PARTIAL_SUFFIX}"):  # left by a kill during a save

@@ -8,27 +8,32 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from graphsum.data.attachments import located
 from graphsum.data.example import Example
 from graphsum.data.manifest import MANIFEST_FILE, Manifest, damaged
 from graphsum.data.release import converted
 from graphsum.data.shards import LENGTHS_FILE, read_example, shard_name
 from graphsum.display.console import log
 from graphsum.errors import UserError
+from graphsum.graphs import build_graph
 from graphsum.settings.data import InputSettings, ParagraphSettings
 from graphsum.text import Tokenizer
 from graphsum.text.loading import stored_vocabulary
+
+SAMPLE = 20  # examples whose graphs show of what kind they are
+LIKE_TF_IDF = 0.8  # correlation of the edges
 
 
 class Dataset:
     """The examples in a folder of shards. Only their lengths are held in memory."""
 
-    def __init__(self, folder: Path, graph_type: str, origin: Path) -> None:
+    def __init__(self, folder: Path, graph_type: str | None, origin: Path) -> None:
         self.path = origin  # as the user gave it; the release's files have their shards elsewhere
         self._folder = folder.absolute()
         self._manifest = manifest = Manifest.read(folder)
         vocabulary = stored_vocabulary(folder)
         for name in {LENGTHS_FILE, *manifest.files}:
-            manifest.check(folder / name, content=name in (LENGTHS_FILE, vocabulary.name))
+            manifest.check(folder, name, content=name in (LENGTHS_FILE, vocabulary.name))
         self._checked_shards: set[int] = set()
 
         lengths = np.load(folder / LENGTHS_FILE)
@@ -37,14 +42,14 @@ class Dataset:
         self.from_release = manifest.release_ids is not None
         self.vocabulary = manifest.vocabulary  # its fingerprint
         self.vocab_path = None if self.from_release else vocabulary
-        self.settings: dict[str, Any] = {
-            name: value
-            for name, value in manifest.settings.items()
-            if name in ParagraphSettings.model_fields and name not in InputSettings.model_fields
-        }
+        self.settings = _made_with(folder, manifest)
+        self.limits = self._limits()
         digests = "".join(file.sha256 for file in manifest.files.values())
         self.fingerprint = hashlib.sha256(digests.encode()).hexdigest()
-        self._graphs = {graph_type: self._stored_graph(graph_type)}
+        self.custom_graph = manifest.tools.get("graph_function") if graph_type == "custom" else None
+        self._graphs: dict[str, str] = {}
+        if graph_type:
+            self._graphs = {graph_type: self._stored_graph(graph_type)}
 
     def __len__(self) -> int:
         return len(self.target_lengths)
@@ -53,7 +58,7 @@ class Dataset:
         number, row = divmod(range(len(self))[index], self._manifest.shard_size)
         shard = self._folder / shard_name(number)
         if number not in self._checked_shards:  # at first use, so that a large corpus opens at once
-            self._manifest.check(shard, content=True)
+            self._manifest.check(self._folder, shard.name, content=True)
             self._checked_shards.add(number)
         try:
             return read_example(shard, row, self._graphs)
@@ -62,6 +67,12 @@ class Dataset:
 
     def __iter__(self) -> Iterator[Example]:
         return map(self.__getitem__, range(len(self)))
+
+    def reference_lengths(self) -> NDArray[np.int32]:
+        """In ids. Empty for sentence pairs of version 1, which did not record them."""
+        if self.settings["sentence_pairs"]:
+            return np.array(self._manifest.reference_lengths, np.int32)
+        return self.target_lengths[self.target_lengths > 2]
 
     def check_vocabulary(self, tokenizer: Tokenizer) -> None:
         """Raise a `UserError` unless these ids belong to `tokenizer`."""
@@ -85,23 +96,58 @@ class Dataset:
                 f"({tokenizer.start_id}) to its </S> ({tokenizer.end_id}); {remedy}"
             )
 
+    def _limits(self) -> dict[str, int]:
+        """The values above which these settings would read no more than they do."""
+        if self.from_release:  # its files do not say where they were cut
+            most = int(self.paragraph_counts.max())
+            is_cut = np.bincount(self.paragraph_counts).argmax() == most
+            return {"max_para_num": most} if is_cut else {}
+        made_with = self._manifest.settings
+        limits = {"max_para_num": made_with["max_nsents"] or made_with["max_para_num"]}
+        if made_with["paragraph_rule"] != "release":  # that rule cuts when the shards are read
+            limits["max_para_len"] = made_with["max_para_len"]
+        return limits
+
     def _stored_graph(self, graph_type: str) -> str:
         stored = self._manifest.graphs
         if graph_type in stored:
             return graph_type
         if self.from_release and "similarity" in stored:
-            log.info(
-                f"{self.path} has no {graph_type}_graph, so its sim_graph is read: "
-                "the release stores every kind of graph under that key."
-            )
+            # The release stores every kind of graph under sim_graph.
+            if graph_type == "custom" or not self._is_other_than_tf_idf():
+                raise UserError(
+                    f"{self.path} has no {graph_type} graph; preprocess its corpus with --graphs "
+                    f"{graph_type}, or read its sim_graph with --graph_type similarity"
+                )
+            log.info(f"the sim_graph of {self.path} is not tf-idf, and serves as {graph_type}")
             return "similarity"
         raise UserError(
             f"{self.path} has no {graph_type} graph, only {', '.join(stored)}; "
             f"change --graph_type, or preprocess again with --graphs {graph_type}"
         )
 
+    def _is_other_than_tf_idf(self) -> bool:
+        """Whether the first examples' texts show that. Without texts, nothing does."""
+        stored, built = [], []
+        for row in range(min(len(self), SAMPLE)):
+            example = read_example(self._folder / shard_name(0), row, {"": "similarity"})
+            if example.texts:
+                pairs = np.triu_indices(len(example.texts), 1)
+                stored += example.graphs[""][pairs].tolist()
+                built += build_graph(example.texts)[pairs].tolist()
+        with np.errstate(all="ignore"):
+            return len(stored) > 1 and bool(np.corrcoef(stored, built)[0, 1] < LIKE_TF_IDF)
 
-def open_dataset(path: Path, graph_type: str = "similarity") -> Dataset:
+
+def _made_with(folder: Path, manifest: Manifest) -> dict[str, Any]:
+    """The settings that acted in preprocessing, and that no reader can change."""
+    names = ParagraphSettings.model_fields.keys() - InputSettings.model_fields.keys()
+    off = dict.fromkeys(["entity_markers", "ground_references", "sentence_pairs"], False)
+    recorded = {name: value for name, value in manifest.settings.items() if name in names}
+    return located(folder, off | recorded)
+
+
+def open_dataset(path: Path, graph_type: str | None = "similarity") -> Dataset:
     """Open a folder of our shards, or the release's JSON files: one, or a folder of them."""
     path = Path(path)
     if not path.exists():

@@ -1,6 +1,5 @@
 """manifest.json: what a folder of shards holds, and how it was made."""
 
-import hashlib
 import json
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,9 +9,10 @@ from pydantic import BaseModel, PositiveInt
 
 from graphsum.errors import UserError
 from graphsum.files.failed_downloads import refuse_failed_download
+from graphsum.files.identity import file_sha256
 
 MANIFEST_FILE = "manifest.json"
-VERSION = 1
+VERSION = 2  # version 1 lacks `tools` and `reference_lengths`, and names its tools by their paths
 FATES = ("whole", "shortened", "empty")  # every row meets exactly one; other outcomes are remarks
 
 
@@ -22,11 +22,7 @@ class StoredFile(BaseModel):
 
     @classmethod
     def of(cls, path: Path) -> "StoredFile":
-        digest = hashlib.sha256()
-        with path.open("rb") as file:
-            while block := file.read(1 << 20):
-                digest.update(block)
-        return cls(size=path.stat().st_size, sha256=digest.hexdigest())
+        return cls(size=path.stat().st_size, sha256=file_sha256(path))
 
 
 class OutcomeRows(BaseModel):
@@ -53,6 +49,8 @@ class Manifest(BaseModel):
     inputs: list[dict[str, Any]] = []
     settings: dict[str, Any] = {}
     vocabulary: str | None = None  # its fingerprint
+    tools: dict[str, str] = {}  # the identities of graph_function, salience and ranker
+    reference_lengths: list[int] = []  # percentiles, in ids, where the targets are sentences
     release_ids: ReleaseIds | None = None  # only in shards made from the release's files
     graphs: list[str]
     shard_size: PositiveInt
@@ -80,9 +78,9 @@ class Manifest(BaseModel):
             f"{VERSION}; upgrade it, or preprocess again"
         )
 
-    def check(self, path: Path, *, content: bool) -> None:
+    def check(self, folder: Path, name: str, *, content: bool) -> None:
         """Compare one of the folder's files with its recorded size, and also its `content`."""
-        recorded = self.files.get(path.name)
+        path, recorded = folder / name, self.files.get(name)
         if not recorded or not path.is_file() or path.stat().st_size != recorded.size:
             raise damaged(path)
         if content and StoredFile.of(path) != recorded:

@@ -7,8 +7,12 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from graphsum.corpus import Cluster, corpus_files
 from graphsum.corpus.formats import numbered_clusters
+from graphsum.data.attachments import attached_files, located, read_attachments, write_attachments
+from graphsum.data.dataset import open_dataset
 from graphsum.data.example import Example
 from graphsum.data.manifest import MANIFEST_FILE, Manifest, StoredFile
 from graphsum.data.outcomes import Ledger, outcomes_of
@@ -18,12 +22,15 @@ from graphsum.data.shards import write_shards
 from graphsum.display.console import log, progress_bar
 from graphsum.errors import UserError
 from graphsum.files.atomic import atomic_folder
-from graphsum.graphs.custom import with_graph_function
+from graphsum.files.identity import identity
+from graphsum.graphs.custom import graph_function_identity, with_graph_function
 from graphsum.host.parallel import default_processes, parallel_map
+from graphsum.salience.storage import chosen_salience
 from graphsum.settings.data import ParagraphSettings, ShardSettings
 from graphsum.settings.reading import ReadingSettings
 from graphsum.text import Tokenizer, load_tokenizer
 
+SAMPLE = 16  # examples that are made again before shards count as up to date
 # These act when shards are read, and leave no trace in them.
 _READING_SETTINGS = {"max_tgt_len", "graph_type", "min_nsents"}
 _COLUMN_SETTINGS = {*ReadingSettings.model_fields} - {"vocab_path"}
@@ -48,33 +55,48 @@ def preprocess(
         islice(numbered_clusters(inputs, reading), limit), graph_function
     )
     how = reading.model_dump(include=_COLUMN_SETTINGS, exclude_none=True)
-    how |= {"graph_function": graph_function} if graph_function else {}
     how |= {"limit": limit} if limit else {}
     tokenizer = load_tokenizer(vocab_path)
+    if settings.paragraph_choice == "salience":
+        chosen_salience(settings, "paragraph_choice salience")
+    shaping = shaping_settings(settings)
+    tools = {name: identity(path) for name, path in attached_files(shaping).items()}
+    if "custom" in graphs:
+        tools["graph_function"] = (
+            graph_function_identity(graph_function) if graph_function else "the graph column"
+        )
     manifest = Manifest(
         inputs=[
             {"name": file.name, **how, **StoredFile.of(file).model_dump()}
             for file in corpus_files(inputs)
         ],
-        settings=shaping_settings(settings),
+        settings=shaping,
+        tools=tools,
         vocabulary=tokenizer.fingerprint,
         graphs=graphs,
         shard_size=settings.shard_size,
     )
-    if output.exists() and (not output.is_dir() or any(output.iterdir())):
-        return _made_before(output, manifest)
-
+    reference_lengths: list[int] = []
     if settings.sentence_pairs:
-        clusters = (pair for cluster in clusters for pair in sentence_pairs(cluster, tokenizer))
+        clusters = _as_pairs(clusters, tokenizer, reference_lengths)
     prepare = partial(
         _prepare, tokenizer=tokenizer, settings=settings, graphs=graphs, ranker=ranker
     )
+    if output.exists() and (not output.is_dir() or any(output.iterdir())):
+        return _made_before(output, manifest, (prepare(cluster)[0] for cluster in clusters))
     results = parallel_map(prepare, clusters, settings.n_cpus or default_processes())
     ledger = Ledger()
     with atomic_folder(output.resolve()) as scratch, closing(results):
         manifest.files = write_shards(_noted(results, ledger), scratch, graphs, settings.shard_size)
-        vocabulary = tokenizer.save(scratch)
-        manifest.files[vocabulary.name] = StoredFile.of(vocabulary)
+        manifest.settings |= write_attachments(scratch, read_attachments(shaping))
+        for path in (
+            tokenizer.save(scratch),
+            *attached_files(located(scratch, manifest.settings)).values(),
+        ):
+            manifest.files[str(path.relative_to(scratch))] = StoredFile.of(path)
+        if reference_lengths:
+            percentiles = np.percentile(reference_lengths, range(101))
+            manifest.reference_lengths = percentiles.round().astype(int).tolist()
         manifest.outcomes = ledger.outcomes()
         manifest.write(scratch)
     return manifest
@@ -82,12 +104,20 @@ def preprocess(
 
 def shaping_settings(settings: ParagraphSettings) -> dict[str, Any]:
     """Those that decide what shards hold."""
-    # Left out while they are off, so that shards from before they existed are still up to date.
-    unused = {"salience"} if settings.paragraph_choice != "salience" else set()
-    unused |= {n for n in ("ground_references", "sentence_pairs") if not getattr(settings, n)}
-    return settings.model_dump(
-        include={*ParagraphSettings.model_fields} - _READING_SETTINGS - unused
-    )
+    names = ParagraphSettings.model_fields.keys() - _READING_SETTINGS
+    for tool, choice in {"salience": "salience", "ranker": "learned"}.items():
+        if settings.paragraph_choice != choice:
+            names.remove(tool)
+    return settings.model_dump(include=names)
+
+
+def _as_pairs(
+    clusters: Iterable[Cluster], tokenizer: Tokenizer, reference_lengths: list[int]
+) -> Iterator[Cluster]:
+    """The lengths are noted on the way, since no pair shows how long a summary is."""
+    for cluster in clusters:
+        reference_lengths += [len(tokenizer.encode_summary(r)) for r in cluster.references[:1]]
+        yield from sentence_pairs(cluster, tokenizer)
 
 
 def _prepare(
@@ -110,12 +140,40 @@ def _noted(results: Iterable[tuple[Example, list[str]]], ledger: Ledger) -> Iter
             yield example
 
 
-def _made_before(output: Path, wanted: Manifest) -> Manifest:
-    """The manifest in `output`, if the same command made the folder and it is still whole."""
-    found = Manifest.read(output) if (output / MANIFEST_FILE).is_file() else None
-    if found is None or found.model_copy(update={"files": {}, "outcomes": {}}) != wanted:
-        raise UserError(f"{output} holds other data; remove it, or choose another --output")
+def _made_before(output: Path, wanted: Manifest, remade: Iterable[Example]) -> Manifest:
+    """The manifest in `output`, if the same inputs made the folder and it is still whole."""
+    remedy = "remove it, or choose another --output"
+    if not (output / MANIFEST_FILE).is_file():
+        raise UserError(f"{output} holds other data; {remedy}")
+    found = Manifest.read(output)
+    before, now = _recipe(found), _recipe(wanted)
+    if changed := [name for name in before | now if before.get(name) != now.get(name)]:
+        raise UserError(f"{output} holds other data, made with another {changed[0]}; {remedy}")
     for name in found.files:
-        found.check(output / name, content=True)
+        found.check(output, name, content=True)
+    # A user's function may read files of its own, and our readers change between versions.
+    sample = list(islice(remade, SAMPLE))
+    for kind in found.graphs:
+        if not all(map(_is_same, open_dataset(output, kind), sample)):
+            raise UserError(f"{output} holds other data than these inputs now give; {remedy}")
     log.info(f"{output} is up to date.")
     return found
+
+
+def _recipe(manifest: Manifest) -> dict[str, Any]:
+    """A corpus may have been renamed, and a tool moved."""
+    corpus = [
+        {key: value for key, value in file.items() if key != "name"} for file in manifest.inputs
+    ]
+    settings = ParagraphSettings().model_dump() | manifest.settings
+    held = manifest.model_dump(include={"vocabulary", "graphs", "shard_size"})
+    return {"corpus": corpus, **held, **settings, **manifest.tools}
+
+
+def _is_same(stored: Example, remade: Example) -> bool:
+    """The graphs may differ by another machine's rounding."""
+    return (
+        (stored.id, stored.texts) == (remade.id, remade.texts)
+        and np.array_equal(stored.target, remade.target)
+        and all(np.allclose(g, remade.graphs[kind], atol=1e-2) for kind, g in stored.graphs.items())
+    )

@@ -1,6 +1,5 @@
 """The release's JSON data files, converted once to shards in the user's cache."""
 
-import hashlib
 import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -22,6 +21,7 @@ from graphsum.display.console import log, progress_bar
 from graphsum.errors import UserError
 from graphsum.files.atomic import atomic_folder
 from graphsum.files.cache import cache_folder
+from graphsum.files.identity import identity, stamp
 
 _GRAPH_KEYS = {"similarity": "sim_graph", "topic": "topic_graph", "discourse": "discourse_graph"}
 _SHARD_SIZE = 10_000
@@ -35,8 +35,7 @@ _REMEDY = "copy the release's file again, or run `graphsum preprocess` if this i
 
 def converted(files: Sequence[Path]) -> Path:
     """The folder of shards that holds the examples of `files`."""
-    stamps = [(str(f.resolve()), f.stat().st_size, f.stat().st_mtime_ns) for f in files]
-    key = hashlib.sha256(json.dumps([VERSION, stamps]).encode()).hexdigest()[:24]
+    key = identity(VERSION, list(map(stamp, files)))[:24]
     folder = cache_folder() / "shards" / key
     if not folder.exists():
         folder.parent.mkdir(parents=True, exist_ok=True)

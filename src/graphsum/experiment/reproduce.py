@@ -73,7 +73,6 @@ def reproduce(
             "decode_path": Path("results", dataset),
             **flags,
         },
-        architecture_from_checkpoint=True,
     )
     check_predictions_folder(job.output)
     summaries = _published_summaries(dataset, source)

@@ -1,7 +1,5 @@
 """Each step is a command, whose result is named by all that decides it, so none runs twice."""
 
-import hashlib
-import json
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
@@ -10,20 +8,25 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from graphsum.checkpoints.provenance import input_identities
 from graphsum.corpus import corpus_files
-from graphsum.data.manifest import StoredFile
+from graphsum.data.attachments import attached_files
 from graphsum.data.preprocess import shaping_settings
 from graphsum.display.console import log
 from graphsum.errors import GraphSumError, UserError
 from graphsum.evaluation.summary_files import INFER_OUTPUT
 from graphsum.experiment.grid import Grid, GridEntry
 from graphsum.files.atomic import write_text
+from graphsum.files.identity import identity, package_identity
 from graphsum.host.cpu import usable_cores
-from graphsum.models.custom import file_of, is_custom, short_name
+from graphsum.models.custom import is_custom, short_name
 from graphsum.recipes.presets import resolve
 from graphsum.recipes.settings import Settings
+from graphsum.salience.storage import chosen_salience
 from graphsum.settings.effects import note_no_effect
 from graphsum.settings.experiment import ExperimentSettings
+from graphsum.settings.run import DataPaths
+from graphsum.text.loading import encoder_vocabulary
 
 VOCABULARY_SIZES = {"paper": 32_000, "small": 8_000}
 
@@ -33,7 +36,9 @@ class Experiment:
         self.grid, self.options = grid, options
         self.size = "small" if options.max_minutes else "paper"
         self.corpora = {"train": options.train, "dev": [options.dev], "test": [options.test]}
-        self.digests = {split: _digest_of_files(files) for split, files in self.corpora.items()}
+        self.digests = {
+            split: identity(list(corpus_files(files))) for split, files in self.corpora.items()
+        }
 
     def run(self) -> dict[str, list[Path]]:
         """Each system's summaries for each seed, the baselines first."""
@@ -47,6 +52,8 @@ class Experiment:
                 settings = resolve(Settings, self._recipe(system) | system.search)
             except UserError as error:
                 raise UserError(f"system {name}: {error}") from None
+            if settings.salience or settings.salience_reward:
+                chosen_salience(settings, "salience_reward")
             note_no_effect({*system.settings, *system.search} & settings.inactive(), name)
         seeds = range(self.options.seeds)
         flags = {
@@ -72,22 +79,21 @@ class Experiment:
         flags["random_seed"] = resolve(Settings, flags).random_seed + seed_offset
         settings = resolve(Settings, flags)
         flags |= {f"{split}_set": self._shards(split, settings) for split in self.corpora}
-        # Without the defaults, so that a release that adds a setting finds the same run.
-        chosen = settings.model_dump(mode="json", exclude_defaults=True, exclude={"config"})
-        deciding = [chosen, flags["train_set"].name, flags["dev_set"].name]
         name = settings.model.model_name
         if is_custom(name):
             flags["model_name"] = name
-            deciding.append(StoredFile.of(file_of(name)).sha256)
-        return flags | {"checkpoints": self._place("runs", short_name(name), *deciding)}
+        beside = flags["train_set"].name, flags["dev_set"].name, self.options.workers
+        return flags | {
+            "checkpoints": self._place("runs", short_name(name), _deciding(settings), beside)
+        }
 
     def _shards(self, split: str, settings: Settings) -> Path:
         flags = shaping_settings(settings) | {"graphs": settings.graph_type}
         if settings.encoder:
-            flags["encoder"] = vocabulary = settings.encoder
-        else:
-            vocabulary = StoredFile.of(self._vocabulary).sha256
-        folder = self._place("shards", split, flags, vocabulary, self.digests[split])
+            flags["encoder"] = settings.encoder
+        vocabulary = encoder_vocabulary(settings.encoder) if settings.encoder else self._vocabulary
+        deciding = flags | attached_files(flags), vocabulary, self.digests[split]
+        folder = self._place("shards", split, deciding)
         if not folder.exists():
             flags["vocab_path"] = None if settings.encoder else self._vocabulary
             self._command(folder, "preprocess", self.corpora[split], flags | {"output": folder})
@@ -109,7 +115,10 @@ class Experiment:
 
     def _decode(self, training: Mapping[str, Any], system: GridEntry) -> Path:
         run, test_set, limit = training["checkpoints"], training["test_set"], self.options.limit
-        folder = self._place("results", run.name, system.search, test_set.name, limit)
+        search = _deciding(resolve(Settings, self._recipe(system) | system.search))
+        folder = self._place(
+            "results", run.name, search, sorted(system.search), test_set.name, limit
+        )
         if not (folder / INFER_OUTPUT).exists():
             flags = {"init_checkpoint": run, "test_set": test_set, "decode_path": folder}
             flags |= {**system.search, "limit": limit, "report_rouge": False}
@@ -132,7 +141,7 @@ class Experiment:
         }
 
     def _place(self, kind: str, label: str, *deciding: object) -> Path:
-        return self.options.output / kind / f"{label}-{_digest(deciding)}"
+        return self.options.output / kind / f"{label}-{identity(deciding, package_identity())[:8]}"
 
     def _command(
         self, result: Path, name: str, arguments: Sequence[object], flags: Mapping[str, Any]
@@ -152,9 +161,7 @@ class Experiment:
         return finished.stdout.decode()
 
 
-def _digest(values: object) -> str:
-    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:8]
-
-
-def _digest_of_files(corpus: Sequence[Path]) -> str:
-    return _digest([StoredFile.of(file).sha256 for file in corpus_files(corpus)])
+def _deciding(settings: Settings) -> dict[str, Any]:
+    """The values, with each file's content in place of its path."""
+    values = settings.flat() | dict.fromkeys(["config", *DataPaths.model_fields])
+    return values | input_identities(settings) | {"class": short_name(settings.model.model_name)}

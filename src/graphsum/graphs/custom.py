@@ -1,15 +1,19 @@
 """A user's own graph: a matrix, or a function that makes one."""
 
+import inspect
+import marshal
 import pkgutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from graphsum.corpus.cluster import Cluster, CustomGraph
 from graphsum.errors import UserError
+from graphsum.files.identity import code_identity, identity
 
 
 def custom_graph(graph: CustomGraph | None, paragraphs: Sequence[str]) -> NDArray[np.float64]:
@@ -33,6 +37,21 @@ def with_graph_function(clusters: Iterable[Cluster], name: str | None) -> Iterat
     """Give each cluster the function MODULE:FUNCTION, where one is named."""
     if name is None:
         return iter(clusters)
+    function = _resolved(name)
+    return (replace(cluster, graph=function) for cluster in clusters)
+
+
+def graph_function_identity(name: str) -> str:
+    function = _resolved(name)
+    module = sys.modules.get(name.partition(":")[0]) or inspect.getmodule(function)
+    if not (module and module.__spec__ and module.__spec__.has_location):  # as in a notebook
+        return identity(name, marshal.dumps(getattr(function, "__code__", None), 2).hex())
+    file = Path(str(module.__spec__.origin))
+    root = file.parents[len(module.__spec__.parent.split(".")) if module.__spec__.parent else 0]
+    return identity(name.rpartition(":")[2], code_identity(file, root))
+
+
+def _resolved(name: str) -> CustomGraph:
     if "" not in sys.path:
         sys.path.append("")  # the current folder, as under `python -m`
     try:
@@ -41,4 +60,4 @@ def with_graph_function(clusters: Iterable[Cluster], name: str | None) -> Iterat
         raise UserError(f"graph_function {name}: {error}; give MODULE:FUNCTION") from None
     if not callable(function):
         raise UserError(f"graph_function {name} is no function; give MODULE:FUNCTION")
-    return (replace(cluster, graph=function) for cluster in clusters)
+    return function

@@ -1,21 +1,29 @@
 """What to decode, and with what: all that can be checked before Paddle starts."""
 
-import hashlib
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from graphsum.checkpoints import Checkpoint, open_checkpoint
-from graphsum.checkpoints.loading import matching_tokenizer
+from graphsum.checkpoints.loading import decoding_settings, matching_tokenizer
+from graphsum.checkpoints.provenance import input_identities
 from graphsum.checkpoints.run_folder import run_folder
 from graphsum.data import Dataset, open_dataset
+from graphsum.data.agreement import TARGET_SETTINGS, check_graph, check_settings
 from graphsum.errors import UserError
-from graphsum.recipes.presets import resolve, run_settings
+from graphsum.files.identity import identity, package_identity
+from graphsum.recipes.presets import run_settings, stated_settings
 from graphsum.recipes.settings import Settings
-from graphsum.settings.search import SearchSettings, without_default_batch
+from graphsum.settings.run import DataPaths, RunSettings
 from graphsum.text import Tokenizer
+
+# Settings that change no summary, or whose files are compared by content.
+_SAME_SUMMARIES = {
+    *(RunSettings.model_fields.keys() - {"compute_type"}),
+    *DataPaths.model_fields,
+    *("decode_batch_size", "salience", "ranker"),
+}
 
 
 @dataclass(frozen=True)
@@ -27,24 +35,24 @@ class InferenceJob:
     tokenizer: Tokenizer
 
     @classmethod
-    def from_flags(
-        cls, flags: Mapping[str, Any], *, architecture_from_checkpoint: bool = False
-    ) -> "InferenceJob":
-        options = run_settings(flags)
+    def from_flags(cls, flags: Mapping[str, Any]) -> "InferenceJob":
+        options, stated = run_settings(flags), stated_settings(flags)
         named = options.init_checkpoint or options.init_pretraining_params
         checkpoint = open_checkpoint(named or run_folder(flags, unnamed="demo"))
-        if architecture_from_checkpoint:  # rather than checked against that of --config
-            flags = {**flags, **checkpoint.architecture()}
-        settings = resolve(Settings, flags, without_default_batch(checkpoint.settings))
-        checkpoint.check_architecture(settings.model)
-        test_set = settings.test_set or settings.dev_set
-        if test_set is None:
+        held_out = checkpoint.settings | stated
+        test_set = held_out.get("test_set") or held_out.get("dev_set")
+        if not test_set:
             raise UserError(f"{checkpoint.folder} has no held-out set of its own; give --test_set")
+        test_set = Path(test_set)
         if not test_set.exists() and str(test_set) in checkpoint.settings.values():
             raise UserError(
                 f"{test_set}, the held-out set of {checkpoint.folder}, is gone; give --test_set"
             )
+        paragraphs = int(open_dataset(test_set, None).paragraph_counts.max(initial=0))
+        settings = decoding_settings(checkpoint, flags, paragraphs)
         dataset = open_dataset(test_set, settings.graph_type)
+        check_settings(dataset, settings, stated.keys() - TARGET_SETTINGS, checkpoint.settings)
+        check_graph(dataset, checkpoint.inputs.get("graph_function"), checkpoint.folder)
         tokenizer = matching_tokenizer(settings.vocab_path, checkpoint, [dataset])
         return cls(settings, checkpoint, test_set, dataset, tokenizer)
 
@@ -56,14 +64,11 @@ class InferenceJob:
     def output(self) -> Path:
         return self.settings.decode_path or Path("results")
 
-    def fingerprint(self) -> str:
+    def identity(self) -> str:
         """Equal for two jobs only if they give the same summaries."""
-        deciding = SearchSettings.model_fields.keys() - {"decode_batch_size"} | {"compute_type"}
-        files = sorted(self.checkpoint.folder.iterdir())
-        identity = [
-            self.settings.model_dump(mode="json", include={"model", *deciding}),
-            [(str(path.resolve()), path.stat().st_mtime_ns) for path in files],
-            self.dataset.fingerprint,
-            self.tokenizer.fingerprint,
-        ]
-        return hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:16]
+        settings = self.settings.model_copy(
+            update={"init_checkpoint": self.checkpoint.folder, "init_pretraining_params": None}
+        )
+        values = {k: v for k, v in settings.flat().items() if k not in _SAME_SUMMARIES}
+        data = self.dataset.fingerprint, self.tokenizer.fingerprint
+        return identity(values, input_identities(settings), data, package_identity())

@@ -17,9 +17,8 @@ class Decoded(NamedTuple):
 
 
 class Journal:
-    def __init__(self, folder: Path, fingerprint: str) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
-        self._folder, self._prefix = folder, f".unfinished-{fingerprint}"
+    def __init__(self, folder: Path, identity: str) -> None:
+        self._folder, self._prefix = folder, f".unfinished-{identity[:16]}"
 
     def read(self) -> dict[int, Decoded]:
         entries = []

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from graphsum.files.atomic import write_text
+from graphsum.files.atomic import require_writable, write_text
 from graphsum.files.ownership import has_keys, not_ours
 
 STEM = "test_final_preds"
@@ -23,6 +23,7 @@ class Prediction:
 
 def check_predictions_folder(folder: Path) -> None:
     """The release writes two of the same names, so only our JSON Lines show whose they are."""
+    require_writable(folder / STEM)
     paths = [folder / f"{STEM}.{ending}" for ending in ("jsonl", "candidate", "gold")]
     if paths[0].is_file():
         with paths[0].open("rb") as file:

@@ -3,15 +3,17 @@
 import math
 from collections.abc import Generator, Sequence
 from concurrent.futures import as_completed
-from contextlib import closing
+from contextlib import closing, nullcontext
 from functools import partial
 from typing import TYPE_CHECKING
 
 from graphsum.checkpoints.loading import load_model
 from graphsum.data.splits import Split
 from graphsum.display.console import log, progress_bar
+from graphsum.errors import UserError
+from graphsum.files.atomic import locked
 from graphsum.host.cpu import usable_cores
-from graphsum.host.launcher import started_by_launcher
+from graphsum.host.launcher import is_first_process, started_by_launcher
 from graphsum.host.processes import worker_pool
 from graphsum.inference.job import InferenceJob
 from graphsum.inference.journal import Decoded, Journal
@@ -29,7 +31,16 @@ def infer(job: InferenceJob) -> list[Prediction] | None:
 
     Under Paddle's launcher every process takes a share, and only the first writes and returns.
     """
-    journal = Journal(job.output, job.fingerprint())
+    job.output.mkdir(parents=True, exist_ok=True)
+    busy = UserError(
+        f"another decoding is using {job.output}; wait for it, or choose another --decode_path"
+    )
+    with locked(job.output, busy) if is_first_process() else nullcontext():
+        return _decode_and_write(job)
+
+
+def _decode_and_write(job: InferenceJob) -> list[Prediction] | None:
+    journal = Journal(job.output, job.identity())
     done = journal.read()
     if started_by_launcher():
         if not _decode_share(job, journal, done):

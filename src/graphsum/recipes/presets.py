@@ -1,7 +1,7 @@
 """Presets and configuration files, and the order in which they and the flags apply."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,6 @@ from graphsum.models.custom import is_custom, short_name
 from graphsum.recipes.settings import Settings
 from graphsum.settings.base import G, unknown_setting, validated
 from graphsum.settings.run import RunSettings
-from graphsum.settings.search import WritingRules
 
 _IN_WHEEL = Path(__file__).with_name("model_config")
 PRESETS = _IN_WHEEL if _IN_WHEEL.is_dir() else Path(__file__).parents[3] / "model_config"
@@ -45,21 +44,29 @@ def read_config(name: str | Path) -> dict[str, Any]:
     return values
 
 
-def chosen_settings(flags: Mapping[str, Any]) -> dict[str, Any]:
-    """What the user asked for: flags, over --config_path, over --config."""
+def stated_settings(flags: Mapping[str, Any]) -> dict[str, Any]:
+    """What the user wrote: flags, over --config_path, over a --config that is no preset."""
     given = {name: value for name, value in flags.items() if value != ""}
-    preset = read_config(given["config"]) if given.get("config") else {}
-    model_file = (preset | given).get("config_path")
-    return _overlay(preset | (read_config(Path(str(model_file))) if model_file else {}), given)
+    config = given.get("config")
+    own = read_config(config) if config and config not in preset_names() else {}
+    model_file = (own | given).get("config_path")
+    return _overlay(own | (read_config(Path(str(model_file))) if model_file else {}), given)
 
 
-def resolve(group: type[G], flags: Mapping[str, Any], stored: Mapping[str, Any] | None = None) -> G:
-    """Build `group` from the user's choices, over a checkpoint's `stored` settings."""
-    chosen = chosen_settings(flags)
-    if stored and flags.get("config") in preset_names():
-        # A checkpoint from before the presets had these rules keeps its summaries.
-        later = WritingRules.model_fields.keys() - stored.keys() - flags.keys()
-        chosen = {name: value for name, value in chosen.items() if name not in later}
+def chosen_settings(flags: Mapping[str, Any], kept: Collection[str] = ()) -> dict[str, Any]:
+    """What the user wrote, over a preset that has no say in the settings `kept`."""
+    preset = read_config(flags["config"]) if flags.get("config") in preset_names() else {}
+    return _overlay({k: v for k, v in preset.items() if k not in kept}, stated_settings(flags))
+
+
+def resolve(
+    group: type[G],
+    flags: Mapping[str, Any],
+    stored: Mapping[str, Any] | None = None,
+    kept: Collection[str] = (),
+) -> G:
+    """Build `group` from the user's choices, over `stored` settings."""
+    chosen = chosen_settings(flags, kept)
     if stored and is_custom(trained := stored.get("model_name")) and "model_name" not in chosen:
         raise UserError(
             f"the checkpoint is of the class {short_name(str(trained))}, whose code runs only if "
@@ -81,4 +88,18 @@ def run_settings(flags: Mapping[str, Any]) -> RunSettings:
 
 def _overlay(lower: Mapping[str, Any], upper: Mapping[str, Any]) -> dict[str, Any]:
     replaced = RUN_LENGTH if any(name in upper for name in RUN_LENGTH) else ()
-    return {**{key: value for key, value in lower.items() if key not in replaced}, **upper}
+    kept = {key: value for key, value in lower.items() if key not in replaced}
+    return {**kept, **_following_bound(lower, upper), **upper}
+
+
+def _following_bound(lower: Mapping[str, Any], upper: Mapping[str, Any]) -> dict[str, int]:
+    """If `upper` moves one bound of the length past the other, that one moves too."""
+    try:
+        least, most = int(lower["min_out_len"]), int(lower["max_out_len"])
+        if int(upper.get("max_out_len", most)) < least:
+            return {"min_out_len": least * int(upper["max_out_len"]) // most}
+        if int(upper.get("min_out_len", least)) > most:
+            return {"max_out_len": int(upper["min_out_len"]) + most - least}
+    except (KeyError, ValueError, TypeError, ZeroDivisionError):  # validation names a bad value
+        pass
+    return {}

@@ -10,6 +10,7 @@ from safetensors import SafetensorError, safe_open
 
 from graphsum.errors import UserError
 from graphsum.files.atomic import atomic_file
+from graphsum.files.identity import stamp
 from graphsum.salience.model import SalienceModel
 from graphsum.salience.priors import Priors
 from graphsum.settings.data import SalienceChoice
@@ -40,11 +41,11 @@ def read_salience(folder: Path) -> SalienceModel:
     """Read once in each process, however often it is asked for."""
     if not holds_salience(folder):
         raise UserError(f"{folder} has no {FILE}; make one with `train --model_name salience`")
-    return _read(folder / FILE, (folder / FILE).stat().st_mtime_ns)
+    return _read(folder / FILE, stamp(folder / FILE))
 
 
 @lru_cache(maxsize=2)
-def _read(path: Path, _changed: int) -> SalienceModel:
+def _read(path: Path, _stamp: object) -> SalienceModel:
     damaged = UserError(f"{path} is cut or damaged; restore it, or train it again")
     try:
         with safe_open(path, "np") as file:

@@ -1,8 +1,5 @@
 """How a model decodes."""
 
-from collections.abc import Mapping
-from typing import Any
-
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from graphsum.settings.base import Fraction
@@ -67,8 +64,3 @@ class SearchSettings(WritingRules):
     decode_batch_size: PositiveInt | None = None
     """Clusters decoded together. It changes speed and memory, not results. Default: what fits
     device_memory or the GPU; on the CPU, 16."""
-
-
-def without_default_batch(stored: Mapping[str, Any]) -> dict[str, Any]:
-    """A checkpoint's settings. Version 0.1 stored the CPU's batch size though nobody chose it."""
-    return {k: v for k, v in stored.items() if (k, v) != ("decode_batch_size", CPU_BATCH)}

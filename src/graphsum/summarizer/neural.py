@@ -8,7 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from graphsum.checkpoints import open_checkpoint
-from graphsum.checkpoints.loading import load_model, matching_tokenizer, note_choices
+from graphsum.checkpoints.loading import (
+    decoding_settings,
+    load_model,
+    matching_tokenizer,
+    note_choices,
+)
 from graphsum.checkpoints.ranker import chosen_ranker
 from graphsum.corpus import Cluster
 from graphsum.data import Example
@@ -17,10 +22,8 @@ from graphsum.data.prepare import make_example
 from graphsum.data.windows import within_budget
 from graphsum.host.parallel import chunks
 from graphsum.models.settings import SequenceSettings
-from graphsum.recipes.presets import resolve
 from graphsum.recipes.settings import Settings
 from graphsum.settings.effects import given, note_no_effect
-from graphsum.settings.search import without_default_batch
 from graphsum.settings.summarizing import Request
 from graphsum.summarizer.focus import Focus, sentence_focus
 from graphsum.summarizer.network import SharedNetwork
@@ -81,11 +84,8 @@ class Neural:
             return sentence_focus(generator.model, example, summary, self._settings)
 
     def _resolved(self, flags: Mapping[str, Any]) -> Settings:
-        stored = without_default_batch(self._checkpoint.settings)
-        named = {"model_name": flags["model_name"]} if flags.get("model_name") else {}
-        settings = resolve(Settings, {**flags, **self._checkpoint.architecture(), **named}, stored)
-        self._checkpoint.check_architecture(settings.model)
-        return settings
+        chosen = {name: value for name, value in flags.items() if name != "encoder"}
+        return decoding_settings(self._checkpoint, chosen)
 
     def _example(self, cluster: Cluster, query: str) -> Example:
         settings, kind = self._settings, self.graph_type(cluster)

@@ -4,31 +4,44 @@ import math
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from itertools import count, islice, pairwise
 from pathlib import Path
 
 import numpy as np
 import paddle
 
+from graphsum.checkpoints import open_checkpoint
 from graphsum.checkpoints.base import Progress
 from graphsum.checkpoints.loading import load_model
 from graphsum.checkpoints.native import write_checkpoint
 from graphsum.checkpoints.pretrained import load_pretrained
-from graphsum.checkpoints.run_folder import prune, step_folder
+from graphsum.checkpoints.run_folder import prune, saved_steps, step_folder
 from graphsum.display.console import log, progress_bar
 from graphsum.errors import GraphSumError, UserError
+from graphsum.models.contract import SummaryModel
 from graphsum.models.weights import build_model, get_weights
 from graphsum.runtime.loss import mean_loss
 from graphsum.runtime.workers import ProcessGroup
 from graphsum.training import budget
-from graphsum.training.job import TrainingJob
+from graphsum.training.job import TrainingJob, batches_per_update
 from graphsum.training.launcher import Supervisor
 from graphsum.training.metrics import Metrics
 from graphsum.training.plan import Update, plan_epoch
 from graphsum.training.schedules import learning_rates
 from graphsum.training.signals import StopRequest
 from graphsum.training.updater import Updater
-from graphsum.training.validation import RougeValidation, Summarize, track_best
+from graphsum.training.validation import (
+    RougeValidation,
+    Summarize,
+    has_same_best,
+    track_best,
+    validation_identity,
+)
+
+
+class NotFiniteError(GraphSumError):
+    """Training has diverged, so nothing more may be saved."""
 
 
 def run_training(
@@ -65,9 +78,10 @@ class Trainer:
 
         continued = job.resumed or (job.origin if self.settings.init_checkpoint else None)
         step = continued.updates_done() if continued else 0
-        fresh = Progress(step, step, data_fingerprint=job.train.dataset.fingerprint)
+        fresh = Progress(step, step, fits_warmup=job.fits_warmup)
         self.progress = job.resumed.progress() if job.resumed else fresh
-        self._forget_best_by_other_measure()
+        self.progress.data_fingerprint = job.train.dataset.fingerprint
+        self.progress.batches_per_update = batches_per_update(self.settings)
         self.last_step = budget.last_step(
             job, self.updater, self._plan(0), self.progress.first_step, self._decoding_seconds
         )
@@ -76,6 +90,7 @@ class Trainer:
                 f"max_steps is {self.last_step}, but init_checkpoint has made {step} updates "
                 "already; raise it, or use --init_pretraining_params to count from 0"
             )
+        self._measure_best_again()
         optimizer = self.updater.optimizer
         if continued:
             optimizer.load(continued.optimizer_state(optimizer.shapes()))
@@ -91,7 +106,9 @@ class Trainer:
         with progress_bar(self.group.is_main) as bar:
             task = bar.add_task("training", total=self.last_step, completed=progress.step)
             for update, upcoming in self._updates():
-                rates = learning_rates(self.settings, progress.step, self.last_step)
+                rates = learning_rates(
+                    self.settings, progress.step, self.last_step, progress.fits_warmup
+                )
                 asked = stop.requested or bool(supervisor and supervisor.wants_stop())
                 result = self.updater(update, progress.step, rates, asked, upcoming)
                 self._require_finite(result.finite)
@@ -117,16 +134,36 @@ class Trainer:
         best = f"; the best is step_{progress.best_step}" if progress.best_step else ""
         log.info(f"finished with {self._folder()}{best}")
 
-    def _forget_best_by_other_measure(self) -> None:
-        """A loss and a ROUGE cannot be compared."""
-        progress = self.progress
-        chosen_by = "loss" if progress.best_rouge is None else "rouge"
-        if self.job.dev and progress.best_loss is not None and chosen_by != self.settings.select_by:
-            log.warning(
-                f"step_{progress.best_step} was the best by {chosen_by}; "
-                "the next validation takes its place, whatever its score"
+    def _measure_best_again(self) -> None:
+        """Scores from another validation set, or by another measure, cannot be compared."""
+        job, progress, measure = self.job, self.progress, validation_identity(self.job)
+        is_finished = progress.step >= self.last_step
+        if measure == progress.validation or (is_finished and not job.dev):
+            return
+        progress.validation, best_step = measure, progress.best_step
+        before = replace(progress)
+        progress.best_step = progress.best_loss = progress.best_rouge = None
+        progress.stale_validations = 0
+        if not (job.dev and best_step in saved_steps(job.folder)):
+            return
+        best = open_checkpoint(step_folder(job.folder, best_step))
+        measured = self._validate(load_model(best, self.settings.model, job.tokenizer))
+        track_best(progress, best_step, measured)
+        if has_same_best(before, progress):
+            progress.stale_validations = before.stale_validations
+        elif is_finished:
+            raise UserError(
+                f"{job.folder} is finished, and chose its best step by another validation; "
+                "train on with a larger --max_steps, or choose another --checkpoints folder"
             )
-            progress.best_loss, progress.best_rouge, progress.stale_validations = None, None, 0
+        else:
+            log.info(f"the validation has changed, so step_{best_step} was measured again")
+
+    def _validate(self, model: SummaryModel) -> dict[str, float]:
+        assert self.job.dev
+        loss = mean_loss(model, self.job.dev, self.settings, self.group, self.updater.passes)
+        self._require_finite(math.isfinite(loss))
+        return {"dev_loss": loss, **(self.rouge(model) if self.rouge else {})}
 
     def _decoding_seconds(self) -> float:
         return self.rouge.estimate_seconds(self.model) if self.rouge else 0.0
@@ -170,12 +207,14 @@ class Trainer:
 
         validated = {}
         if self.job.dev and due(settings.validation_steps):
-            loss = mean_loss(self.model, self.job.dev, settings, self.group, self.updater.passes)
-            validated["dev_loss"] = loss
-            self._require_finite(math.isfinite(loss))
-            if self.rouge:
-                validated |= self.rouge(self.model)
-            track_best(progress, validated)
+            try:
+                validated = self._validate(self.model)
+            except NotFiniteError:
+                raise
+            except Exception:  # the updates are sound, whatever the validation lacks
+                self._save()
+                raise
+            track_best(progress, progress.step, validated)
         if validated or due(settings.skip_steps):
             self._record(rate, validated)
         ending = stopping or self._out_of_patience()
@@ -208,6 +247,8 @@ class Trainer:
             self.job.stored_settings(),
             self.job.tokenizer,
             self.progress,
+            self.job.inputs,
+            self.job.attachments,
         )
         self._prune()
 
@@ -220,9 +261,10 @@ class Trainer:
 
     def _require_finite(self, finite: bool) -> None:
         if not finite:
-            raise GraphSumError(
+            raise NotFiniteError(
                 f"the loss, a gradient or a weight is not finite at update {self.progress.step}; "
-                f"the checkpoints in {self.job.folder} are untouched. Try a lower --learning_rate"
+                f"the checkpoints in {self.job.folder} are untouched. "
+                "Try a lower --learning_rate, in another --checkpoints folder"
             )
 
     def _introduce(self) -> None:

@@ -8,10 +8,11 @@ from graphsum.checkpoints.run_folder import run_folder, saved_steps
 from graphsum.corpus import read_corpus
 from graphsum.display.console import log
 from graphsum.errors import UserError
+from graphsum.files.atomic import require_writable
 from graphsum.host.cpu import usable_cores
 from graphsum.recipes.presets import chosen_settings, resolve
 from graphsum.salience.fitting import fit
-from graphsum.salience.storage import NAME, holds_salience, write_salience
+from graphsum.salience.storage import FILE, NAME, holds_salience, write_salience
 from graphsum.settings.effects import given, note_no_effect
 from graphsum.settings.run import DataPaths, Hardware
 from graphsum.settings.training import BatchSettings
@@ -35,6 +36,7 @@ def train_salience(flags: Mapping[str, Any]) -> Path:
         raise UserError(
             f"{folder} holds a trained model; remove it, or choose another --checkpoints"
         )
+    require_writable(folder / FILE)
     threads = options.threads or usable_cores()
     write_salience(folder, fit(read_corpus(options.train_set), threads, options.random_seed))
     log.info(f"finished with {folder}")

@@ -3,7 +3,9 @@
 from graphsum.recipes.settings import Recipe
 
 
-def learning_rates(settings: Recipe, step: int, last_step: int) -> dict[str, float]:
+def learning_rates(
+    settings: Recipe, step: int, last_step: int, fits_warmup: bool = False
+) -> dict[str, float]:
     """By the model's groups of parameters."""
     pretrained = {
         "learning_rate": settings.pretrained_learning_rate,
@@ -11,12 +13,14 @@ def learning_rates(settings: Recipe, step: int, last_step: int) -> dict[str, flo
         "lr_scheduler": settings.lr_scheduler.replace("noam_decay", "inverse_sqrt"),
     }
     return {
-        "main": learning_rate(settings, step, last_step),
-        "pretrained": learning_rate(settings.model_copy(update=pretrained), step, last_step),
+        "main": learning_rate(settings, step, last_step, fits_warmup),
+        "pretrained": learning_rate(
+            settings.model_copy(update=pretrained), step, last_step, fits_warmup
+        ),
     }
 
 
-def learning_rate(settings: Recipe, step: int, last_step: int) -> float:
+def learning_rate(settings: Recipe, step: int, last_step: int, fits_warmup: bool = False) -> float:
     if settings.lr_scheduler == "linear_warmup_decay":
         if settings.warmup_proportion == 0:
             return settings.learning_rate
@@ -24,9 +28,10 @@ def learning_rate(settings: Recipe, step: int, last_step: int) -> float:
         return settings.learning_rate * linear_warmup_decay(step, warmup, last_step)
     if settings.warmup_steps == 0:
         return settings.learning_rate
-    # A timed run may be shorter than its warm-up: it then runs through the same curve faster.
+    # A timed run or a fine-tuning may be mostly warm-up: it then runs through the curve faster.
+    is_short = settings.max_minutes or (fits_warmup and last_step < 2 * settings.warmup_steps)
     allowed = max(1.0, settings.warmup_proportion * last_step)
-    pace = max(1.0, settings.warmup_steps / allowed) if settings.max_minutes else 1.0
+    pace = max(1.0, settings.warmup_steps / allowed) if is_short else 1.0
     width = settings.model.hidden_size if settings.lr_scheduler == "noam_decay" else 1
     return settings.learning_rate * noam_decay(step * pace, settings.warmup_steps, width)
 

@@ -3,19 +3,24 @@
 import gc
 import time
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from statistics import fmean
+from tempfile import TemporaryDirectory
+
+import numpy as np
 
 from graphsum.checkpoints.base import Progress
+from graphsum.data.attachments import located, write_attachments
 from graphsum.data.batching import Array
 from graphsum.data.example import Example
 from graphsum.data.splits import Split
 from graphsum.evaluation.scores import score
+from graphsum.files.identity import identity
 from graphsum.models.contract import SummaryModel
 from graphsum.models.weights import blank_model, get_weights, set_weights
 from graphsum.recipes.settings import Settings
 from graphsum.runtime.workers import ProcessGroup
-from graphsum.settings.base import validated
-from graphsum.settings.search import CPU_BATCH
+from graphsum.settings.search import CPU_BATCH, SearchSettings
 from graphsum.training.job import TrainingJob
 
 # It may ruin the model. Training cannot import inference, so the caller brings it.
@@ -32,8 +37,11 @@ class RougeValidation:
     ) -> None:
         self._dev, self._group, self._summarize = dev, group, summarize
         self._tokenizer = job.tokenizer
-        # As `infer` will find them in the checkpoint.
-        self._settings = validated(Settings, job.settings.flat() | job.stored_settings())
+        # The run's own copies, which last when a checkpoint is pruned or their source is edited.
+        self._scratch = TemporaryDirectory()
+        scratch = Path(self._scratch.name)
+        copies = located(scratch, write_attachments(scratch, job.attachments))
+        self._settings = job.settings.model_copy(update=copies)
 
     def __call__(self, model: SummaryModel) -> dict[str, float]:
         dev = self._dev
@@ -66,13 +74,28 @@ class RougeValidation:
         return copy
 
 
-def track_best(progress: Progress, measured: Mapping[str, float]) -> None:
-    """Count the validation of `progress.step`: by its ROUGE if it has one, or else its loss."""
+def validation_identity(job: TrainingJob) -> str | None:
+    """Of all that decides a validation's score, besides the weights."""
+    if not job.dev:
+        return None
+    deciding = SearchSettings.model_fields.keys() - {"decode_batch_size", "salience"}
+    by_rouge = job.settings.select_by == "rouge"
+    search = job.settings.model_dump(include=deciding | {"compute_type"}) if by_rouge else None
+    return identity(job.dev.dataset.fingerprint, len(job.dev.indices), search)
+
+
+def has_same_best(one: Progress, other: Progress) -> bool:
+    first, second = ([each.best_loss or 0, each.best_rouge or 0] for each in (one, other))
+    return bool(np.allclose(first, second))
+
+
+def track_best(progress: Progress, step: int, measured: Mapping[str, float]) -> None:
+    """Count the validation of `step`: by its ROUGE if it has one, or else its loss."""
     loss, rouge = measured["dev_loss"], measured.get("dev_rouge")
     if rouge is None:
         better = progress.best_loss is None or loss < progress.best_loss
     else:
         better = progress.best_rouge is None or rouge > progress.best_rouge
     if better:
-        progress.best_step, progress.best_loss, progress.best_rouge = progress.step, loss, rouge
+        progress.best_step, progress.best_loss, progress.best_rouge = step, loss, rouge
     progress.stale_validations = 0 if better else progress.stale_validations + 1

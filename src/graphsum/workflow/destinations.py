@@ -6,6 +6,7 @@ from typing import Any
 
 from graphsum.display.console import log
 from graphsum.errors import UserError
+from graphsum.files.atomic import require_writable
 from graphsum.files.ownership import PAGE_ENDINGS, is_own_page
 
 _SUMMARIES = ("systems", "candidates", "references")
@@ -32,6 +33,7 @@ def check_file(path: Path | None, inputs: Iterable[Path]) -> None:
     if path is None:
         return
     _require_plain_file(path)
+    require_writable(path)
     for source in _as_read(inputs):
         _refuse_input(path, source)
         _warn_if_inside(path, source)
@@ -39,13 +41,17 @@ def check_file(path: Path | None, inputs: Iterable[Path]) -> None:
 
 def check_folder(path: Path, inputs: Iterable[Path]) -> None:
     """Whoever writes the folder checks what it already holds."""
+    require_writable(path)
     for source in inputs:
         _warn_if_inside(path, source)
 
 
 def check_page(path: Path | None, inputs: Iterable[Path]) -> None:
     """A page may lie among the inputs, since their readers pass over it."""
-    if path is None or is_own_page(path):
+    if path is None:
+        return
+    require_writable(path)
+    if is_own_page(path):
         return
     if path.suffix.lower() not in PAGE_ENDINGS or path.exists():
         check_file(path, inputs)

@@ -1,0 +1,56 @@
+"""A run goes on only as what it began as. Every setting counts, unless it is listed here."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from graphsum.checkpoints.native import NativeCheckpoint
+from graphsum.data import Dataset
+from graphsum.errors import UserError
+from graphsum.recipes.presets import RUN_LENGTH
+from graphsum.recipes.settings import Settings
+from graphsum.settings.data import InputSettings, ShardSettings
+from graphsum.settings.run import DataPaths
+from graphsum.settings.search import SearchSettings
+
+FREE = {
+    *RUN_LENGTH,
+    *("save_steps", "keep_checkpoints", "skip_steps", "max_pass_tokens", "recompute"),
+    # The best step is measured again when these change.
+    *("validation_steps", "max_dev_examples", "select_by", "patience"),
+    *SearchSettings.model_fields,
+    # These are compared by content.
+    *DataPaths.model_fields,
+    *(ShardSettings.model_fields.keys() - InputSettings.model_fields.keys()),
+    "model_name",
+}
+
+
+def check_same_run(
+    last: NativeCheckpoint,
+    settings: Settings,
+    train_set: Dataset,
+    inputs: Mapping[str, str],
+    batches_per_update: int,
+) -> None:
+    run, progress = last.folder.parent, last.progress()
+    if progress.data_fingerprint != train_set.fingerprint:
+        raise _another_run(run, f"on other data than {train_set.path}")
+    values, ignored = settings.flat(), FREE | settings.inactive()
+    if progress.batches_per_update:
+        ignored.add("accumulate_steps")
+    for name, stored in last.settings.items():
+        if name not in ignored and values.get(name, stored) != stored:
+            raise _another_run(run, f"with {name} {stored}, not {values[name]}")
+    if progress.batches_per_update not in (None, batches_per_update):
+        counts = f"{progress.batches_per_update}, not {batches_per_update}"
+        raise _another_run(run, f"whose workers times accumulate_steps is {counts}")
+    for name, content in inputs.items():
+        if last.inputs.get(name, content) != content:
+            raise _another_run(run, f"from another {name}, or from an earlier version of it")
+
+
+def _another_run(run: Path, difference: str) -> UserError:
+    return UserError(
+        f"{run} holds a run {difference}; choose another --checkpoints folder, with "
+        "--init_checkpoint or --init_pretraining_params if it is to build on this one"
+    )
