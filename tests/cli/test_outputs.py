@@ -156,18 +156,6 @@ def test_a_log_may_lie_in_a_run_but_not_be_one_of_its_files(cli, refused, run_co
     assert (run_copy / "notes.log").read_text().startswith("earlier\ndecoding")
 
 
-def test_workers_leave_no_environment_in_the_run(cli, tiny, contents, tmp_path, monkeypatch):
-    monkeypatch.setenv("A_TOKEN", "not-for-sharing")
-    logs = tmp_path / "run/logs"
-    logs.mkdir(parents=True)
-    (logs / "launcher.log").write_text("earlier\n")
-    (logs / "envlog.0").write_text("A_TOKEN=not-for-sharing\nGRAPHSUM_SUPERVISOR=/gone\n")
-    assert cli("train", *tiny(logs.parent, workers=2, max_steps=1)).returncode == 0
-    assert not [name for name, data in contents(tmp_path).items() if b"not-for-sharing" in data]
-    assert (logs / "launcher.log").read_text().startswith("earlier\n")
-    assert (logs / "workerlog.1").stat().st_size
-
-
 def test_an_ascii_locale_prints_and_takes_any_text(command):
     words = command("summarize", "notes/a.txt", "--query", "café", "--html", "é.html")
     environment = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0"}

@@ -2,7 +2,6 @@
 
 import re
 import shutil
-import subprocess
 import tempfile
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,6 +13,7 @@ from pathlib import Path
 from graphsum.errors import GraphSumError, UserError
 from graphsum.evaluation.rouge import METRICS
 from graphsum.host.parallel import chunks
+from graphsum.host.processes import run_program
 
 SplitPair = tuple[Sequence[str], Sequence[Sequence[str]]]  # sentences: a candidate's, references'
 
@@ -50,7 +50,7 @@ def _installed_script() -> Path:
     if not shutil.which("perl"):
         raise UserError("--scorer perl needs Perl; on Debian or Ubuntu, install libxml-parser-perl")
     for module, debian in (("XML::Parser", "libxml-parser-perl"), ("DB_File", "perl")):
-        if subprocess.run(["perl", f"-M{module}", "-e", "1"], capture_output=True).returncode:
+        if run_program(["perl", f"-M{module}", "-e", "1"]).returncode:
             raise UserError(
                 f"--scorer perl needs Perl's {module}; install {debian} on Debian or Ubuntu, "
                 f"or run `cpan {module}`"
@@ -100,7 +100,8 @@ def _evaluate(
 
 
 def _run(command: list[object]) -> str:
-    result = subprocess.run(list(map(str, command)), capture_output=True, text=True)
+    result = run_program(list(map(str, command)))
     if result.returncode:
-        raise GraphSumError(f"ROUGE-1.5.5 failed: {' '.join(result.stderr.split())[:300]}")
-    return result.stdout
+        said = " ".join(result.stderr.decode(errors="replace").split())
+        raise GraphSumError(f"ROUGE-1.5.5 failed: {said[:300]}")
+    return result.stdout.decode(errors="replace")

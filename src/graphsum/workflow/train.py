@@ -52,7 +52,7 @@ class Run(InFolder):
 def train(**flags: Any) -> Run:
     """Train a model, or resume its run. Without data, the synthetic demo.
 
-    Ctrl-C or SIGTERM reaches the caller's handler once the update in hand has been saved.
+    Ctrl-C, SIGTERM or SIGHUP reaches the caller's handler once the update in hand is saved.
     """
     with signal_passed_on():
         return run_training(flags)

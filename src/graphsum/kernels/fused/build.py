@@ -6,7 +6,6 @@ import os
 import re
 import shlex
 import shutil
-import subprocess
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -18,6 +17,7 @@ from graphsum.display.console import log
 from graphsum.files.atomic import atomic_file
 from graphsum.files.cache import cache_folder, usual_cache_folder
 from graphsum.host.cpu import cpu_description
+from graphsum.host.processes import run_program
 
 SOURCES = Path(__file__).parent
 FLAGS = "-std=c++17 -O3 -march=native -ffp-contract=fast -fopenmp-simd -pthread -fPIC -shared"
@@ -81,7 +81,7 @@ def _recipe(compiler: list[str]) -> str:
 
 def _version(compiler: list[str]) -> bytes:
     """The first line only: the others follow the locale and the place of installation."""
-    result = subprocess.run([*compiler, "--version"], capture_output=True, check=False)
+    result = run_program([*compiler, "--version"])
     return result.stdout.partition(b"\n")[0]
 
 
@@ -95,9 +95,7 @@ def _compile(compiler: list[str], library: Path) -> None:
         # No path to Paddle's libraries is stored: a process that loads ours has them already.
         inputs = ["-isystem", paddle.sysconfig.get_include(), str(SOURCES / "operators.cc")]
         inputs += ["-L", paddle.sysconfig.get_lib(), "-lphi_core", "-lcommon"]
-        result = subprocess.run(
-            [*compiler, *inputs, "-o", str(scratch)], capture_output=True, check=False
-        )
+        result = run_program([*compiler, *inputs, "-o", str(scratch)], has_children=True)
         if result.returncode:
             report.write_bytes(result.stderr)
             raise failed
