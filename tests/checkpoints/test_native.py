@@ -65,7 +65,7 @@ def test_a_missing_file_is_named(message, step, name):
 @pytest.mark.parametrize(
     ("name", "changes", "words"),
     [
-        ("settings.json", {"version": 2}, "has checkpoint format 2"),
+        ("settings.json", {"version": 3}, "has checkpoint format 3"),
         ("settings.json", {"version": None}, "settings.json is missing or damaged"),
         ("settings.json", {"settings": []}, "settings.json is missing or damaged"),
         ("progress.json", {"epoch": "two"}, "progress.json is missing or damaged"),

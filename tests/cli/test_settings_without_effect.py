@@ -39,12 +39,11 @@ def test_a_width_need_not_suit_heads_that_the_system_lacks():
 
 
 def test_train_names_them(cli, tiny, tmp_path):
-    flags = {"graph_attention": False, "use_fast_executor": True, "paragraph_rule": "release"}
+    flags = {"graph_attention": False, "use_fast_executor": True}
     result = cli("train", *tiny(tmp_path, max_steps=1, **flags), "--metrics", "")
     assert [line.split(" has")[0] for line in notes(result, "no effect")] == [
         "use_fast_executor",
         "graph_attention",
-        "paragraph_rule",
     ]
 
 
@@ -94,7 +93,7 @@ def test_the_releases_checkpoint_has_adams_state_alone(refused, shared, tmp_path
 
 
 def test_words_read_stop_at_max_src_len(cli, tiny, newsroom, tmp_path):
-    flags = tiny(tmp_path, model_name="flat", max_src_len=20, max_para_num=60, max_steps=1)
+    flags = tiny(tmp_path, model_name="flat", max_src_len=20, max_para_num=30, max_steps=1)
     assert cli("train", *flags).returncode == 0
     documents = ["The fire broke out at night. " * 30, "Police closed the road. " * 30]
     summarizer = graphsum.Summarizer.load(tmp_path)

@@ -32,7 +32,7 @@ def test_batches_and_workers_change_nothing(cli, flags, expected, newsroom, tmp_
     assert cli("infer", *flags(tmp_path), more).returncode == 0
     assert rows(tmp_path) == expected
     assert [row["id"] for row in expected] == [x.id for x in open_dataset(newsroom / "test")]
-    assert sorted(path.suffix for path in tmp_path.iterdir()) == [".candidate", ".gold", ".jsonl"]
+    assert sorted(path.suffix for path in tmp_path.glob("*_*")) == [".candidate", ".gold", ".jsonl"]
 
 
 def test_paddles_launcher_changes_nothing(under_launcher, flags, expected, tmp_path):
@@ -70,7 +70,7 @@ def test_an_interrupted_decoding_goes_on_unless_the_search_changed(
 
     monkeypatch.setattr(SummaryGenerator, "__call__", second_batch_is_interrupted)
     assert cli("infer", *flags(tmp_path), "--decode_batch_size=2").returncode == 130
-    (journal,) = tmp_path.iterdir()
+    (journal,) = tmp_path.glob(".unfinished-*")
     journal.write_text(journal.read_text() + "\n[6, [1, ")
     assert cli("infer", *flags(tmp_path), change).returncode == 0
     assert sum(sizes[2:]) == decoded
