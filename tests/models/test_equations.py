@@ -2,12 +2,16 @@
 
 import numpy as np
 import paddle
+import paddle.nn.functional as F
 import pytest
 from scipy.special import log_softmax
 
 from graphsum.data.batching import batch_targets
 from graphsum.data.example import Example
+from graphsum.models.copying import Copier
 from graphsum.models.graphsum import equations
+from graphsum.models.graphsum.decoder import HierarchicalGraphAttention
+from graphsum.models.layers import Linear
 from graphsum.models.weights import build_model
 from graphsum.recipes.settings import Settings
 from graphsum.text.loading import load_tokenizer
@@ -22,6 +26,14 @@ SWAPS = {
     "gaussian_bias": lambda relation, sigma: 3 * paddle.log(relation + 0.05),
     "central_position": lambda query, w_p, u_p, count: 2 * paddle.tanh(u_p(w_p(query))).square(),
     "local_context": lambda tokens, query, beta, rate: tokens.attend(query, 9 * beta, rate),
+}
+MERGES = {
+    "gated": lambda g, c, u_d: u_d(paddle.concat([F.sigmoid(c) * g, F.sigmoid(-c) * c], -1)),
+    "clipped": lambda g, c, u_d: u_d(g.clip(max=0.2), c),
+    "exchanged": lambda g, c, u_d: u_d(c, g),
+    "doubled": lambda g, c, u_d: u_d(g * 2, c),
+    "residual": lambda g, c, u_d: u_d(g, c) + g,
+    "without u_d": lambda g, c, u_d: g + c,
 }
 
 
@@ -42,9 +54,11 @@ def build(newsroom):
     return model_and_batch
 
 
-def losses(model, source, target):
+def losses(model, source, target, train=True):
     """Of one example: as training, scoring and decoding each compute it."""
-    trained = float(static_loss(model, source, target)(source.values(), target.values()))
+    trained = []
+    if train:
+        trained = [float(static_loss(model, source, target)(source.values(), target.values()))]
     model.eval()
     with paddle.no_grad():
         scored = float(model.loss(source, target))
@@ -54,7 +68,7 @@ def losses(model, source, target):
             logits = decoding.step(paddle.to_tensor([[token]])).logits.numpy()[0, 0]
             decoded -= log_softmax(logits)[label]
             decoding.reorder(paddle.to_tensor([0]), None)
-    return [trained, scored, decoded]
+    return [*trained, scored, decoded]
 
 
 @pytest.mark.parametrize(
@@ -71,6 +85,49 @@ def test_training_scoring_and_decoding_follow_a_swapped_equation(build, monkeypa
     monkeypatch.setattr(equations, name, SWAPS[name])
     after = losses(*build(**only))
     assert before == pytest.approx([before[0]] * 3, abs=1e-4)
+    assert after == pytest.approx([after[0]] * 3, abs=1e-4)
+    assert abs(after[0] - before[0]) > 5e-3
+
+
+@pytest.mark.parametrize("edit", MERGES)
+def test_decoding_follows_an_edited_merge(build, monkeypatch, edit):
+    stock = losses(*build(), train=False)
+    monkeypatch.setattr(equations, "merged_context", MERGES[edit])
+    edited = losses(*build(), train=edit == "gated")
+    assert edited == pytest.approx([edited[0]] * len(edited), abs=1e-4)
+    assert abs(edited[0] - stock[0]) > 5e-3
+
+
+def test_decoding_follows_a_replaced_output_map(build):
+    class Squashed(Linear):
+        def forward(self, states):
+            return paddle.tanh(super().forward(states))
+
+    model, source, target = build()
+    model.decoder.layers[0].source_attention.token_output = Squashed(16, 16)
+    scored, decoded = losses(model, source, target, train=False)
+    assert decoded == pytest.approx(scored, abs=1e-4)
+
+
+def test_the_stock_merge_decodes_as_one_map(build, monkeypatch):
+    model, source, _ = build()
+    model.prepare_for_decoding()
+    monkeypatch.delattr(HierarchicalGraphAttention, "merge_contexts")
+    with paddle.no_grad():
+        assert model.encode(source).step(paddle.to_tensor([[20]])).logits.isfinite().all()
+
+
+def test_training_scoring_and_decoding_follow_an_edited_copier(build, monkeypatch):
+    stock = Copier.forward
+
+    def copying_half(self, states, latest, memory):
+        mixture = stock(self, states, latest, memory)
+        copy = mixture.copy / mixture.copy.sum(-1, keepdim=True) / 2
+        return mixture._replace(generate=paddle.full_like(mixture.generate, 0.5), copy=copy)
+
+    before = losses(*build(copy_mechanism=True), train=False)
+    monkeypatch.setattr(Copier, "forward", copying_half)
+    after = losses(*build(copy_mechanism=True))
     assert after == pytest.approx([after[0]] * 3, abs=1e-4)
     assert abs(after[0] - before[0]) > 5e-3
 

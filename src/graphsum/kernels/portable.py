@@ -218,16 +218,18 @@ def label_log_probs(
     return at_label - normalizer, logits.mean(-1) - normalizer
 
 
+def log_mixture(generate: Tensor, probs: Tensor, copied: Tensor) -> Tensor:
+    return paddle.log(generate * probs + copied + 1e-30)
+
+
 def with_copies(logits: Tensor, generate: Tensor, copy: Tensor, ids: Tensor) -> Tensor:
-    """log(generate · softmax(logits) + the weights `copy`, each at its source token's id)
+    """`log_mixture` of softmax(logits) and the weights `copy`, each at its source token's id.
 
     For decoding: `copy` is [groups, beams, tokens], and `ids` [groups, 1, tokens].
     """
-    generated = generate * F.softmax(logits)
-    mixed = paddle.put_along_axis(
-        generated, ids.expand([-1, copy.shape[1], -1]), copy, -1, reduce="add"
-    )
-    return paddle.log(mixed + 1e-30)
+    ids = ids.expand([-1, copy.shape[1], -1])
+    copied = paddle.put_along_axis(paddle.zeros_like(logits), ids, copy, -1, reduce="add")
+    return log_mixture(generate, F.softmax(logits), copied)
 
 
 def top_log_probs(logits: Tensor, count: int, banned: int | None) -> tuple[Tensor, Tensor]:

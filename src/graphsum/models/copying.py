@@ -6,6 +6,7 @@ millions of tokens to discover that rule, so here it only has to learn how far t
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import paddle
 import paddle.nn.functional as F
@@ -14,12 +15,32 @@ from paddle import Tensor, nn
 from graphsum import kernels
 from graphsum.data.batching import SourceBatch
 from graphsum.kernels.layout import padding_bias, size, unpack
+from graphsum.kernels.portable import log_mixture
 from graphsum.models.layers import Linear
 
 CONTEXT = 3  # latest tokens that are compared
 FIRST_GAIN = 2.0  # for each of them that matches, before any training
 FIRST_SENTINEL = 6.0  # about as likely as some hundreds of source tokens together
-TINY = 1e-30
+
+
+class Mixture(NamedTuple):
+    """How any model that copies shares out each query's probability.
+
+    The model computes the weights once; training and decoding only read them at different ids.
+    """
+
+    generate: Tensor  # [clusters, queries, 1]: the vocabulary's weight
+    copy: Tensor  # [clusters, queries, tokens]: each source token's weight
+    ids: Tensor  # [clusters, 1, tokens]
+
+    def at_labels(self, log_probs: Tensor, labels: Tensor) -> Tensor:
+        """Add copying to the labels' log-probabilities under the vocabulary."""
+        copied = (self.copy * (labels.unsqueeze(-1) == self.ids).astype("float32")).sum(-1)
+        return log_mixture(self.generate.squeeze(-1), log_probs.exp(), copied)
+
+    def at_all_ids(self, logits: Tensor) -> Tensor:
+        """Add copying to the logits of one decoding step."""
+        return kernels.with_copies(logits, self.generate, self.copy, self.ids)
 
 
 @dataclass
@@ -59,10 +80,8 @@ class Copier(nn.Layer):
             padding_bias(source.lengths.sum(1, keepdim=True), size(grid, 1)),
         )
 
-    def forward(
-        self, states: Tensor, latest: list[Tensor], memory: CopyMemory
-    ) -> tuple[Tensor, Tensor]:
-        """The weights of the source tokens, and of the vocabulary, for [clusters, queries, width].
+    def forward(self, states: Tensor, latest: list[Tensor], memory: CopyMemory) -> Mixture:
+        """`states` is [clusters, queries, width].
 
         `latest[k]` is the summary's token k steps before that of each query.
         """
@@ -75,19 +94,4 @@ class Copier(nn.Layer):
             matched = same if matched is None else paddle.logical_and(matched, same)
             scores = scores + matched.astype("float32") * gains[..., back : back + 1]
         weights = F.softmax(paddle.concat([scores, self.sentinel(states) + FIRST_SENTINEL], -1))
-        return weights[..., :-1], weights[..., -1:]
-
-    def mix_labels(
-        self, log_probs: Tensor, states: Tensor, inputs: Tensor, labels: Tensor, memory: CopyMemory
-    ) -> Tensor:
-        """Add copying to the labels' log-probabilities under the vocabulary."""
-        copy, generate = self(states, [delayed(inputs, back) for back in range(CONTEXT)], memory)
-        copied = (copy * (labels.unsqueeze(-1) == memory.ids).astype("float32")).sum(-1)
-        return paddle.log(generate.squeeze(-1) * log_probs.exp() + copied + TINY)
-
-    def mix_logits(
-        self, logits: Tensor, states: Tensor, latest: list[Tensor], memory: CopyMemory
-    ) -> Tensor:
-        """Add copying to the logits of one decoding step."""
-        copy, generate = self(states, latest, memory)
-        return kernels.with_copies(logits, generate, copy, memory.ids)
+        return Mixture(weights[..., -1:], weights[..., :-1], memory.ids)

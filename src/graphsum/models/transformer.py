@@ -10,7 +10,7 @@ from graphsum import kernels
 from graphsum.data.batching import SourceBatch, TargetBatch
 from graphsum.kernels.layout import size
 from graphsum.models.contract import Decoding, Step, SummaryModel
-from graphsum.models.copying import CONTEXT, Copier, CopyMemory
+from graphsum.models.copying import CONTEXT, Copier, CopyMemory, delayed
 from graphsum.models.decoder import LayerMemory, TransformerDecoder
 from graphsum.models.embeddings import WordEmbedding
 from graphsum.models.settings import TransformerSettings
@@ -41,9 +41,8 @@ class EncoderDecoder(SummaryModel):
         at_label, mean = self.words.log_probs(states, target.labels)
         if self.copier is not None:
             memory = self.copier.build_memory(encoded.tokens, source)
-            at_label = self.copier.mix_labels(
-                at_label, states, target.inputs, target.labels, memory
-            )
+            latest = [delayed(target.inputs, back) for back in range(CONTEXT)]
+            at_label = self.copier(states, latest, memory).at_labels(at_label, target.labels)
         return at_label, mean
 
     def encode(self, source: SourceBatch[Tensor]) -> Decoding:
@@ -86,7 +85,7 @@ class TransformerDecoding:
             before = past.latest or [paddle.full_like(tokens, -1).flatten()] * CONTEXT
             past.latest = [tokens.flatten(), *before[:-1]]
             latest = [ids.reshape(tokens.shape) for ids in past.latest]
-            logits = model.copier.mix_logits(logits, states, latest, self.memory.copying)
+            logits = model.copier(states, latest, self.memory.copying).at_all_ids(logits)
         return Step(logits, attention.mean(1))
 
     def reorder(self, parents: Tensor, clusters: Tensor | None) -> None:

@@ -1,6 +1,7 @@
 """Section 3.2: the decoder attends to paragraphs, and through them to tokens."""
 
-from typing import NamedTuple
+from types import SimpleNamespace
+from typing import Any, NamedTuple
 
 import paddle
 from paddle import Tensor, nn
@@ -63,6 +64,13 @@ class HierarchicalMemory(NamedTuple):
         self.tokens.select(clusters)
 
 
+class ConcatLinear(Linear):
+    """A linear map of its arguments, concatenated."""
+
+    def forward(self, *parts: Tensor) -> Tensor:
+        return Linear.forward(self, paddle.concat(list(parts), -1))
+
+
 class HierarchicalGraphAttention(Block):
     def __init__(
         self, settings: GraphSettings, config: TransformerConfig, bias: RelationBias
@@ -73,14 +81,15 @@ class HierarchicalGraphAttention(Block):
         self.paragraph_query = Linear(width, width)
         self.paragraph_key = Linear(width, width)
         self.paragraph_value = Linear(width, width)
-        self.paragraph_output: nn.Layer = Linear(width, width)
+        self.paragraph_output = Linear(width, width)
         head_width = width // self.heads
         self.guide = GraphGuide(settings, head_width, bias) if settings.graph_decoder else None
         self.token_query = Linear(width, width)
         self.token_key = Linear(width, width)
         self.token_value = Linear(width, width)
-        self.token_output: nn.Layer = Linear(width, width)
-        self.merge = Linear(2 * width, width)
+        self.token_output = Linear(width, width)
+        self.merge = ConcatLinear(2 * width, width)
+        self.folded: ConcatLinear | None = None  # `merge_contexts` as one map, for decoding
 
     def build_memory(
         self, encoded: Encoded, source: SourceBatch[Tensor], with_evidence: bool
@@ -99,15 +108,41 @@ class HierarchicalGraphAttention(Block):
         query = self.paragraph_query(normed)
         global_context, beta = memory.paragraphs.attend(query, self.guide, rate)
         local_context = equations.local_context(memory.tokens, self.token_query(normed), beta, rate)
+        merge = self.merge_contexts if self.folded is None else self.folded
+        return states + self.drop(merge(global_context, local_context)), beta
+
+    def merge_contexts(self, global_context: Tensor, local_context: Tensor) -> Tensor:
         contexts = self.paragraph_output(global_context), self.token_output(local_context)
-        return states + self.drop(equations.merged_context(*contexts, self.merge)), beta
+        return equations.merged_context(*contexts, self.merge)
 
     def prepare_for_decoding(self, int8: bool) -> None:
-        """Nothing but linear maps lies between the two contexts and the result: make them one."""
+        """Fold the three maps of `merge_contexts` into one, if it does nothing but apply them."""
+        if not self._merges_linearly():
+            return
         outputs = self.paragraph_output, self.token_output
-        biases = paddle.concat([output.bias for output in outputs])
         halves = zip(outputs, self.merge.weight.split(2), strict=True)
         weight = paddle.concat([output.weight @ half for output, half in halves])
-        self.merge.bias.set_value(self.merge(biases))
-        self.merge.weight.set_value(weight)
-        self.paragraph_output = self.token_output = nn.Identity()
+        self.folded = ConcatLinear(*weight.shape, initializer=nn.initializer.Constant(0.0))
+        self.folded.weight.set_value(weight)
+        self.folded.bias.set_value(self.merge(*(output.bias for output in outputs)))
+        self.folded.prepare_for_decoding(int8)
+
+    def _merges_linearly(self) -> bool:
+        """Run `merge_contexts` on symbols, which allow no arithmetic, and read what it did.
+
+        Trying it on numbers would miss an edit that acts only on some values, such as a clip.
+        """
+        maps = self.paragraph_output, self.token_output, self.merge
+        if tuple(map(type, maps)) != (Linear, Linear, ConcatLinear):
+            return False
+        symbols: Any = SimpleNamespace(
+            paragraph_output=lambda context: ("paragraph_output", context),
+            token_output=lambda context: ("token_output", context),
+            merge=lambda *contexts: ("merge", *contexts),
+        )
+        contexts: Any = object(), object()
+        wanted = ("merge", ("paragraph_output", contexts[0]), ("token_output", contexts[1]))
+        try:
+            return type(self).merge_contexts(symbols, *contexts) == wanted
+        except Exception:  # an edited equation needs real tensors, and may fail in any way
+            return False

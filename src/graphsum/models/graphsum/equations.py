@@ -56,6 +56,8 @@ def local_context(
     return tokens.attend_by_segment(query, weights=beta, rate=dropout)
 
 
-def merged_context(global_context: Tensor, local_context: Tensor, u_d: LinearMap) -> Tensor:
-    """Equation 7: one linear map of the two contexts."""
-    return u_d(paddle.concat([global_context, local_context], -1))
+def merged_context(
+    global_context: Tensor, local_context: Tensor, u_d: Callable[..., Tensor]
+) -> Tensor:
+    """Equation 7: one linear map of the two contexts. `u_d` concatenates its arguments."""
+    return u_d(global_context, local_context)

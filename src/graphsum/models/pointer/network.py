@@ -13,7 +13,7 @@ from graphsum.data.example import Example
 from graphsum.data.windows import one_sequence
 from graphsum.kernels.layout import padding_bias, size, unpack
 from graphsum.models.contract import Decoding, Step, SummaryModel
-from graphsum.models.copying import TINY
+from graphsum.models.copying import Mixture
 from graphsum.models.embeddings import WordEmbedding
 from graphsum.models.layers import Linear
 from graphsum.models.pointer.settings import PointerSettings
@@ -62,11 +62,9 @@ class PointerGenerator(SummaryModel):
     ) -> tuple[Tensor, Tensor]:
         memory, state = self.build_memory(source)
         words = self._drop(self.words(target.inputs))
-        features, weights, generate = self.attend(self.decoder(words, state)[0], words, memory)
+        features, _, mixture = self.attend(self.decoder(words, state)[0], words, memory)
         at_label, mean = self.words.log_probs(features, target.labels)
-        same = (target.labels.unsqueeze(-1) == memory.ids.unsqueeze(1)).astype("float32")
-        generate, copied = generate.squeeze(-1), (weights * same).sum(-1)
-        return paddle.log(generate * at_label.exp() + (1 - generate) * copied + TINY), mean
+        return mixture.at_labels(at_label, target.labels), mean
 
     def encode(self, source: SourceBatch[Tensor]) -> Decoding:
         return PointerDecoding(self, *self.build_memory(source))
@@ -88,12 +86,13 @@ class PointerGenerator(SummaryModel):
 
     def attend(
         self, states: Tensor, words: Tensor, memory: PointerMemory
-    ) -> tuple[Tensor, Tensor, Tensor]:
-        """What the vocabulary is scored from, the attention, and the probability of generating."""
+    ) -> tuple[Tensor, Tensor, Mixture]:
+        """What the vocabulary is scored from, the attention, and how the model copies."""
         weights = F.softmax(self.attention_scores(states, memory))
         joined = self._drop(paddle.concat([states, weights @ memory.states], -1))
         generate = F.sigmoid(self.switch(paddle.concat([joined, words], -1)))
-        return self.output(joined), weights, generate
+        mixture = Mixture(generate, (1 - generate) * weights, memory.ids.unsqueeze(1))
+        return self.output(joined), weights, mixture
 
     def _drop(self, states: Tensor) -> Tensor:
         return kernels.dropout(states, self.settings.hidden_dropout_prob * self.training)
@@ -112,9 +111,8 @@ class PointerDecoding:
         words = model.words(tokens)
         states, self.past = model.decoder(words.reshape([-1, 1, words.shape[-1]]), self.past)
         states = states.reshape([-1, beams, model.decoder.width])
-        features, weights, generate = model.attend(states, words, self.memory)
-        ids, copy = self.memory.ids.unsqueeze(1), (1 - generate) * weights
-        logits = kernels.with_copies(model.words.logits(features), generate, copy, ids)
+        features, weights, mixture = model.attend(states, words, self.memory)
+        logits = mixture.at_all_ids(model.words.logits(features))
         return Step(logits, weights @ self.memory.owners)
 
     def reorder(self, parents: Tensor, clusters: Tensor | None) -> None:
