@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-from paddle import nn
-
 from graphsum.models.settings import FineTuningSettings, MultiHeadSettings, TransformerSettings
 
 
@@ -34,8 +32,3 @@ class TransformerConfig:
         sizes = stored.width, stored.heads, stored.inner, stored.activation
         rates = settings.hidden_dropout_prob, settings.attention_probs_dropout_prob
         return cls(*sizes, *rates, None, post_norm=True, norm_epsilon=stored.layer_norm_eps)
-
-
-def truncated_normal(std: float | None) -> nn.initializer.Initializer | None:
-    """Without a deviation, Paddle's default, which is much faster to draw."""
-    return None if std is None else nn.initializer.TruncatedNormal(std=std)

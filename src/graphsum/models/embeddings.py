@@ -7,7 +7,8 @@ from paddle import Tensor, nn
 
 from graphsum import kernels
 from graphsum.kernels.layout import size
-from graphsum.models.config import TransformerConfig, truncated_normal
+from graphsum.models.config import TransformerConfig
+from graphsum.models.initializers import truncated_normal
 from graphsum.models.layers import Block, LayerNorm
 from graphsum.models.settings import ModelSettings
 from graphsum.settings.pretrained import PretrainedConfig
@@ -48,7 +49,7 @@ class WordEmbedding(nn.Layer):
         tied: bool = True,
     ) -> None:
         super().__init__()
-        normal = truncated_normal(init_std)
+        self.initializer = normal = truncated_normal(init_std)
         self.weight = self.create_parameter([ids, width], default_initializer=normal)
         self.output_weight = None
         if not tied:

@@ -8,9 +8,8 @@ from paddle import Tensor, nn
 from graphsum import kernels
 from graphsum.data.batching import SourceBatch
 from graphsum.kernels.half import cast_once
-from graphsum.models.config import TransformerConfig, truncated_normal
-
-Initializer = nn.initializer.Initializer
+from graphsum.models.config import TransformerConfig
+from graphsum.models.initializers import Initializer, truncated_normal
 
 NARROW = 64  # a matrix with a shorter side gains nothing from 8 bits
 
@@ -22,6 +21,7 @@ class Linear(nn.Layer):
         self, inputs: int, outputs: int, initializer: Initializer | None = None, bias: bool = True
     ) -> None:
         super().__init__()
+        self.initializer = initializer
         initializer = initializer or nn.initializer.XavierUniform()
         self.weight = self.create_parameter([inputs, outputs], default_initializer=initializer)
         self.bias: Any = self.create_parameter([outputs], is_bias=True) if bias else None

@@ -28,7 +28,7 @@ class ModelSettings(InputSettings):
     hidden_dropout_prob: Fraction = 0.1
     """Dropout on embeddings, inside feed-forward layers and after each sub-layer."""
     initializer_range: PositiveFloat = 0.02
-    """Deviation of the weights that start from a truncated normal."""
+    """Deviation of the normal that some weights start from. It is cut at two deviations."""
     label_smooth_eps: Fraction = 0.1
     """Label smoothing."""
 

@@ -5,12 +5,13 @@ from paddle import Tensor, nn
 
 from graphsum.data.batching import SourceBatch
 from graphsum.kernels.layout import unpack
-from graphsum.models.config import TransformerConfig, truncated_normal
+from graphsum.models.config import TransformerConfig
 from graphsum.models.contract import Encoded
 from graphsum.models.embeddings import WordEmbedding, sinusoids
 from graphsum.models.graphsum import equations
 from graphsum.models.graphsum.equations import RelationBias
 from graphsum.models.graphsum.settings import GraphSettings, GraphSumSettings
+from graphsum.models.initializers import truncated_normal
 from graphsum.models.layers import (
     BiasedSelfAttention,
     Block,

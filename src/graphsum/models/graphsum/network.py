@@ -16,6 +16,8 @@ from graphsum.models.graphsum import equations
 from graphsum.models.graphsum.decoder import HierarchicalGraphAttention
 from graphsum.models.graphsum.encoder import GraphSumEncoder, PretrainedGraphEncoder
 from graphsum.models.graphsum.settings import GraphSumSettings
+from graphsum.models.initializers import share_draws
+from graphsum.models.layers import Linear
 from graphsum.models.transformer import EncoderDecoder
 from graphsum.text import Tokenizer
 
@@ -36,7 +38,19 @@ class GraphSum(EncoderDecoder):
             [DecoderLayer(config, attention) for _ in range(settings.dec_graph_layers)],
             stores_positions=True,
         )
+        self._start_as_the_release()
         self.copier = Copier(config.width) if settings.copy_mechanism else None
+
+    def _start_as_the_release(self) -> None:
+        """The copier and a subclass's layers come later, and keep draws of their own."""
+        pretrained = set(map(id, self.pretrained_parameters().values()))
+        share_draws(
+            (weight, layer.initializer)
+            for layer in self.sublayers()
+            if isinstance(layer, Linear | WordEmbedding)
+            for weight in layer.parameters()
+            if weight.ndim == 2 and id(weight) not in pretrained
+        )
 
     def graph_bias(self, relation: Tensor) -> Tensor:
         """What encoder and decoder add to an attention score, for a relation from 0 to 1.
