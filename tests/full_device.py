@@ -7,6 +7,7 @@ RLIMIT_DATA stands in for the size of a card. Like that size, the ceiling never 
 failed attempt leaves behind is missing for the next. Start it with `VARIABLES`.
 """
 
+import ctypes
 import json
 import re
 import resource
@@ -19,21 +20,33 @@ VARIABLES = {
     "MALLOC_MMAP_THRESHOLD_": "65536",
     "MALLOC_ARENA_MAX": "1",
     "GRAPHSUM_KEEP_HEAP": "0",
+    "PYTHONMALLOC": "malloc",
     # The stacks of an executor's threads would count too, and their number follows the machine.
     "FLAGS_enable_pir_in_executor_trace_run": "1",
 }
 attempts = []  # for each: its clusters, and whether it fitted
 
 
-def size_of_process():
-    return 1024 * int(re.search(r"VmData:\s*(\d+)", Path("/proc/self/status").read_text())[1])
+def leave_holes_in_the_heap():
+    """Room for small objects, which a full card does not touch, and that C++ cannot do without."""
+    libc = ctypes.CDLL(None)
+    libc.malloc.restype, libc.free.argtypes = ctypes.c_void_p, [ctypes.c_void_p]
+    blocks = [libc.malloc(60_000) for _ in range(1000)]
+    for block in blocks[::2]:
+        libc.free(block)
+
+
+def ceiling_with(room):
+    leave_holes_in_the_heap()
+    size = 1024 * int(re.search(r"VmData:\s*(\d+)", Path("/proc/self/status").read_text())[1])
+    return int(size + room)
 
 
 @contextmanager
 def attempt(clusters, ceiling):
     usual = resource.getrlimit(resource.RLIMIT_DATA)
     attempts.append([clusters, False])
-    resource.setrlimit(resource.RLIMIT_DATA, (int(ceiling), usual[1]))
+    resource.setrlimit(resource.RLIMIT_DATA, (ceiling, usual[1]))
     try:
         yield
     finally:
@@ -55,7 +68,7 @@ def limit_passes(share):
                 peak_of(lambda: losses.append(backpropagate(self, source, target, **keywords)))
             )
             return losses[0]
-        ceiling = ceiling or size_of_process() + share * min(peaks)
+        ceiling = ceiling or ceiling_with(share * min(peaks))
         with attempt(len(target.labels), ceiling):
             return backpropagate(self, source, target, **keywords)
 
@@ -71,7 +84,7 @@ def limit_searches(room):
         nonlocal ceiling
         if ceiling is None:
             decode(self, examples[:1])  # a graph is built on the host, not on the card
-            ceiling = size_of_process() + room
+            ceiling = ceiling_with(room)
         with attempt(len(examples), ceiling):
             return decode(self, examples)
 
