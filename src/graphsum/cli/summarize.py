@@ -1,5 +1,6 @@
 """`graphsum summarize`"""
 
+from dataclasses import replace
 from functools import partial
 from itertools import islice, tee
 from pathlib import Path
@@ -67,21 +68,26 @@ def run(flags: dict[str, Any]) -> None:
 
         summaries = map(partial(with_support, verifier=Verifier(options)), summaries)
     coverage, shown = Coverage(), list[tuple["Cluster", "Summary"]]()
+    empty = 0
     with progress_bar(is_corpus) as bar:
         for summary, cluster in zip(
             bar.track(summaries, description="Summarizing"), again, strict=True
         ):
             if summary.problem and not is_corpus:
                 raise UserError(f"{cluster.place}: {summary.problem}")
-            if summary.problem:
+            empty += bool(summary.problem)
+            if summary.problem and not cluster.oversize:  # the reader has named those
                 log.warning(f"{cluster.place}: {summary.problem}; its summary is empty")
             if summary.notice:
                 log.warning(f"{cluster.place}: {summary.notice}" if is_corpus else summary.notice)
             print_in_format(summary, options, is_corpus)
             coverage.add(summary)
             if options.html and len(shown) < CLUSTERS_ON_A_PAGE:
-                shown.append((cluster, summary))
+                read = cluster if summary.documents else replace(cluster, documents=(), graph=None)
+                shown.append((read, summary))
     log.info(coverage)
+    if empty:
+        log.warning(f"{empty:,} of {coverage.clusters:,} clusters have an empty summary")
     if options.html:
         from graphsum.pages.summary import write_summary_page
 

@@ -27,6 +27,7 @@ class Cluster:
     graph: CustomGraph | None = None
     names: tuple[str, ...] = ()  # of the documents, where they are files
     place: str = field(default="", compare=False)  # its file and line, for messages
+    oversize: str = ""  # the limit that it is over, if its documents were left out for that
 
 
 @contextmanager

@@ -14,6 +14,7 @@ from graphsum.corpus.document_formats import (
     word,
 )
 from graphsum.corpus.files import decoded, ending, open_bytes
+from graphsum.corpus.oversize import OversizeError
 from graphsum.errors import UserError
 
 MAX_CHARACTERS = 20_000_000  # of text in one cluster
@@ -26,10 +27,11 @@ _OTHER_FORMATS = {
 Reader = Callable[[bytes, object, str | None], str]  # content, name, encoding
 
 
-def too_large(name: object) -> UserError:
-    return UserError(
-        f"{name} is over the limit of {MAX_CHARACTERS:,} characters for one cluster, or "
-        f"{MAX_FILE_BYTES:,} bytes for one file; summarize it in parts"
+def too_large(name: object) -> OversizeError:
+    return OversizeError(
+        name,
+        f"over the limit of {MAX_CHARACTERS:,} characters for one cluster, or "
+        f"{MAX_FILE_BYTES:,} bytes for one file; summarize it in parts",
     )
 
 

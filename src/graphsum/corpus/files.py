@@ -7,16 +7,19 @@ import re
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from os import PathLike
 from pathlib import Path
-from typing import BinaryIO, TextIO, cast
+from typing import BinaryIO, NamedTuple, TextIO, cast
 
+from graphsum.corpus.oversize import OversizeError
 from graphsum.errors import UserError
 from graphsum.files.failed_downloads import refuse_failed_download
 from graphsum.files.ownership import is_own_page
 
 MAX_LINE_CHARACTERS = 100_000_000  # room for the largest cluster, with its escapes and summaries
 
+_MAX_PARTS_PASSED_OVER = 10  # of that size each; a small gzip file can hold an endless line
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "gb18030", "cp949", "cp932", "cp1251"]
 _DETECTED_BYTES = 1 << 20
 # Pages and mail that name one of these are written in its Windows superset, as browsers assume.
@@ -111,27 +114,62 @@ def decoded(content: bytes, name: object, encoding: str | None, declared: str = 
         return text.read()
 
 
-def read_pieces(path: Path, encoding: str | None = None, newline: str = "") -> Iterator[str]:
+class LongLine(NamedTuple):
+    """Stands for a line that was passed over, a part at a time, because it is too long to hold."""
+
+    error: OversizeError
+    quote_marks: int
+
+
+def read_pieces(
+    path: Path, encoding: str | None = None, newline: str = ""
+) -> Iterator[str | LongLine]:
     """Stream a text file in pieces that each end with `newline`, or a line end of any kind."""
     with open_bytes(path) as stream, as_text(stream, path, encoding, newline) as text:
         # `json.dump` puts a whole corpus on one line, which gzip shrinks far less than tenfold.
         whole = 10 * path.stat().st_size if ending(path) == ".json" else 0
         longest = max(MAX_LINE_CHARACTERS, whole)
-        for number, piece in enumerate(iter(lambda: text.readline(longest + 1), ""), 1):
-            if len(piece) > longest:
-                raise UserError(
-                    f"{path}, line {number} is over the limit of {longest:,} "
-                    "characters for one line; give each cluster a line of its own, or split it"
-                )
-            yield piece
+        parts = iter(lambda: text.readline(longest + 1), "")
+        limit = (
+            f"over the limit of {longest:,} characters for one line; "
+            "give each cluster a line of its own, or split it"
+        )
+        for number, piece in enumerate(parts, 1):
+            if len(piece) <= longest:
+                yield piece
+            else:
+                error = OversizeError(f"{path}, line {number}", limit)
+                yield _passed_over(chain([piece], parts), tuple(newline or "\r\n"), error)
 
 
-def read_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
+def _passed_over(parts: Iterator[str], ends: tuple[str, ...], error: OversizeError) -> LongLine:
+    quote_marks = 0
+    for count, part in enumerate(parts):
+        if count == _MAX_PARTS_PASSED_OVER:
+            raise error
+        quote_marks += part.count('"')
+        if part.endswith(ends):
+            break
+    return LongLine(error, quote_marks)
+
+
+def read_row_lines(path: Path, encoding: str | None = None) -> Iterator[str | LongLine]:
     """Stream the lines. A lone carriage return ends one only in a file without line feeds."""
     for index, piece in enumerate(read_pieces(path, encoding, "\n")):
+        if isinstance(piece, LongLine):
+            yield piece
+            continue
         has_feeds = index or piece.endswith("\n")
         for line in [piece] if has_feeds else piece.removesuffix("\r").split("\r"):
             yield line.removeprefix("\ufeff").rstrip("\r\n")
+
+
+def read_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
+    """For a file that is of no use without one of its lines."""
+    for line in read_row_lines(path, encoding):
+        if isinstance(line, LongLine):
+            raise line.error
+        yield line
 
 
 def _encoding_of(content: bytes) -> str:

@@ -12,6 +12,7 @@ from graphsum.corpus.cluster import Cluster
 from graphsum.corpus.documents import document_text, read_document, too_large
 from graphsum.corpus.files import Paths, as_paths, ending, visible_entries
 from graphsum.corpus.misnamed import ending_by_content, ending_of_rows
+from graphsum.corpus.oversize import OversizeError
 from graphsum.display.console import log
 from graphsum.errors import UserError
 from graphsum.files.ownership import is_own_page
@@ -83,9 +84,14 @@ def is_about_the_folder(path: Path) -> bool:
 def _cluster(
     name: str, sources: Sequence[Path], references: Sequence[Path], reading: ReadingSettings
 ) -> Cluster:
-    cluster = read_documents(sources, reading.encoding) if sources else Cluster("", ())
-    texts = (read_document(file, reading.encoding).strip() for file in references)
-    return replace(cluster, id=name, references=tuple(filter(None, texts)), place=name)
+    cluster = Cluster(name, (), place=name)
+    try:
+        texts = (read_document(file, reading.encoding).strip() for file in references)
+        cluster = replace(cluster, references=tuple(filter(None, texts)))
+        read = read_documents(sources, reading.encoding) if sources else cluster
+    except OversizeError as error:
+        return replace(cluster, oversize=error.limit)
+    return replace(cluster, documents=read.documents, names=read.names)
 
 
 def _documents_in(path: Path) -> list[Path]:

@@ -12,8 +12,9 @@ from graphsum.corpus.files import Paths, as_paths, ending, require_file, visible
 from graphsum.corpus.hiersumm import read_hiersumm
 from graphsum.corpus.json_files import read_json
 from graphsum.corpus.misnamed import ending_by_content
+from graphsum.corpus.oversize import noting_oversize
 from graphsum.corpus.parquet import read_parquet
-from graphsum.corpus.rows import Row, clusters_from_rows
+from graphsum.corpus.rows import Row, clusters_of_part
 from graphsum.corpus.tables import read_table
 from graphsum.corpus.workbooks import read_workbook
 from graphsum.errors import UserError
@@ -47,7 +48,7 @@ def read_rows(path: Path, reading: ReadingSettings, needed: Role) -> Iterator[Ro
 
 
 def _read_rows(path: Path, reading: ReadingSettings) -> Iterator[Cluster]:
-    return clusters_from_rows(read_rows(path, reading, "documents"), reading, "documents")
+    return clusters_of_part(read_rows(path, reading, "documents"), reading, "documents")
 
 
 FORMATS = (
@@ -78,6 +79,10 @@ def numbered_clusters(paths: Sequence[Path], reading: ReadingSettings) -> Iterat
 
 def stored_clusters(paths: Sequence[Path], reading: ReadingSettings) -> Iterator[Cluster]:
     """With only the ids that the files give."""
+    return noting_oversize(_clusters_in(paths, reading))
+
+
+def _clusters_in(paths: Sequence[Path], reading: ReadingSettings) -> Iterator[Cluster]:
     for path, format_ in _with_formats(paths):
         cluster = None
         for cluster in format_.read(path, reading):

@@ -9,7 +9,7 @@ from typing import Any
 
 from graphsum.corpus.cells import encodable
 from graphsum.corpus.cluster import Cluster
-from graphsum.corpus.rows import Row, clusters_from_rows
+from graphsum.corpus.rows import Row, clusters_of_part
 from graphsum.errors import UserError
 from graphsum.settings.reading import ReadingSettings
 
@@ -31,7 +31,7 @@ def _numbered(rows: Iterable[Cluster | Row], reading: ReadingSettings) -> Iterat
     position = 0
     for is_row, run in groupby(rows, lambda row: isinstance(row, Row)):
         alike: Any = run
-        for cluster in clusters_from_rows(alike, reading, "documents") if is_row else alike:
+        for cluster in clusters_of_part(alike, reading, "documents") if is_row else alike:
             yield cluster if cluster.id else replace(cluster, id=str(position))
             position += 1
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from graphsum.corpus.columns import Role, candidates
-from graphsum.corpus.files import read_lines
+from graphsum.corpus.files import LongLine, read_lines, read_row_lines
 from graphsum.corpus.rows import Row
 from graphsum.errors import UserError
 from graphsum.settings.reading import ReadingSettings
@@ -16,15 +16,18 @@ _EXAMPLE = '{"documents": ["…", "…"], "summary": "…"}'
 
 def read_json(path: Path, reading: ReadingSettings, needed: Role) -> Iterator[Row]:
     """The content decides which of the two a file is, since both are often named .json."""
-    first = next((line.strip() for line in read_lines(path, reading.encoding) if line.strip()), "")
+    lines = read_row_lines(path, reading.encoding)
+    first = next((line.strip() for line in lines if isinstance(line, str) and line.strip()), "")
     if first.startswith("[") or first == "{" or _holds_a_list_of_rows(first, reading, needed):
         whole = _parsed("\n".join(read_lines(path, reading.encoding)), str(path))
         for number, row in enumerate(_rows_in(whole, reading, needed), 1):
             yield _row(row, f"{path}, item {number}")
         return
-    for number, line in enumerate(read_lines(path, reading.encoding), 1):
-        if line.strip():
-            place = f"{path}, line {number}"
+    for number, line in enumerate(read_row_lines(path, reading.encoding), 1):
+        place = f"{path}, line {number}"
+        if isinstance(line, LongLine):
+            yield Row(place, {}, line.error.limit)
+        elif line.strip():
             yield _row(_parsed(line, place), place)
 
 

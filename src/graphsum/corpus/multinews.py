@@ -6,7 +6,7 @@ from itertools import chain, islice, repeat
 from pathlib import Path
 
 from graphsum.corpus.cluster import Cluster
-from graphsum.corpus.files import ending, read_lines
+from graphsum.corpus.files import LongLine, ending, read_row_lines
 from graphsum.errors import UserError
 from graphsum.settings.reading import ReadingSettings
 
@@ -69,7 +69,7 @@ def target_files(source: Path) -> list[Path]:
 def read_line_files(source: Path, reading: ReadingSettings) -> Iterator[Cluster]:
     encoding = reading.encoding
     lines, filled = _count_lines(source, encoding)
-    summaries: Iterator[str] = repeat("")
+    summaries: Iterator[str | LongLine] = repeat("")
     targets = target_files(source)
     for target in targets:
         target_lines, target_filled = _count_lines(target, encoding)
@@ -79,19 +79,25 @@ def read_line_files(source: Path, reading: ReadingSettings) -> Iterator[Cluster]
                 "each cluster needs its summary on the same line"
             )
         filled = max(filled, target_filled)
-        summaries = chain(read_lines(target, encoding), summaries)
-    rows = zip(islice(read_lines(source, encoding), filled), summaries, strict=False)
+        summaries = chain(read_row_lines(target, encoding), summaries)
+    rows = zip(islice(read_row_lines(source, encoding), filled), summaries, strict=False)
     for number, (line, summary) in enumerate(rows, 1):
+        place = f"{source}, line {number}"
+        if isinstance(summary, LongLine):
+            yield Cluster("", (), place=str(summary.error.name), oversize=summary.error.limit)
+            continue
         references = (clean_summary(summary).strip(),) if summary.strip() else ()
+        if isinstance(line, LongLine):
+            yield Cluster("", (), references, place=place, oversize=line.error.limit)
         # A blank source is an empty cluster, unless its blank summary shows it to be no row.
-        if line.strip() or references or not targets:
-            yield Cluster("", split_documents(line), references, place=f"{source}, line {number}")
+        elif line.strip() or references or not targets:
+            yield Cluster("", split_documents(line), references, place=place)
 
 
 def _count_lines(path: Path, encoding: str | None) -> tuple[int, int]:
     """All lines, and those before the blank ones at the end."""
     count = filled = 0
-    for count, line in enumerate(read_lines(path, encoding), 1):
-        if line.strip():
+    for count, line in enumerate(read_row_lines(path, encoding), 1):
+        if isinstance(line, LongLine) or line.strip():
             filled = count
     return count, filled

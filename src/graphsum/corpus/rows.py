@@ -3,12 +3,14 @@
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from graphsum.corpus.cells import cell_texts, encodable, listed
 from graphsum.corpus.cluster import Cluster
 from graphsum.corpus.columns import Role, find_columns, plain
 from graphsum.corpus.multinews import clean_summary, split_documents, with_paragraphs
+from graphsum.corpus.oversize import noting_oversize
 from graphsum.errors import UserError
 from graphsum.settings.reading import ReadingSettings
 
@@ -16,15 +18,42 @@ from graphsum.settings.reading import ReadingSettings
 class Row(NamedTuple):
     place: str  # its file and line, for messages
     values: Mapping[str, Any]
+    oversize: str = ""  # the limit that it is over, if it has no values for that
 
 
 def clusters_from_rows(
     rows: Iterable[Row], reading: ReadingSettings, needed: Role
 ) -> Iterator[Cluster]:
+    """For rows that are a whole corpus."""
+    return noting_oversize(clusters_of_part(rows, reading, needed))
+
+
+def clusters_of_part(
+    rows: Iterable[Row], reading: ReadingSettings, needed: Role
+) -> Iterator[Cluster]:
+    """The id of an oversize row was not read. Where the others have ids, it takes its place."""
+    waiting, has_ids = list[Cluster](), False
+    for cluster in _clusters(rows, reading, needed):
+        waiting.append(cluster)
+        if not cluster.oversize:
+            has_ids = bool(cluster.id)
+            yield from _named(waiting) if has_ids else waiting
+            waiting = []
+    yield from _named(waiting) if has_ids else waiting
+
+
+def _named(clusters: Iterable[Cluster]) -> Iterator[Cluster]:
+    return (c if c.id else replace(c, id=PurePath(c.place).name) for c in clusters)
+
+
+def _clusters(rows: Iterable[Row], reading: ReadingSettings, needed: Role) -> Iterator[Cluster]:
     """A cluster for each row. Rows that name their cluster are gathered, and come last."""
     gathered: dict[str, Cluster] = {}
     names = None
     for row in rows:
+        if row.oversize:
+            yield Cluster("", (), place=row.place, oversize=row.oversize)
+            continue
         if list(row.values) != names:  # in JSON, each row brings its own
             names = list(row.values)
             columns = find_columns(names, reading, needed, row.place)

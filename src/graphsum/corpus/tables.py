@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from graphsum.corpus.columns import Role, candidates, named_by_flag, plain
-from graphsum.corpus.files import ending, read_pieces
+from graphsum.corpus.files import LongLine, ending, read_pieces
 from graphsum.corpus.rows import Row
 from graphsum.display.console import log
 from graphsum.errors import UserError
@@ -24,6 +24,7 @@ LONGEST_CELL = 1 << 28
 class Record(NamedTuple):
     line: int
     cells: list[str]
+    oversize: str = ""  # the limit that it is over, if it has no cells for that
 
 
 class Table(ABC):
@@ -45,12 +46,17 @@ class Table(ABC):
         found = []
         with suppress(_QuotingError):
             for record in islice(self.records(), HEADER_WITHIN):
-                found.append(record)  # noqa: PERF402 - what came before an error is kept
+                if not record.oversize:
+                    found.append(record)  # noqa: PERF401 - what came before an error is kept
         return found
 
     def rows(self, names: Sequence[str], after_line: int) -> Iterator[Row]:
         for record in self.records():
-            if record.line > after_line and [*map(plain, record.cells)] != [*map(plain, names)]:
+            if record.line <= after_line:
+                continue
+            if record.oversize:
+                yield Row(self.place(record.line), {}, record.oversize)
+            elif [*map(plain, record.cells)] != [*map(plain, names)]:
                 cells = self.fitted(record, len(names))
                 yield Row(self.place(record.line), dict(zip(names, cells, strict=False)))
 
@@ -65,9 +71,9 @@ class TextTable(Table):
     def records(self) -> Iterator[Record]:
         csv.field_size_limit(LONGEST_CELL)
         quoting = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
-        pieces, line = read_pieces(self.path, self.encoding), 1
+        line, passed_over = 1, list[LongLine]()
         reader = csv.reader(
-            pieces,
+            self._pieces(passed_over),
             delimiter=self.separator,
             quoting=quoting,  # type: ignore[arg-type]
             skipinitialspace=True,
@@ -75,7 +81,10 @@ class TextTable(Table):
         )
         try:
             for cells in reader:
-                if any(map(str.strip, cells)):
+                if passed_over:
+                    yield Record(line, [], passed_over[0].error.limit)
+                    passed_over.clear()
+                elif any(map(str.strip, cells)):
                     yield Record(line, cells)
                 line = reader.line_num + 1
         except csv.Error as error:
@@ -84,11 +93,22 @@ class TextTable(Table):
                 'inside one, write " as ""'
             ) from None
 
+    def _pieces(self, passed_over: list[LongLine]) -> Iterator[str]:
+        """With a blank line for each long one, which is added to `passed_over`."""
+        for piece in read_pieces(self.path, self.encoding):
+            if isinstance(piece, str):
+                yield piece
+            elif self.quoted and piece.quote_marks % 2:  # so where its row ends cannot be told
+                raise piece.error
+            else:
+                passed_over.append(piece)
+                yield "\n"
+
     def place(self, line: int) -> str:
         return f"{self.path}, line {line}"
 
     def fitted(self, record: Record, width: int) -> list[str]:
-        line, cells = record
+        line, cells, _ = record
         if len(cells) < width or any(map(str.strip, cells[width:])):
             raise UserError(
                 f"{self.place(line)}: {len(cells)} cells, but the table has {width} columns; give "
@@ -151,7 +171,7 @@ def named_rows(table: Table, header: Record | None, reading: ReadingSettings) ->
         return table.rows(_names(start[0].cells), start[0].line)
     names = [f"column {number}" for number in range(1, len(start[0].cells) + 1)]
     if len(names) == 2 and not (reading.documents_column or reading.summary_column):
-        longer = {len(cells[1]) > len(cells[0]) for _, cells in start if len(cells) == 2}
+        longer = {len(cells[1]) > len(cells[0]) for _, cells, _ in start if len(cells) == 2}
         if len(longer) == 1:
             names = ["summary", "documents"] if longer.pop() else ["documents", "summary"]
             log.info(

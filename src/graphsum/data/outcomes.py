@@ -18,6 +18,8 @@ def outcomes_of(cluster: Cluster, example: Example, settings: ParagraphSettings)
         outcomes = ["shortened"]
     else:
         outcomes = ["whole"]
+    if cluster.oversize:
+        outcomes.append("oversize")
     if not all(map(str.strip, cluster.documents)):
         outcomes.append("with_empty_document")
     if not cluster.references:

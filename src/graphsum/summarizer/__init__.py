@@ -1,6 +1,8 @@
 """Documents to a summary: the Python front door."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -9,7 +11,9 @@ from graphsum.corpus import Cluster, documents
 from graphsum.corpus.cells import encodable
 from graphsum.corpus.cluster import CustomGraph
 from graphsum.corpus.in_memory import clusters_in
+from graphsum.corpus.oversize import unless_all_oversize
 from graphsum.errors import UserError
+from graphsum.graphs import MAX_PARAGRAPHS
 from graphsum.salience.storage import holds_salience
 from graphsum.settings.base import validated
 from graphsum.settings.reading import ReadingSettings
@@ -19,6 +23,7 @@ from graphsum.summarizer.extractive import EXTRACTIVE, Extractive
 from graphsum.summarizer.focus import Focus
 from graphsum.summarizer.summary import Document, Sentence, Source, Summary
 from graphsum.summarizer.system import Backend
+from graphsum.text.paragraphs import split_paragraphs
 
 __all__ = ["Document", "Sentence", "Source", "Summarizer", "Summary"]
 
@@ -93,8 +98,19 @@ class Summarizer:
         options = validated(CallOptions, settings)
         search = {name: settings[name] for name in settings.keys() & SearchSettings.model_fields}
         system = self._system.with_search(search) if search else self._system
-        rows = clusters_in(clusters, options)
-        return system.summarize(map(_within_limit, rows), request, processes)
+        rows = map(self._within_limits, clusters_in(clusters, options))
+        limits = deque[str]()  # of the rows that the system has taken and not yet summarized
+
+        def taken(cluster: Cluster) -> Cluster:
+            limits.append(cluster.oversize)
+            return cluster
+
+        def explained(summary: Summary) -> Summary:
+            limit = limits.popleft()
+            return replace(summary, problem=f"the cluster is {limit}") if limit else summary
+
+        summaries = system.summarize(map(taken, unless_all_oversize(rows)), request, processes)
+        return map(explained, summaries)
 
     def graph_type(self, cluster: Cluster) -> str:
         return self._system.graph_type(cluster)
@@ -110,6 +126,25 @@ class Summarizer:
         system = self._system
         return system.focus(cluster, summary, query) if isinstance(system, Neural) else None
 
+    def _within_limits(self, cluster: Cluster) -> Cluster:
+        if sum(map(len, cluster.documents)) > documents.MAX_CHARACTERS:
+            limit = documents.too_large(cluster.place).limit
+        elif (count := self._paragraphs_in_graph(cluster)) > MAX_PARAGRAPHS:
+            limit = (
+                f"over the limit: a graph has at most {MAX_PARAGRAPHS:,} paragraphs, not "
+                f"{count:,}; summarize it in parts, or with the similarity graph"
+            )
+        else:
+            return cluster
+        return replace(cluster, documents=(), names=(), graph=None, oversize=limit)
+
+    def _paragraphs_in_graph(self, cluster: Cluster) -> int:
+        """Only graphrank makes a matrix over a whole cluster, and only for other graphs."""
+        is_graphrank = isinstance(self._system, Extractive) and self._system.name == "graphrank"
+        if not is_graphrank or self.graph_type(cluster) == "similarity":
+            return 0
+        return sum(len(split_paragraphs(document)) for document in cluster.documents)
+
 
 def _published(
     name: str, options: ModelOptions, flags: Mapping[str, Any]
@@ -119,9 +154,3 @@ def _published(
     dataset = name.removeprefix("graphsum-")
     defaults = {"config": dataset, "vocab_path": download("vocab", options)}
     return published_checkpoint(dataset, options), {**defaults, **flags}
-
-
-def _within_limit(cluster: Cluster) -> Cluster:
-    if sum(map(len, cluster.documents)) > documents.MAX_CHARACTERS:
-        raise documents.too_large(cluster.place or "the input")
-    return cluster

@@ -1,0 +1,41 @@
+"""Rows over a limit. Each keeps its place as a cluster without text, so the others go on."""
+
+from collections.abc import Iterable, Iterator
+
+from graphsum.corpus.cluster import Cluster
+from graphsum.display.console import log
+from graphsum.errors import UserError
+
+
+class OversizeError(UserError):
+    def __init__(self, name: object, limit: str) -> None:
+        super().__init__(f"{name} is {limit}")
+        self.name, self.limit = name, limit
+
+    def __reduce__(self) -> tuple[type, tuple[object, str]]:
+        return type(self), (self.name, self.limit)
+
+
+def unless_all_oversize(clusters: Iterable[Cluster]) -> Iterator[Cluster]:
+    """With no other row to work on, the first is refused before anything is written."""
+    remaining, leading = iter(clusters), []
+    for cluster in remaining:
+        leading.append(cluster)
+        if not cluster.oversize:
+            break
+    if leading and leading[-1].oversize:
+        raise OversizeError(leading[0].place or "the input", leading[0].oversize)
+    yield from leading
+    yield from remaining
+
+
+def noting_oversize(clusters: Iterable[Cluster]) -> Iterator[Cluster]:
+    oversize = total = 0
+    for cluster in unless_all_oversize(clusters):
+        total += 1
+        if cluster.oversize:
+            oversize += 1
+            log.warning(f"{cluster.place} is {cluster.oversize}. It is kept with no text.")
+        yield cluster
+    if oversize:
+        log.warning(f"{oversize:,} of {total:,} rows are oversize, and are kept with no text")
