@@ -24,7 +24,6 @@ LONGEST_CELL = 1 << 28
 class Record(NamedTuple):
     line: int
     cells: list[str]
-    oversize: str = ""  # the limit that it is over, if it has no cells for that
 
 
 class Table(ABC):
@@ -42,21 +41,24 @@ class Table(ABC):
     def fitted(self, record: Record, width: int) -> list[str]:
         """At least `width` cells."""
 
+    def records_or_long_lines(self) -> Iterator[Record | LongLine]:
+        """For a reader that can go on without a row."""
+        return self.records()
+
     def start(self) -> list[Record]:
         found = []
         with suppress(_QuotingError):
-            for record in islice(self.records(), HEADER_WITHIN):
-                if not record.oversize:
+            for record in islice(self.records_or_long_lines(), HEADER_WITHIN):
+                if isinstance(record, Record):
                     found.append(record)  # noqa: PERF401 - what came before an error is kept
         return found
 
     def rows(self, names: Sequence[str], after_line: int) -> Iterator[Row]:
-        for record in self.records():
-            if record.line <= after_line:
-                continue
-            if record.oversize:
-                yield Row(self.place(record.line), {}, record.oversize)
-            elif [*map(plain, record.cells)] != [*map(plain, names)]:
+        header = [*map(plain, names)]
+        for record in self.records_or_long_lines():
+            if isinstance(record, LongLine):
+                yield Row(str(record.error.name), {}, record.error.limit)
+            elif record.line > after_line and [*map(plain, record.cells)] != header:
                 cells = self.fitted(record, len(names))
                 yield Row(self.place(record.line), dict(zip(names, cells, strict=False)))
 
@@ -69,6 +71,12 @@ class TextTable(Table):
         self.quoted = True
 
     def records(self) -> Iterator[Record]:
+        for record in self.records_or_long_lines():
+            if isinstance(record, LongLine):
+                raise record.error
+            yield record
+
+    def records_or_long_lines(self) -> Iterator[Record | LongLine]:
         csv.field_size_limit(LONGEST_CELL)
         quoting = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
         line, passed_over = 1, list[LongLine]()
@@ -82,7 +90,7 @@ class TextTable(Table):
         try:
             for cells in reader:
                 if passed_over:
-                    yield Record(line, [], passed_over[0].error.limit)
+                    yield passed_over[0]
                     passed_over.clear()
                 elif any(map(str.strip, cells)):
                     yield Record(line, cells)
@@ -108,7 +116,7 @@ class TextTable(Table):
         return f"{self.path}, line {line}"
 
     def fitted(self, record: Record, width: int) -> list[str]:
-        line, cells, _ = record
+        line, cells = record
         if len(cells) < width or any(map(str.strip, cells[width:])):
             raise UserError(
                 f"{self.place(line)}: {len(cells)} cells, but the table has {width} columns; give "
@@ -171,7 +179,7 @@ def named_rows(table: Table, header: Record | None, reading: ReadingSettings) ->
         return table.rows(_names(start[0].cells), start[0].line)
     names = [f"column {number}" for number in range(1, len(start[0].cells) + 1)]
     if len(names) == 2 and not (reading.documents_column or reading.summary_column):
-        longer = {len(cells[1]) > len(cells[0]) for _, cells, _ in start if len(cells) == 2}
+        longer = {len(cells[1]) > len(cells[0]) for _, cells in start if len(cells) == 2}
         if len(longer) == 1:
             names = ["summary", "documents"] if longer.pop() else ["documents", "summary"]
             log.info(
