@@ -1,7 +1,6 @@
 """What a release stored opens and gives what it gave. scripts/record_release.py made the files."""
 
 import json
-import os
 import shutil
 import tarfile
 from pathlib import Path
@@ -66,9 +65,7 @@ def shard_rows(folder):
 
 @each_in("systems")
 @pytest.mark.usefixtures("each_kernel_form")
-def test_a_checkpoint_decodes_the_same_ids(request, succeeds, tmp_path, version, name):
-    if name == "rewriter" and os.environ["GRAPHSUM_KERNELS"] == "portable":
-        request.applymarker(pytest.mark.xfail(reason="the static step fails with one beam"))
+def test_a_checkpoint_decodes_the_same_ids(succeeds, tmp_path, version, name):
     system = RESULTS[version]["systems"][name]
     data = {"test_set": system["shards"], "limit": len(system["ids"]), "decode_path": tmp_path}
     succeeds("infer", init_checkpoint=f"runs/{name}", threads=1, **data, **system.get("flags", {}))

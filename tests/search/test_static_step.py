@@ -35,6 +35,9 @@ SYSTEMS = {
     "closed_bart": {"model_name": "graphsum-bart", "encoder_config": BART, "close_gates": True},
     "pointer": {"model_name": "pointer"},
     "himap": {"model_name": "himap"},
+    "greedy": {"copy_mechanism": True, "beam_size": 1},
+    "greedy_bart": {"model_name": "graphsum-bart", "encoder_config": BART, "beam_size": 1},
+    "greedy_himap": {"model_name": "himap", "beam_size": 1},
 }
 
 

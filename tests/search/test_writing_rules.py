@@ -154,6 +154,18 @@ def test_revision_drops_repeats_fragments_and_doubtful_statements(tokenizer):
     assert best.attention[:, 0].tolist() == best.ids
 
 
+@pytest.mark.parametrize(
+    "debris",
+    ['The mayor said " " " " and vowed to go.', "The storm , , closed it.", 'It is " . " now.'],
+)
+def test_a_sentence_with_debris_is_dropped(tokenizer, debris):
+    sound = 'The mayor said "we will build it." "It is late," he said.'
+    ids = tokenizer.encode_summary(f"{sound} {debris}")[1:-1]
+    settings, attention = SearchSettings(whole_sentences=True), np.zeros((len(ids), 1))
+    best = revised(Hypothesis(ids, 0.0, attention), tokenizer, settings, lambda _: True)
+    assert best.ids == tokenizer.encode_summary(sound)[1:-1]
+
+
 @pytest.mark.parametrize("padding", ["the , the the , ,", "themselves again", ""])
 def test_a_summary_without_a_whole_sentence_loses_its_padding(tokenizer, padding):
     ids = tokenizer.encode(f"The mayor closed {padding}".strip())
@@ -165,6 +177,6 @@ def test_a_summary_without_a_whole_sentence_loses_its_padding(tokenizer, padding
 def test_a_preset_gives_no_new_rules_to_a_checkpoint_from_before_them():
     flags, stored = {"config": "multinews-cpu"}, {"beam_size": 5}
     assert resolve(Settings, flags).whole_words
-    assert not resolve(Settings, flags, stored).whole_words
+    assert not resolve(Settings, flags, stored, kept={"whole_words"}).whole_words
     assert resolve(Settings, flags, stored | {"whole_words": False}).whole_words
     assert resolve(Settings, flags | {"whole_words": True}, stored).whole_words

@@ -1,5 +1,6 @@
 """All that differs between the stored versions of our checkpoints."""
 
+from pathlib import Path
 from typing import Any
 
 FORMAT_VERSION = 2
@@ -11,8 +12,10 @@ def migrated(header: dict[str, Any]) -> dict[str, Any]:
 
 
 def _from_version_1(header: dict[str, Any]) -> dict[str, Any]:
-    """It recorded no inputs, and named its salience model and its ranker by absolute paths."""
-    settings = dict(header["settings"])
+    """It recorded no inputs, and named its salience model and its ranker by their paths."""
+    settings = header["settings"] | {"drop_debris": False}  # so that its ids stay the same
+    for name in filter(settings.get, ("salience", "ranker")):
+        settings[name] = str(Path(settings[name]).absolute())
     # GraphSum 0.1, which had no writing rules, stored its default as if someone had chosen it.
     if "whole_words" not in settings and settings.get("decode_batch_size") == 16:
         settings["decode_batch_size"] = None

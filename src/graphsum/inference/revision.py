@@ -1,5 +1,6 @@
 """Dropping what a search should not have written. It can judge a sentence only once it is whole."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import compress, pairwise
 
@@ -11,6 +12,7 @@ from graphsum.text.specifics import WORD, leaves_quote_open
 from graphsum.text.terms import content_terms
 from graphsum.text.tokenizer import WordRole
 
+_RUN_OF_STOPS = re.compile(r'[,;:] ?[.,;:](?![.\d])|(?:["“”] ?){3}')
 LIKE_ONE = 0.65  # share of a statement's terms in one earlier statement, from which it repeats
 LIKE_ALL = 0.85  # and in all earlier ones together
 
@@ -27,6 +29,8 @@ def revised(
     kept = statements
     if settings.whole_sentences:
         kept = [span for span in kept if _is_whole(texts[span[0]])]
+    if settings.whole_sentences and settings.drop_debris:
+        kept = [span for span in kept if not _has_debris(texts[span[0]])]
     kept = [span for span in kept if is_true(texts[span[0]])]
     if settings.drop_repeats:
         kept = list(compress(kept, _are_new([texts[start] for start, _ in kept])))
@@ -67,6 +71,12 @@ def _is_whole(text: str) -> bool:
     words = len(WORD.findall(text))
     is_prose = words > 1 and 2 * words > len(text.split())  # not a filling of punctuation
     return is_prose and ends_sentence(text) and not leaves_quote_open(text)
+
+
+def _has_debris(text: str) -> bool:
+    """A quotation without a word, or a run of commas and stops, as a search writes when stuck."""
+    quotations = re.split('["“”]', text)[1::2]
+    return not all(map(WORD.search, quotations)) or bool(_RUN_OF_STOPS.search(text))
 
 
 def _are_new(texts: Sequence[str]) -> Iterator[bool]:

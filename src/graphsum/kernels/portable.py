@@ -200,7 +200,7 @@ class KeyValueCache:
             past = [paddle.concat(pair, 2) for pair in zip(self._past[layer], past, strict=True)]
         self._past[layer] = past
         weights = F.softmax(head_scores(query.reshape([-1, 1, width]), past[0], heads))
-        return (weights @ past[1]).reshape(query.shape)
+        return (weights @ past[1]).reshape([-1, size(query, 1), width])
 
     def reorder(self, parents: Tensor) -> None:
         """Hypothesis i goes on from hypothesis `parents[i]`, counted over all groups."""

@@ -109,6 +109,8 @@ class Recipe(DataPaths, TrainingSettings, SearchSettings, ShardSettings):
             inactive |= {"min_support", "drop_repeats", "decode_batch_size"}
         else:
             inactive.add("min_entailment")
+        if not self.whole_sentences:
+            inactive.add("drop_debris")
         if not self.block_trigram:
             inactive.add("block_ngram_size")
         if not self.encoder:

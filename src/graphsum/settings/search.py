@@ -15,6 +15,8 @@ class WritingRules(SalienceChoice):
     """Begin at a word, and write only words of the sources or of one piece."""
     whole_sentences: bool = False
     """End only after a sentence, and drop one that max_out_len cut."""
+    drop_debris: bool = True
+    """Under whole_sentences, also drop one with an empty quotation or a run of punctuation."""
     source_specifics: bool = False
     """Write no number, name or quotation that the sources lack."""
     drop_repeats: bool = False
