@@ -100,7 +100,7 @@ def count(system: str, clusters: int) -> list[int]:
     try:
         from graphsum.inference.generator import SummaryGenerator
         from graphsum.models.weights import build_model
-        from graphsum.recipes.settings import Settings
+        from graphsum.settings.job import Settings
     except ImportError:  # version 0.1.0
         from graphsum.inference.decoder import Decoder as SummaryGenerator
         from graphsum.settings.combined import Settings
@@ -123,7 +123,7 @@ if __name__ == "__main__":
     parser.add_argument("--clusters", type=int, default=16)
     options = parser.parse_args()
     os.environ["GRAPHSUM_KERNELS"] = "portable"
-    from graphsum.runtime import start_paddle
+    from graphsum.models.start import start_paddle
 
     start_paddle(threads=1)
     print(f"{'':<24}{'encoder and step 1':>20}{'later steps: median':>22}{'most':>6}")

@@ -12,7 +12,7 @@ from pathlib import Path
 from measure import graphsum
 
 from graphsum.corpus.newsroom import fact_accuracy, generate_stories
-from graphsum.experiment import demo
+from graphsum.training import demo
 
 
 def summaries(folder: Path) -> list[str]:

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
-from graphsum import cli
+from graphsum import commands
 
 NAMES = ["ada", "ben", "cleo", "dan", "eva", "finn", "gus", "hana", "ivo", "jill", "kai", "lena"]
 PARAGRAPHS = 6
@@ -51,7 +51,7 @@ def graphsum(command: str, *arguments: object, **flags: object) -> None:
         contextlib.redirect_stdout(io.StringIO()),
         contextlib.redirect_stderr(io.StringIO()) as notes,
     ):
-        status = cli.main(words)
+        status = commands.main(words)
     if status:
         raise SystemExit(notes.getvalue())
 

@@ -10,8 +10,8 @@ import time
 
 from measure import spread
 
-from graphsum.cli import main
-from graphsum.runtime import import_paddle
+from graphsum.commands import main
+from graphsum.runtime.paddle_state import import_paddle
 
 if __name__ == "__main__":
     import_paddle()

@@ -10,7 +10,7 @@ import json
 from pathlib import Path
 from statistics import mean
 
-from graphsum import cli
+from graphsum import commands
 
 RELEASE = {500: [6.227, 6.196], 1000: [5.942, 5.932]}  # validation losses, one for each seed
 FLAGS = {
@@ -45,7 +45,7 @@ def unpacked(archive: Path, folder: Path) -> Path:
 def validation_losses(run: Path, **flags: object) -> dict[int, float]:
     """Train, or finish training, and give the loss at each update that was validated."""
     words = (f"--{name}={value}" for name, value in (FLAGS | flags).items())
-    if status := cli.main(["train", f"--checkpoints={run}", *words]):
+    if status := commands.main(["train", f"--checkpoints={run}", *words]):
         raise SystemExit(status)
     records = map(json.loads, (run / "metrics.jsonl").read_text().splitlines())
     return {record["step"]: record["dev_loss"] for record in records if "dev_loss" in record}

@@ -18,14 +18,14 @@ PRESETS = [
 
 
 def measure(preset: str, device_memory: float) -> str:
-    from graphsum.runtime import import_paddle
+    from graphsum.runtime.paddle_state import import_paddle
 
     os.environ["GRAPHSUM_KERNELS"] = "portable"
     import_paddle()
-    from graphsum.doctor.capacity import idle_updater
-    from graphsum.recipes.presets import resolve
-    from graphsum.recipes.settings import Settings
+    from graphsum.commands.doctor.capacity import idle_updater
     from graphsum.runtime import memory
+    from graphsum.settings.job import Settings
+    from graphsum.settings.presets import resolve
 
     settings = resolve(Settings, {"config": preset, "device_memory": device_memory})
     updater = idle_updater(settings)

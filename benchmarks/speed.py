@@ -53,9 +53,9 @@ Figures = Iterator[tuple[str, float]]
 def time_decoding(flags: dict[str, object]) -> float:
     """Seconds a summary, with the model loaded."""
     from graphsum.checkpoints.loading import load_model
-    from graphsum.host.heap import allow_heap_tuning
     from graphsum.inference import InferenceJob
-    from graphsum.runtime import start_paddle
+    from graphsum.models.start import start_paddle
+    from graphsum.runtime.paddle_state import allow_heap_tuning
 
     allow_heap_tuning()  # as the command does
     start_paddle()

@@ -13,12 +13,12 @@ from measure import SHARED, require
 from scipy.optimize import minimize
 from scipy.stats import mannwhitneyu
 
+from graphsum.evaluation.evidence import SourceIndex
+from graphsum.evaluation.support import Verifier
 from graphsum.extractive import sentences_of
 from graphsum.settings.run import Hardware
 from graphsum.settings.scoring import LEAST_SUPPORT
 from graphsum.text.paragraphs import split_paragraphs
-from graphsum.verification.evidence import SourceIndex
-from graphsum.verification.support import Verifier
 
 SETS = {name: SHARED / f"data/qags/{name}.jsonl.gz" for name in ("cnndm", "xsum")}
 RIDGE = 0.1

@@ -2,7 +2,7 @@
 
 import sys
 
-from graphsum.cli import main
+from graphsum.commands import main
 
 if __name__ == "__main__":
     sys.exit(main(["preprocess", *sys.argv[1:]]))

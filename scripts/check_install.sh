@@ -27,7 +27,7 @@ check() (
     venv/bin/python - <<'PYTHON'
 import sys
 
-from graphsum.recipes.presets import PRESETS, preset_names, read_config
+from graphsum.settings.presets import PRESETS, preset_names, read_config
 
 assert PRESETS.is_relative_to(sys.prefix), f"the presets came from {PRESETS}"
 assert read_config("multinews")

@@ -1,6 +1,6 @@
 """`graphsum train` as a script, for Paddle's launcher to start."""
 
-from graphsum.cli import run_and_exit
+from graphsum.commands import run_and_exit
 
 if __name__ == "__main__":
     run_and_exit("train")

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from graphsum.runtime import prepare_for_paddle, start_paddle
+from graphsum.models.start import start_paddle
+from graphsum.runtime.paddle_state import prepare_for_paddle
 
 ROOT = Path(__file__).parents[1]
 prepare_for_paddle()
@@ -70,7 +71,7 @@ def shared(missing):
 @pytest.fixture
 def cli(capsys):
     """Run a command in this process, and return its status, output and notes."""
-    from graphsum.cli import main
+    from graphsum.commands import main
 
     def run(*arguments):
         capsys.readouterr()
@@ -94,9 +95,9 @@ def newsroom(tmp_path_factory):
     """
     from graphsum.corpus.newsroom import generate_stories
     from graphsum.data.preprocess import preprocess
-    from graphsum.experiment.demo import write_corpus
     from graphsum.settings.data import ShardSettings
     from graphsum.text import train_vocabulary
+    from graphsum.training.demo import write_corpus
 
     folder, stories = tmp_path_factory.mktemp("newsroom"), generate_stories(34, 0)
     texts = [text for s in stories for text in (*s.cluster.documents, *s.cluster.references)]
@@ -150,7 +151,7 @@ def tiny(newsroom):
 @pytest.fixture(scope="session")
 def trained(tiny, newsroom, tmp_path_factory):
     """A run's folder with step_6 and step_12. Copy it before changing it."""
-    from graphsum.cli import main
+    from graphsum.commands import main
 
     folder = tmp_path_factory.mktemp("trained") / "run"
     flags = tiny(folder, max_steps=12, save_steps=6, test_set=newsroom / "test", min_out_len=3)

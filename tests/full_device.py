@@ -92,8 +92,8 @@ def limit_searches(room):
 
 
 if __name__ == "__main__":
-    from graphsum.cli import main
-    from graphsum.runtime import import_paddle, prepare_for_paddle
+    from graphsum.commands import main
+    from graphsum.runtime.paddle_state import import_paddle, prepare_for_paddle
 
     command, amount, *flags = sys.argv[1:]
     prepare_for_paddle()

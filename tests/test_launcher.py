@@ -405,7 +405,7 @@ def test_help_and_the_default_summary_need_only_the_first_stage():
     headings = re.findall(r"(?m)^# stage \w+:(.*)", (ROOT / "requirements.txt").read_text())
     code = """
 import contextlib, sys
-from graphsum.cli import COMMANDS, main
+from graphsum.commands import COMMANDS, main
 
 for name in COMMANDS:
     with contextlib.suppress(SystemExit):

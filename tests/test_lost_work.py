@@ -2,7 +2,7 @@
 
 import pytest
 
-from graphsum.files.atomic import locked
+from graphsum.runtime.files import locked
 from graphsum.training import loop
 
 

@@ -15,8 +15,8 @@ import pytest
 
 import graphsum
 from graphsum.inference import InferenceJob
-from graphsum.recipes.settings import Settings
 from graphsum.settings.data import ParagraphSettings
+from graphsum.settings.job import Settings
 from graphsum.settings.search import SearchSettings
 from graphsum.settings.training import TrainingSettings
 

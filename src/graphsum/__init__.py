@@ -4,19 +4,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from graphsum._version import __version__ as __version__
-from graphsum.errors import GraphSumError, UserError
+from graphsum.runtime.errors import GraphSumError, UserError
 
 if TYPE_CHECKING:
+    from graphsum.commands.compare import compare
+    from graphsum.commands.infer import infer
+    from graphsum.commands.preprocess import preprocess
+    from graphsum.commands.train import train
+    from graphsum.commands.verify import verify
+    from graphsum.commands.vocab import vocab
     from graphsum.corpus import Cluster, read_corpus, read_documents
     from graphsum.graphs import build_graph
     from graphsum.models.graphsum.network import GraphSum as GraphSum
     from graphsum.summarizer import Summarizer, Summary
-    from graphsum.workflow.compare import compare
-    from graphsum.workflow.infer import infer
-    from graphsum.workflow.preprocess import preprocess
-    from graphsum.workflow.train import train
-    from graphsum.workflow.verify import verify
-    from graphsum.workflow.vocab import vocab
 
 # Without GraphSum, so that `import *` does not start Paddle.
 __all__ = [
@@ -41,7 +41,7 @@ _COMMANDS = "compare", "infer", "preprocess", "train", "verify", "vocab"
 _HOMES = {
     **dict.fromkeys(["Cluster", "read_corpus", "read_documents"], "graphsum.corpus"),
     **dict.fromkeys(["Summarizer", "Summary"], "graphsum.summarizer"),
-    **{name: f"graphsum.workflow.{name}" for name in _COMMANDS},
+    **{name: f"graphsum.commands.{name}" for name in _COMMANDS},
     "build_graph": "graphsum.graphs",
     "GraphSum": "graphsum.models.graphsum.network",
 }
@@ -51,7 +51,7 @@ def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'graphsum' has no attribute {name!r}")
     if name == "GraphSum":
-        import_module("graphsum.host.paddle_state").import_paddle()
+        import_module("graphsum.runtime.paddle_state").import_paddle()
     return getattr(import_module(_HOMES[name]), name)
 
 

@@ -1,4 +1,4 @@
-from graphsum.cli import run_and_exit
+from graphsum.commands import run_and_exit
 
 if __name__ == "__main__":
     run_and_exit()

@@ -14,9 +14,8 @@ from types import SimpleNamespace
 import pytest
 
 from graphsum import read_corpus
-from graphsum.checkpoints import published
+from graphsum.checkpoints import multinews, published
 from graphsum.checkpoints.published import FILES
-from graphsum.experiment import multinews
 from graphsum.inference import run as decoding
 from graphsum.settings.download import DownloadSettings
 from graphsum.text import load_tokenizer

@@ -6,8 +6,8 @@ from graphsum.checkpoints import open_checkpoint
 from graphsum.checkpoints.release import read_tensor
 from graphsum.corpus import read_corpus, read_documents
 from graphsum.data.dataset import open_dataset
-from graphsum.errors import UserError
-from graphsum.files.hub import model_files
+from graphsum.runtime.errors import UserError
+from graphsum.runtime.hub import model_files
 from graphsum.text import load_tokenizer
 
 INPUTS = Path(__file__).parents[1] / "inputs" / "failed-download"

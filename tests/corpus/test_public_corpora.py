@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from graphsum.corpus import is_corpus, read_corpus, read_documents
 from graphsum.data.dataset import open_dataset
-from graphsum.errors import UserError
+from graphsum.runtime.errors import UserError
 
 INPUTS = Path(__file__).parents[1] / "inputs"
 

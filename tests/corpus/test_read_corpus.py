@@ -4,7 +4,7 @@ import json
 import pytest
 
 from graphsum.corpus import Cluster, files, read_corpus
-from graphsum.errors import UserError
+from graphsum.runtime.errors import UserError
 
 ROW = {"documents": ["The café’s roof fell in.\nNobody was hurt.", ""], "summary": "A roof fell."}
 CLUSTER = Cluster("0", tuple(ROW["documents"]), (ROW["summary"],))

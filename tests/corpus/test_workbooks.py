@@ -6,7 +6,7 @@ import pytest
 from openpyxl import Workbook
 
 from graphsum.corpus import read_corpus, workbooks
-from graphsum.errors import UserError
+from graphsum.runtime.errors import UserError
 
 SAMPLE = Path(__file__).parents[1] / "inputs" / "xlsx-row-per-document" / "articles.xlsx"
 TABLE = [["text"], ["One."]]

@@ -7,7 +7,7 @@ import pytest
 from graphsum.data.batching import batch_sources
 from graphsum.data.example import Example
 from graphsum.models.graphsum.settings import GraphSumSettings
-from graphsum.recipes.settings import Settings
+from graphsum.settings.job import Settings
 
 GRAPH = np.arange(36, dtype=np.float32).reshape(6, 6) / 36
 

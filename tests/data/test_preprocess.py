@@ -10,8 +10,8 @@ from graphsum.corpus import read_corpus
 from graphsum.data import open_dataset
 from graphsum.data.prepare import make_example
 from graphsum.data.preprocess import preprocess
-from graphsum.errors import UserError
-from graphsum.host import parallel
+from graphsum.runtime import parallel
+from graphsum.runtime.errors import UserError
 from graphsum.settings.data import ShardSettings
 from graphsum.text import load_tokenizer, train_vocabulary
 

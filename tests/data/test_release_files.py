@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from graphsum.data import open_dataset
-from graphsum.display.console import show_notes
-from graphsum.errors import UserError
+from graphsum.runtime.console import show_notes
+from graphsum.runtime.errors import UserError
 
 ROW = {"src": [[9, 10], [11]], "tgt": [4, 9, 5], "tgt_str": "a", "sim_graph": [[1, 0.5], [0.5, 1]]}
 

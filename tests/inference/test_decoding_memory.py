@@ -14,12 +14,12 @@ import pytest
 import graphsum
 from graphsum.inference import sizing
 from graphsum.inference.generator import SummaryGenerator
+from graphsum.models.passes import largest_example
+from graphsum.models.start import start_paddle
 from graphsum.models.weights import build_model
-from graphsum.recipes.settings import Settings
-from graphsum.runtime import start_paddle
 from graphsum.runtime.memory import GIB, allocated, peak_of
-from graphsum.runtime.passes import largest_example
 from graphsum.search import BeamSearch
+from graphsum.settings.job import Settings
 from graphsum.text import load_tokenizer
 
 FULL_DEVICE = Path(__file__).parents[1] / "full_device.py"

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from graphsum.cli import main
+from graphsum.commands import main
 from graphsum.data import open_dataset
 from graphsum.inference.generator import SummaryGenerator
 

@@ -8,8 +8,8 @@ from paddle.static import InputSpec
 from graphsum.kernels import half, portable
 from graphsum.models.config import TransformerConfig
 from graphsum.models.layers import Attention
-from graphsum.recipes.settings import Settings
-from graphsum.runtime import start_paddle
+from graphsum.models.start import start_paddle
+from graphsum.settings.job import Settings
 
 pytestmark = pytest.mark.skipif(not half.PADDLE_3, reason="needs PaddlePaddle 3")
 

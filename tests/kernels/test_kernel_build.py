@@ -10,8 +10,8 @@ import pytest
 from graphsum.kernels.fused import build
 
 REPORT_FORM = """
-from graphsum.display.console import show_notes
-from graphsum.runtime import start_paddle
+from graphsum.runtime.console import show_notes
+from graphsum.models.start import start_paddle
 show_notes()
 start_paddle(threads=1)
 import paddle
@@ -84,7 +84,7 @@ libc = ctypes.CDLL(None)
 libc.malloc.restype = libc.sbrk.restype = ctypes.c_void_p
 print("heap" if libc.malloc(1 << 26) < libc.sbrk(0) else "mapped")
 """
-ALLOW_TUNING = "from graphsum.host.heap import allow_heap_tuning; allow_heap_tuning()"
+ALLOW_TUNING = "from graphsum.runtime.paddle_state import allow_heap_tuning; allow_heap_tuning()"
 
 
 @pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="only glibc's malloc is tuned")

@@ -10,8 +10,8 @@ from pathlib import Path
 import paddle
 import pytest
 
-from graphsum.host.cpu import usable_cores
 from graphsum.kernels.fused.build import load_operators
+from graphsum.runtime.cpu import usable_cores
 
 pytestmark = pytest.mark.skipif(int(paddle.version.major) < 3, reason="needs PaddlePaddle 3")
 

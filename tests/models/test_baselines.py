@@ -8,7 +8,7 @@ from scipy.special import softmax
 from graphsum.data.example import Example
 from graphsum.models.pointer.network import PointerGenerator
 from graphsum.models.weights import build_model
-from graphsum.recipes.settings import Settings
+from graphsum.settings.job import Settings
 from graphsum.text.loading import load_tokenizer
 
 pytestmark = pytest.mark.usefixtures("each_kernel_form")

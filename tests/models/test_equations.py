@@ -13,7 +13,7 @@ from graphsum.models.graphsum import equations
 from graphsum.models.graphsum.decoder import HierarchicalGraphAttention
 from graphsum.models.layers import Linear
 from graphsum.models.weights import build_model
-from graphsum.recipes.settings import Settings
+from graphsum.settings.job import Settings
 from graphsum.text.loading import load_tokenizer
 from graphsum.training.static import static_loss
 

@@ -7,10 +7,10 @@ import paddle
 import pytest
 
 import graphsum
-from graphsum import models
 from graphsum.checkpoints.loading import load_model
 from graphsum.data.batching import batch_targets
 from graphsum.inference import InferenceJob
+from graphsum.settings import systems
 
 # The pretrained one has tests of its own.
 SYSTEMS = {
@@ -38,7 +38,7 @@ def flags(request, tiny):
 
 
 def test_none_is_left_out():
-    assert {*SYSTEMS, "graphsum-bart"} == set(models.SYSTEMS)
+    assert {*SYSTEMS, "graphsum-bart"} == set(systems.SYSTEMS)
 
 
 def test_it_learns_from_its_source_resumes_exactly_and_summarizes(

@@ -8,7 +8,7 @@ import paddle
 import pytest
 
 from graphsum.models.weights import build_model, get_weights
-from graphsum.recipes.settings import Settings
+from graphsum.settings.job import Settings
 from graphsum.text.loading import load_tokenizer
 
 SMALL = {"hidden_size": 64, "num_attention_heads": 4, "enc_word_layers": 2, "dec_graph_layers": 2}

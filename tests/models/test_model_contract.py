@@ -13,10 +13,10 @@ from graphsum.checkpoints.loading import load_model
 from graphsum.checkpoints.native import write_checkpoint
 from graphsum.data.batching import batch_targets
 from graphsum.data.example import Example
-from graphsum.models import SYSTEMS
 from graphsum.models.weights import build_model, get_weights
-from graphsum.recipes.presets import resolve
-from graphsum.recipes.settings import Settings
+from graphsum.settings.job import Settings
+from graphsum.settings.presets import resolve
+from graphsum.settings.systems import SYSTEMS
 from graphsum.text import load_tokenizer
 from graphsum.training.static import static_loss
 

@@ -7,7 +7,7 @@ from graphsum.data import Example
 from graphsum.inference.generator import SummaryGenerator
 from graphsum.models.tan.attention import DAMPING, SentenceAttention, distracted, pagerank
 from graphsum.models.weights import build_model
-from graphsum.recipes.settings import Settings
+from graphsum.settings.job import Settings
 from graphsum.text import load_tokenizer
 
 

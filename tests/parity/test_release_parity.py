@@ -13,8 +13,8 @@ from graphsum.checkpoints.release_names import release_name
 from graphsum.data import open_dataset
 from graphsum.data.batching import batch_sources, batch_targets
 from graphsum.models.weights import build_model, weight_shapes
-from graphsum.recipes.presets import resolve
-from graphsum.recipes.settings import Settings
+from graphsum.settings.job import Settings
+from graphsum.settings.presets import resolve
 from graphsum.text import load_tokenizer
 
 pytestmark = pytest.mark.usefixtures("each_kernel_form")

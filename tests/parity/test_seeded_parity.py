@@ -2,7 +2,7 @@
 
 import pytest
 
-from graphsum.doctor import parity
+from graphsum.commands.doctor import parity
 
 
 @pytest.mark.usefixtures("each_kernel_form")

@@ -13,10 +13,10 @@ import pytest
 
 from graphsum.checkpoints.pretrained import load_pretrained, with_encoder_config
 from graphsum.data import Example
-from graphsum.errors import UserError
+from graphsum.models.start import start_paddle
 from graphsum.models.weights import blank_model
-from graphsum.recipes.settings import Settings
-from graphsum.runtime import start_paddle
+from graphsum.runtime.errors import UserError
+from graphsum.settings.job import Settings
 from graphsum.text.loading import chosen_vocabulary, load_tokenizer
 
 RECORDS = json.loads(Path(__file__).with_name("transformers.json").read_bytes())

@@ -9,7 +9,7 @@ import safetensors.numpy
 import tokenizers
 
 from graphsum import read_corpus
-from graphsum.cli import main
+from graphsum.commands import main
 
 WIDTH, INNER, IDS, POSITIONS = 12, 20, 400, 48
 

@@ -6,8 +6,8 @@ import pytest
 import safetensors.numpy
 
 import graphsum
-from graphsum.recipes.presets import resolve
-from graphsum.recipes.settings import Settings
+from graphsum.settings.job import Settings
+from graphsum.settings.presets import resolve
 from graphsum.training.schedules import learning_rates
 
 kinds = pytest.mark.parametrize("kind", ["roberta", "bart"])

@@ -11,7 +11,7 @@ import pytest
 from huggingface_hub import constants
 
 from graphsum.checkpoints.tensor_files import safetensors_files
-from graphsum.errors import UserError
+from graphsum.runtime.errors import UserError
 from graphsum.text.loading import encoder_vocabulary
 
 

@@ -10,7 +10,7 @@ import pytest
 from graphsum.checkpoints.pretrained import load_pretrained, with_encoder_config
 from graphsum.data import Example
 from graphsum.models.weights import build_model
-from graphsum.recipes.settings import Settings
+from graphsum.settings.job import Settings
 from graphsum.text import load_tokenizer
 
 pytestmark = pytest.mark.skipif(not find_spec("paddlenlp"), reason="needs the paddlenlp extra")

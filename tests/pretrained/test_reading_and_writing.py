@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from graphsum.data.batching import Readable
 from graphsum.data.windows import windowed
-from graphsum.errors import UserError
 from graphsum.extractive import Passage
+from graphsum.runtime.errors import UserError
 from graphsum.summarizer import Sentence
 from graphsum.summarizer.bart import joined, split_evenly, with_stops
 from graphsum.text import load_tokenizer

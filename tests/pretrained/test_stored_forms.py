@@ -8,7 +8,7 @@ import pytest
 import safetensors.numpy
 
 from graphsum.checkpoints.tensor_files import read_tensor, safetensors_files
-from graphsum.errors import UserError
+from graphsum.runtime.errors import UserError
 
 
 @pytest.fixture

@@ -12,11 +12,11 @@ import pytest
 from graphsum import kernels
 from graphsum.data import Example
 from graphsum.inference.generator import SummaryGenerator
+from graphsum.models.start import start_paddle
 from graphsum.models.weights import build_model
-from graphsum.recipes.settings import Settings
-from graphsum.runtime import start_paddle
 from graphsum.runtime.memory import allocated
 from graphsum.search import static
+from graphsum.settings.job import Settings
 
 pytestmark = pytest.mark.skipif(int(paddle.version.major) < 3, reason="needs PaddlePaddle 3")
 

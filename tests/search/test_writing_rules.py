@@ -10,11 +10,11 @@ import tokenizers
 from graphsum.corpus.newsroom import generate_stories
 from graphsum.evaluation.splitting import unmarked
 from graphsum.inference.revision import revised
-from graphsum.recipes.presets import resolve
-from graphsum.recipes.settings import Settings
 from graphsum.search import BeamSearch, Hypothesis
 from graphsum.search.constraints import SourceSpecifics, WholeSentences, WholeWords
 from graphsum.search.salience import WORD_COST, SalienceReward
+from graphsum.settings.job import Settings
+from graphsum.settings.presets import resolve
 from graphsum.settings.search import SearchSettings
 from graphsum.text import load_tokenizer, train_vocabulary
 from graphsum.text.specifics import Specifics

@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from graphsum.cli.flags import parse_flags
-from graphsum.errors import UserError
-from graphsum.recipes.presets import preset_names, read_config, resolve
-from graphsum.recipes.settings import Settings
+from graphsum.commands.flags import parse_flags
+from graphsum.runtime.errors import UserError
+from graphsum.settings.job import Settings
+from graphsum.settings.presets import preset_names, read_config, resolve
 
 PUBLISHED = {
     "hidden_size": 256,

@@ -9,7 +9,7 @@ import pytest
 from graphsum.data.dataset import open_dataset
 from graphsum.models.graphsum import equations
 from graphsum.models.weights import build_model
-from graphsum.recipes.settings import Settings
+from graphsum.settings.job import Settings
 from graphsum.summarizer import Sentence, Summary
 from graphsum.summarizer.focus import sentence_focus
 from graphsum.text import load_tokenizer

@@ -52,7 +52,7 @@ def test_the_command_prints_the_same_and_never_imports_paddle(examples_folder):
 
 
 def test_the_first_command_warns_of_nothing_without_the_packages_of_the_tests(examples_folder):
-    script = "import sys; sys.modules['socks'] = None; from graphsum.cli import main; main()"
+    script = "import sys; sys.modules['socks'] = None; from graphsum.commands import main; main()"
     words = [sys.executable, "-c", script, "summarize", examples_folder / "harbour-flood"]
     result = subprocess.run(words, capture_output=True, text=True)
     assert result.stderr == "read all 455 words in 3 document(s)\n"

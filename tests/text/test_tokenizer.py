@@ -5,7 +5,7 @@ import pytest
 from sentencepiece import SentencePieceTrainer
 
 from graphsum.corpus import read_corpus
-from graphsum.errors import UserError
+from graphsum.runtime.errors import UserError
 from graphsum.text import load_tokenizer, train_vocabulary, vocabulary
 from graphsum.text.spacing import spaced_words
 

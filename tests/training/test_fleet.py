@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from safetensors.numpy import load_file
 
-from graphsum.cli import main
+from graphsum.commands import main
 from graphsum.data import open_dataset
 from graphsum.training.launcher import _environment
 

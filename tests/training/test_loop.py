@@ -10,7 +10,7 @@ from safetensors.numpy import load_file
 
 from graphsum.checkpoints import open_checkpoint, run_folder
 from graphsum.checkpoints.run_folder import saved_steps, sole_owner
-from graphsum.errors import UserError
+from graphsum.runtime.errors import UserError
 from graphsum.training import budget, loop
 from graphsum.training.metrics import Metrics
 

@@ -15,12 +15,11 @@ import pytest
 from safetensors.numpy import load_file
 
 from graphsum.data.splits import Split
+from graphsum.models.passes import largest_example
+from graphsum.models.start import start_paddle, start_worker
 from graphsum.models.weights import build_model
-from graphsum.recipes.settings import Settings
-from graphsum.runtime.devices import start_paddle
 from graphsum.runtime.memory import GIB, allocated, peak_of, unless_out_of_memory
-from graphsum.runtime.passes import largest_example
-from graphsum.runtime.workers import ProcessGroup
+from graphsum.settings.job import Settings
 from graphsum.text.loading import load_tokenizer
 from graphsum.training.updater import Updater
 
@@ -94,7 +93,7 @@ def test_a_full_pass_of_the_largest_examples_fits(newsroom, monkeypatch, system)
     gc.collect()
     settings = Settings(**sizes, device_memory=(allocated() + budget) / GIB)
     split = Split.open(newsroom / "train", settings)
-    updater = Updater(model, split, settings, ProcessGroup(settings))
+    updater = Updater(model, split, settings, start_worker(settings))
     full, *others = updater.passes.cut([largest_example(settings, tokenizer)] * 200)
     assert others
     assert 0.4 * budget < peak_of(lambda: updater.backpropagate(*full.tensors())) < budget

@@ -8,7 +8,7 @@ import pytest
 from paddle import nn
 from paddle.amp import grad_scaler
 
-from graphsum.errors import UserError
+from graphsum.runtime.errors import UserError
 from graphsum.settings.training import TrainingSettings
 from graphsum.training.optimizer import Optimizer
 from graphsum.training.precision import LossScaler, compute_dtype

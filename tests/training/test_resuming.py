@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from graphsum.checkpoints.run_folder import saved_steps
-from graphsum.cli import main
+from graphsum.commands import main
 from graphsum.training.signals import StopRequest
 
 STEPS = 45
@@ -21,7 +21,7 @@ NEVER = 10**6
 # Trains, and kills itself just after the COUNT-th call of an `os` function on a half-made folder.
 KILLED_IN_A_SAVE = """
 import os, signal, sys
-from graphsum.cli import main
+from graphsum.commands import main
 
 name, count, *arguments = sys.argv[1:]
 real, calls = getattr(os, name), []

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from graphsum.recipes.presets import resolve
-from graphsum.recipes.settings import Recipe, Settings
+from graphsum.settings.job import Recipe, Settings
+from graphsum.settings.presets import resolve
 from graphsum.settings.training import BatchSettings
 from graphsum.training.plan import plan_epoch
 from graphsum.training.schedules import learning_rate

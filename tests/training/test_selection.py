@@ -10,9 +10,8 @@ import pytest
 
 from graphsum.checkpoints import open_checkpoint
 from graphsum.checkpoints.run_folder import saved_steps
-from graphsum.cli import main
+from graphsum.commands import main
 from graphsum.training import budget, loop, validation
-from graphsum.workflow import train
 
 AVERAGED = ("rouge1", "rouge2", "rougeLsum")
 
@@ -43,7 +42,7 @@ def script(monkeypatch):
             return [" ".join(example.references[0].split()[:length]) for example in examples]
 
         monkeypatch.setattr(loop, "mean_loss", lambda *_: next(losses))
-        monkeypatch.setattr(train, "summarize_examples", summarize)
+        monkeypatch.setattr(validation, "summarize_examples", summarize)
 
     return use
 

@@ -2,13 +2,14 @@
 
 from pathlib import Path
 
+import graphsum.models  # noqa: F401 - the systems register the settings that are stored
 from graphsum.checkpoints.base import Checkpoint
 from graphsum.checkpoints.native import SETTINGS, WEIGHTS, NativeCheckpoint
 from graphsum.checkpoints.release import ReleaseCheckpoint, is_release_checkpoint
 from graphsum.checkpoints.run_folder import saved_steps, step_folder
-from graphsum.errors import UserError
-from graphsum.files.failed_downloads import refuse_failed_download
-from graphsum.salience.storage import holds_salience
+from graphsum.extractive.salience.storage import holds_salience
+from graphsum.runtime.errors import UserError
+from graphsum.runtime.failed_downloads import refuse_failed_download
 
 __all__ = ["Checkpoint", "open_checkpoint"]
 

@@ -8,10 +8,9 @@ import zlib
 from gzip import BadGzipFile
 from pathlib import Path, PurePosixPath
 
-from graphsum.display.console import log
-from graphsum.errors import UserError
-from graphsum.files.atomic import PARTIAL_SUFFIX, atomic_folder
-from graphsum.files.disk import require_space
+from graphsum.runtime.console import log
+from graphsum.runtime.errors import UserError
+from graphsum.runtime.files import PARTIAL_SUFFIX, atomic_folder, require_space
 
 
 def unpack(archive: Path, folder: Path, wanted: str = ".*") -> None:

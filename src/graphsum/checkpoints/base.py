@@ -10,12 +10,11 @@ from typing import Any
 import numpy as np
 
 from graphsum.data.batching import Array
-from graphsum.errors import UserError
-from graphsum.models import SYSTEMS
-from graphsum.models.custom import is_custom, short_name
-from graphsum.models.settings import ModelSettings
-from graphsum.recipes.settings import Recipe
+from graphsum.runtime.errors import UserError
+from graphsum.runtime.user_code import is_custom, short_name
 from graphsum.settings.base import Binding
+from graphsum.settings.job import Recipe
+from graphsum.settings.systems import SYSTEMS, ModelSettings
 from graphsum.text import Tokenizer
 
 Shapes = Mapping[str, tuple[int, ...]]

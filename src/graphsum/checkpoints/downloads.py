@@ -9,10 +9,9 @@ from time import sleep
 import requests
 
 from graphsum.data.manifest import StoredFile
-from graphsum.display.console import log, progress_bar
-from graphsum.errors import GraphSumError, UserError
-from graphsum.files.atomic import PARTIAL_SUFFIX
-from graphsum.files.disk import require_space, writing
+from graphsum.runtime.console import log, progress_bar
+from graphsum.runtime.errors import GraphSumError, UserError
+from graphsum.runtime.files import PARTIAL_SUFFIX, require_space, writing
 
 RETRIES = 3  # in a row that get no further
 TIMEOUT = 60  # seconds of silence

@@ -9,7 +9,7 @@ import numpy as np
 from graphsum.checkpoints.base import Shapes, checked
 from graphsum.checkpoints.tensor_files import RESTORE, read_tensor, tensor_names
 from graphsum.data.batching import Array
-from graphsum.errors import UserError
+from graphsum.runtime.errors import UserError
 from graphsum.settings.pretrained import Family
 
 # Applied in order to one of our names.

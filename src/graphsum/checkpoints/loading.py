@@ -7,14 +7,13 @@ from typing import TYPE_CHECKING, Any
 from graphsum.checkpoints.base import Checkpoint
 from graphsum.checkpoints.release import ReleaseCheckpoint
 from graphsum.data import Dataset
-from graphsum.display.console import log
-from graphsum.errors import UserError
-from graphsum.models.settings import ModelSettings
-from graphsum.recipes.presets import chosen_settings, preset_names, read_config, resolve
-from graphsum.recipes.settings import Recipe, Settings
-from graphsum.salience.storage import chosen_salience
-from graphsum.settings.base import Binding
-from graphsum.settings.effects import given, note_no_effect
+from graphsum.extractive.salience.storage import chosen_salience
+from graphsum.runtime.console import log
+from graphsum.runtime.errors import UserError
+from graphsum.settings.base import Binding, given, note_no_effect
+from graphsum.settings.job import Recipe, Settings
+from graphsum.settings.presets import chosen_settings, preset_names, read_config, resolve
+from graphsum.settings.systems import ModelSettings
 from graphsum.text import Tokenizer, load_tokenizer
 
 if TYPE_CHECKING:

@@ -13,7 +13,7 @@ def migrated(header: dict[str, Any]) -> dict[str, Any]:
 
 def _from_version_1(header: dict[str, Any]) -> dict[str, Any]:
     """It recorded no inputs, and named its salience model and its ranker by their paths."""
-    settings = header["settings"] | {"drop_debris": False}  # so that its ids stay the same
+    settings = header["settings"] | {"rules_version": 1}
     for name in filter(settings.get, ("salience", "ranker")):
         settings[name] = str(Path(settings[name]).absolute())
     # GraphSum 0.1, which had no writing rules, stored its default as if someone had chosen it.

@@ -15,10 +15,10 @@ from graphsum.checkpoints.migrations import FORMAT_VERSION, migrated
 from graphsum.checkpoints.run_folder import write_failure
 from graphsum.data.attachments import Attachments, located, write_attachments
 from graphsum.data.batching import Array
-from graphsum.errors import UserError
-from graphsum.files.atomic import atomic_folder
-from graphsum.files.identity import identity
-from graphsum.recipes.settings import Recipe
+from graphsum.runtime.errors import UserError
+from graphsum.runtime.files import atomic_folder
+from graphsum.runtime.identity import identity
+from graphsum.settings.job import Recipe
 from graphsum.text import Tokenizer
 from graphsum.text.loading import stored_vocabulary
 

@@ -11,10 +11,10 @@ from graphsum.checkpoints.base import Shapes, checked
 from graphsum.checkpoints.huggingface import pretrained_weights
 from graphsum.checkpoints.tensor_files import safetensors_files
 from graphsum.data.batching import Array
-from graphsum.errors import UserError
-from graphsum.files.hub import model_files
-from graphsum.recipes.settings import Recipe, Settings
+from graphsum.runtime.errors import UserError
+from graphsum.runtime.hub import model_files
 from graphsum.settings.base import validated
+from graphsum.settings.job import Recipe, Settings
 from graphsum.settings.pretrained import DECODER_START_KEY, Family
 
 if TYPE_CHECKING:

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from graphsum.checkpoints import open_checkpoint
 from graphsum.data.attachments import attached_files
-from graphsum.files.identity import code_identity, identity
-from graphsum.models.custom import file_of, is_custom
-from graphsum.recipes.settings import Settings
+from graphsum.runtime.identity import code_identity, identity
+from graphsum.runtime.user_code import file_of, is_custom
+from graphsum.settings.job import Settings
 
 
 def input_identities(settings: Settings) -> dict[str, str]:

@@ -9,8 +9,8 @@ from filelock import FileLock
 from graphsum.checkpoints.archives import unpack
 from graphsum.checkpoints.downloads import fetch
 from graphsum.corpus.folders import files_under
-from graphsum.errors import UserError
-from graphsum.files.cache import cache_folder
+from graphsum.runtime.errors import UserError
+from graphsum.runtime.folders import cache_folder
 from graphsum.settings.download import DownloadSettings
 
 FILES = {

@@ -10,10 +10,11 @@ from safetensors import SafetensorError, safe_open
 
 from graphsum.checkpoints.checksum import ChecksumError, read_verified, write_with_checksum
 from graphsum.data.prepare import ParagraphRanker
-from graphsum.errors import UserError
-from graphsum.files.atomic import atomic_file
-from graphsum.files.identity import stamp
-from graphsum.runtime import paddle_turn, start_paddle
+from graphsum.models.start import start_paddle
+from graphsum.runtime.errors import UserError
+from graphsum.runtime.files import atomic_file
+from graphsum.runtime.identity import stamp
+from graphsum.runtime.paddle_state import paddle_lock
 from graphsum.settings.data import ParagraphSettings
 from graphsum.text import Tokenizer
 
@@ -56,7 +57,7 @@ class _Stored:
     def __init__(self, path: Path) -> None:
         self._path = path
 
-    @paddle_turn()
+    @paddle_lock()
     def __call__(self, title: Sequence[int], paragraphs: Sequence[Sequence[int]]) -> list[float]:
         start_paddle(use_cuda=False, threads=1)
         network = _load(self._path, stamp(self._path))

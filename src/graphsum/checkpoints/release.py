@@ -11,9 +11,9 @@ import numpy as np
 from graphsum.checkpoints.base import Checkpoint, Shapes, checked
 from graphsum.checkpoints.release_names import release_name
 from graphsum.data.batching import Array
-from graphsum.errors import UserError
-from graphsum.files.failed_downloads import refuse_failed_download
-from graphsum.files.identity import identity
+from graphsum.runtime.errors import UserError
+from graphsum.runtime.failed_downloads import refuse_failed_download
+from graphsum.runtime.identity import identity
 from graphsum.text import Tokenizer
 
 _HEADER = struct.Struct("<IQIi")  # version, LoD levels, version, size of the description

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from graphsum.errors import GraphSumError, UserError
-from graphsum.files.atomic import PARTIAL_SUFFIX, locked, remove_folder
-from graphsum.recipes.presets import run_settings
+from graphsum.runtime.errors import GraphSumError, UserError
+from graphsum.runtime.files import PARTIAL_SUFFIX, locked, remove_folder
+from graphsum.settings.presets import run_settings
 
 RUNS = Path("runs")
 

@@ -10,8 +10,8 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 
 from graphsum.data.batching import Array
-from graphsum.errors import UserError
-from graphsum.files.hub import MissingFileError, first_model_file, has_file, model_files
+from graphsum.runtime.errors import UserError
+from graphsum.runtime.hub import MissingFileError, first_model_file, has_file, model_files
 
 RESTORE = "download it again, or choose another model"
 _WHOLE, _INDEX = "model.safetensors", "model.safetensors.index.json"

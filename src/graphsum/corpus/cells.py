@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from graphsum.corpus.columns import Role, inner_key
-from graphsum.errors import UserError
+from graphsum.runtime.errors import UserError
 from graphsum.settings.reading import ReadingSettings
 
 _STRING = re.compile(r"""'[^'\\]*(?:\\.[^'\\]*)*'|"[^"\\]*(?:\\.[^"\\]*)*\"""", re.DOTALL)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from numpy.typing import ArrayLike
 
-from graphsum.errors import UserError
+from graphsum.runtime.errors import UserError
 
 # A matrix over all of a cluster's paragraphs, or a function from a list of paragraphs to one.
 CustomGraph = ArrayLike | Callable[[list[str]], ArrayLike]

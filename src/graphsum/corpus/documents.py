@@ -15,7 +15,7 @@ from graphsum.corpus.document_formats import (
 )
 from graphsum.corpus.files import decoded, ending, open_bytes
 from graphsum.corpus.oversize import OversizeError
-from graphsum.errors import UserError
+from graphsum.runtime.errors import UserError
 
 MAX_CHARACTERS = 20_000_000  # of text in one cluster
 MAX_FILE_BYTES = 100_000_000  # of one file, unpacked

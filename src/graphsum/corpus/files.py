@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple, TextIO, cast
 
 from graphsum.corpus.oversize import OversizeError
-from graphsum.errors import UserError
-from graphsum.files.failed_downloads import refuse_failed_download
-from graphsum.files.ownership import is_own_page
+from graphsum.runtime.errors import UserError
+from graphsum.runtime.failed_downloads import refuse_failed_download
+from graphsum.runtime.ownership import is_own_page
 
 MAX_LINE_CHARACTERS = 100_000_000  # room for the largest cluster, with its escapes and summaries
 

@@ -13,9 +13,9 @@ from graphsum.corpus.documents import document_text, read_document, too_large
 from graphsum.corpus.files import Paths, as_paths, ending, visible_entries
 from graphsum.corpus.misnamed import ending_by_content, ending_of_rows
 from graphsum.corpus.oversize import OversizeError
-from graphsum.display.console import log
-from graphsum.errors import UserError
-from graphsum.files.ownership import is_own_page
+from graphsum.runtime.console import log
+from graphsum.runtime.errors import UserError
+from graphsum.runtime.ownership import is_own_page
 from graphsum.settings.reading import ReadingSettings
 
 STANDARD_INPUT = Path("-")

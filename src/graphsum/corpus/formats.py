@@ -17,8 +17,8 @@ from graphsum.corpus.parquet import read_parquet
 from graphsum.corpus.rows import Row, clusters_of_part
 from graphsum.corpus.tables import read_table
 from graphsum.corpus.workbooks import read_workbook
-from graphsum.errors import UserError
-from graphsum.files.failed_downloads import refuse_failed_download
+from graphsum.runtime.errors import UserError
+from graphsum.runtime.failed_downloads import refuse_failed_download
 from graphsum.settings.base import validated
 from graphsum.settings.reading import ReadingSettings
 

@@ -9,8 +9,8 @@ from typing import IO, Any, NoReturn
 
 from graphsum.corpus.cluster import Cluster
 from graphsum.corpus.files import open_bytes
-from graphsum.errors import UserError
-from graphsum.files.failed_downloads import refuse_failed_download
+from graphsum.runtime.errors import UserError
+from graphsum.runtime.failed_downloads import refuse_failed_download
 from graphsum.settings.reading import ReadingSettings
 
 _MARKS = re.compile(r"</?[STP]>|<PAD>")

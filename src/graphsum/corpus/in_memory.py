@@ -10,7 +10,7 @@ from typing import Any
 from graphsum.corpus.cells import encodable
 from graphsum.corpus.cluster import Cluster
 from graphsum.corpus.rows import Row, clusters_of_part
-from graphsum.errors import UserError
+from graphsum.runtime.errors import UserError
 from graphsum.settings.reading import ReadingSettings
 
 _KINDS = "a Cluster, a dict, a list of documents or one string"

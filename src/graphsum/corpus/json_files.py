@@ -8,7 +8,7 @@ from typing import Any
 from graphsum.corpus.columns import Role, candidates
 from graphsum.corpus.files import LongLine, read_lines, read_row_lines
 from graphsum.corpus.rows import Row
-from graphsum.errors import UserError
+from graphsum.runtime.errors import UserError
 from graphsum.settings.reading import ReadingSettings
 
 _EXAMPLE = '{"documents": ["…", "…"], "summary": "…"}'

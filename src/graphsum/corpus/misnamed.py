@@ -5,7 +5,7 @@ from pathlib import Path
 
 from graphsum.corpus.columns import Role, candidates
 from graphsum.corpus.files import open_bytes
-from graphsum.errors import UserError
+from graphsum.runtime.errors import UserError
 from graphsum.settings.reading import ReadingSettings
 
 _START_BYTES = 1 << 16

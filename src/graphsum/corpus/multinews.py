@@ -7,7 +7,7 @@ from pathlib import Path
 
 from graphsum.corpus.cluster import Cluster
 from graphsum.corpus.files import LongLine, ending, read_row_lines
-from graphsum.errors import UserError
+from graphsum.runtime.errors import UserError
 from graphsum.settings.reading import ReadingSettings
 
 _DOCUMENT_BREAK = re.compile(

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from graphsum.corpus.cluster import Cluster
-from graphsum.display.console import log
-from graphsum.errors import UserError
+from graphsum.runtime.console import log
+from graphsum.runtime.errors import UserError
 
 
 class OversizeError(UserError):

@@ -6,7 +6,7 @@ from pathlib import Path
 from graphsum.corpus.columns import Role
 from graphsum.corpus.files import open_bytes
 from graphsum.corpus.rows import Row
-from graphsum.errors import UserError
+from graphsum.runtime.errors import UserError
 from graphsum.settings.reading import ReadingSettings
 
 

@@ -11,7 +11,7 @@ from graphsum.corpus.cluster import Cluster
 from graphsum.corpus.columns import Role, find_columns, plain
 from graphsum.corpus.multinews import clean_summary, split_documents, with_paragraphs
 from graphsum.corpus.oversize import noting_oversize
-from graphsum.errors import UserError
+from graphsum.runtime.errors import UserError
 from graphsum.settings.reading import ReadingSettings
 
 

@@ -11,8 +11,8 @@ from typing import NamedTuple
 from graphsum.corpus.columns import Role, candidates, named_by_flag, plain
 from graphsum.corpus.files import LongLine, ending, read_pieces
 from graphsum.corpus.rows import Row
-from graphsum.display.console import log
-from graphsum.errors import UserError
+from graphsum.runtime.console import log
+from graphsum.runtime.errors import UserError
 from graphsum.settings.reading import ReadingSettings
 
 SEPARATORS = ",;\t|"

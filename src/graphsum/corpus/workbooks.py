@@ -12,8 +12,8 @@ from graphsum.corpus.columns import Role, candidates
 from graphsum.corpus.files import open_bytes
 from graphsum.corpus.rows import Row
 from graphsum.corpus.tables import Record, Table, best_header, known_names, named_rows
-from graphsum.display.console import log
-from graphsum.errors import UserError
+from graphsum.runtime.console import log
+from graphsum.runtime.errors import UserError
 from graphsum.settings.reading import ReadingSettings
 
 MAX_BYTES = 100_000_000  # of the file unpacked, and of a sheet's text, since cells share strings

@@ -6,8 +6,8 @@ from typing import Any
 
 from graphsum.data.attachments import attached_files
 from graphsum.data.dataset import Dataset
-from graphsum.errors import UserError
-from graphsum.files.identity import identity
+from graphsum.runtime.errors import UserError
+from graphsum.runtime.identity import identity
 from graphsum.settings.data import ParagraphSettings
 
 TARGET_SETTINGS = {"ground_references", "sentence_pairs"}  # they matter only to training

@@ -13,9 +13,9 @@ from graphsum.data.example import Example
 from graphsum.data.manifest import MANIFEST_FILE, Manifest, damaged
 from graphsum.data.release import converted
 from graphsum.data.shards import LENGTHS_FILE, read_example, shard_name
-from graphsum.display.console import log
-from graphsum.errors import UserError
 from graphsum.graphs import build_graph
+from graphsum.runtime.console import log
+from graphsum.runtime.errors import UserError
 from graphsum.settings.data import InputSettings, ParagraphSettings
 from graphsum.text import Tokenizer
 from graphsum.text.loading import stored_vocabulary

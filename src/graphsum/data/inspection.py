@@ -14,11 +14,11 @@ from graphsum.data.example import Example
 from graphsum.data.manifest import Manifest
 from graphsum.data.paragraphs import document_lines
 from graphsum.data.prepare import ParagraphRanker, make_example
-from graphsum.display.console import progress_bar
 from graphsum.extractive import lead
 from graphsum.graphs import build_graph
-from graphsum.host.cpu import usable_cores
-from graphsum.host.parallel import parallel_map
+from graphsum.runtime.console import progress_bar
+from graphsum.runtime.cpu import usable_cores
+from graphsum.runtime.parallel import parallel_map
 from graphsum.settings.data import ParagraphSettings
 from graphsum.text import Tokenizer, load_tokenizer
 from graphsum.text.words import count_words

@@ -7,9 +7,9 @@ from typing import Any
 
 from pydantic import BaseModel, PositiveInt
 
-from graphsum.errors import UserError
-from graphsum.files.failed_downloads import refuse_failed_download
-from graphsum.files.identity import file_sha256
+from graphsum.runtime.errors import UserError
+from graphsum.runtime.failed_downloads import refuse_failed_download
+from graphsum.runtime.identity import file_sha256
 
 MANIFEST_FILE = "manifest.json"
 VERSION = 2  # version 1 lacks `tools` and `reference_lengths`, and names its tools by their paths

@@ -11,10 +11,10 @@ from graphsum.corpus.cluster import errors_of
 from graphsum.data.example import Example
 from graphsum.data.grounding import grounded
 from graphsum.data.paragraphs import Paragraph, document_lines, split_lines
-from graphsum.errors import UserError
 from graphsum.extractive import Passage, central_passages, lead, like_query
+from graphsum.extractive.salience.storage import chosen_salience
 from graphsum.graphs import build_graph
-from graphsum.salience.storage import chosen_salience
+from graphsum.runtime.errors import UserError
 from graphsum.settings.data import ParagraphSettings
 from graphsum.text import Tokenizer
 from graphsum.text.entities import Marking

@@ -19,13 +19,13 @@ from graphsum.data.outcomes import Ledger, outcomes_of
 from graphsum.data.pairs import sentence_pairs
 from graphsum.data.prepare import ParagraphRanker, make_example
 from graphsum.data.shards import write_shards
-from graphsum.display.console import log, progress_bar
-from graphsum.errors import UserError
-from graphsum.files.atomic import atomic_folder
-from graphsum.files.identity import identity
+from graphsum.extractive.salience.storage import chosen_salience
 from graphsum.graphs.custom import graph_function_identity, with_graph_function
-from graphsum.host.parallel import default_processes, parallel_map
-from graphsum.salience.storage import chosen_salience
+from graphsum.runtime.console import log, progress_bar
+from graphsum.runtime.errors import UserError
+from graphsum.runtime.files import atomic_folder
+from graphsum.runtime.identity import identity
+from graphsum.runtime.parallel import default_processes, parallel_map
 from graphsum.settings.data import ParagraphSettings, ShardSettings
 from graphsum.settings.reading import ReadingSettings
 from graphsum.text import Tokenizer, load_tokenizer

@@ -17,11 +17,11 @@ from graphsum.data.example import Example, Ids
 from graphsum.data.manifest import MANIFEST_FILE, VERSION, Manifest, ReleaseIds, StoredFile
 from graphsum.data.outcomes import Ledger
 from graphsum.data.shards import write_shards
-from graphsum.display.console import log, progress_bar
-from graphsum.errors import UserError
-from graphsum.files.atomic import atomic_folder
-from graphsum.files.cache import cache_folder
-from graphsum.files.identity import identity, stamp
+from graphsum.runtime.console import log, progress_bar
+from graphsum.runtime.errors import UserError
+from graphsum.runtime.files import atomic_folder
+from graphsum.runtime.folders import cache_folder
+from graphsum.runtime.identity import identity, stamp
 
 _GRAPH_KEYS = {"similarity": "sim_graph", "topic": "topic_graph", "discourse": "discourse_graph"}
 _SHARD_SIZE = 10_000

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from graphsum.data.example import Example
 from graphsum.data.manifest import StoredFile
-from graphsum.host.parallel import chunks
+from graphsum.runtime.parallel import chunks
 
 if TYPE_CHECKING:
     import pyarrow as pa

@@ -8,7 +8,7 @@ import numpy as np
 
 from graphsum.data.batching import Array
 from graphsum.data.dataset import Dataset, open_dataset
-from graphsum.errors import UserError
+from graphsum.runtime.errors import UserError
 from graphsum.settings.data import InputSettings
 from graphsum.settings.training import BatchSettings
 

@@ -6,7 +6,6 @@ from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any
 
-from graphsum.display.console import log
 from graphsum.evaluation.bootstrap import RESAMPLES
 from graphsum.evaluation.metric import Metric
 from graphsum.evaluation.report import Report
@@ -14,6 +13,7 @@ from graphsum.evaluation.scores import default_breaks
 from graphsum.evaluation.significance import holm, p_value
 from graphsum.evaluation.splitting import SentenceBreaks, mostly_marked
 from graphsum.evaluation.summary_files import INFER_OUTPUT, Outputs
+from graphsum.runtime.console import log
 from graphsum.settings.scoring import ScoringSettings
 
 MARKS = {0.01: "**", 0.05: "*"}

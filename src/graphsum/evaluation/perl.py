@@ -10,10 +10,10 @@ from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
-from graphsum.errors import GraphSumError, UserError
 from graphsum.evaluation.rouge import METRICS
-from graphsum.host.parallel import chunks
-from graphsum.host.processes import run_program
+from graphsum.runtime.errors import GraphSumError, UserError
+from graphsum.runtime.parallel import chunks
+from graphsum.runtime.processes import run_program
 
 SplitPair = tuple[Sequence[str], Sequence[Sequence[str]]]  # sentences: a candidate's, references'
 

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from graphsum.corpus import Cluster
-from graphsum.display.console import progress_bar
 from graphsum.evaluation.bootstrap import interval, resampled_means
 from graphsum.evaluation.metric import Metric
 from graphsum.evaluation.rouge import METRICS
@@ -17,7 +16,8 @@ from graphsum.evaluation.scores import Scores, score_beside
 from graphsum.evaluation.significance import RunScores, interval_over_seeds
 from graphsum.evaluation.splitting import SentenceBreaks
 from graphsum.evaluation.style import ORDERS, bleu, mean_style, style_of
-from graphsum.host.parallel import default_processes
+from graphsum.runtime.console import progress_bar
+from graphsum.runtime.parallel import default_processes
 from graphsum.settings.scoring import ScoringSettings
 
 

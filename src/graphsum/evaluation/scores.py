@@ -7,13 +7,13 @@ from itertools import chain
 from statistics import fmean
 from typing import get_args
 
-from graphsum.display.console import log, progress_bar
-from graphsum.errors import UserError
 from graphsum.evaluation import perl
 from graphsum.evaluation.rouge import METRICS, best_f1
 from graphsum.evaluation.splitting import SentenceBreaks, Splitting, splitting_for, unmarked
 from graphsum.evaluation.tokens import Tokens, tokens_signature
-from graphsum.host.parallel import parallel_map
+from graphsum.runtime.console import log, progress_bar
+from graphsum.runtime.errors import UserError
+from graphsum.runtime.parallel import parallel_map
 from graphsum.text.chinese import has_han
 
 Pair = tuple[str, Sequence[str], Tokens]  # a candidate, its references, and the words they call for

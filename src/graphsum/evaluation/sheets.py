@@ -11,12 +11,12 @@ from graphsum.corpus.columns import plain
 from graphsum.corpus.files import ending, visible_entries
 from graphsum.corpus.rows import Row
 from graphsum.corpus.tables import find_header
-from graphsum.display.console import log
-from graphsum.errors import UserError
 from graphsum.evaluation.splitting import unmarked
 from graphsum.evaluation.summary_files import Outputs
-from graphsum.files.atomic import atomic_folder
-from graphsum.files.spreadsheet import write_csv
+from graphsum.runtime.console import log
+from graphsum.runtime.errors import UserError
+from graphsum.runtime.files import atomic_folder
+from graphsum.runtime.tables import write_csv
 
 KEY_FILE = "key.json"
 LONGEST_CELL = 32_000  # what spreadsheets hold

@@ -13,8 +13,8 @@ from graphsum.corpus.files import read_lines
 from graphsum.corpus.folders import files_under, is_about_the_folder
 from graphsum.corpus.formats import holds_rows, read_rows, stored_clusters
 from graphsum.corpus.rows import Row, clusters_from_rows
-from graphsum.display.console import log
-from graphsum.errors import UserError
+from graphsum.runtime.console import log
+from graphsum.runtime.errors import UserError
 from graphsum.settings.reading import CandidateSettings, ReadingSettings
 
 INFER_OUTPUT = "test_final_preds.jsonl"

@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphsum.corpus.cluster import CustomGraph
-from graphsum.errors import UserError
 from graphsum.graphs.custom import custom_graph
 from graphsum.graphs.discourse import discourse_graph
 from graphsum.graphs.similarity import similarity_graph
 from graphsum.graphs.topic import topic_graph
+from graphsum.runtime.errors import UserError
 
 __all__ = ["build_graph"]
 

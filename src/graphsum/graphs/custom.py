@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphsum.corpus.cluster import Cluster, CustomGraph
-from graphsum.errors import UserError
-from graphsum.files.identity import code_identity, identity
+from graphsum.runtime.errors import UserError
+from graphsum.runtime.identity import code_identity, identity
 
 
 def custom_graph(graph: CustomGraph | None, paragraphs: Sequence[str]) -> NDArray[np.float64]:

@@ -9,26 +9,26 @@ import paddle
 
 from graphsum.data.batching import readable
 from graphsum.data.example import Example
-from graphsum.display.console import log
-from graphsum.errors import GraphSumError
+from graphsum.evaluation.evidence import SourceIndex
+from graphsum.evaluation.support import Verifier
 from graphsum.extractive import Passage
-from graphsum.host.parallel import chunks
 from graphsum.inference.revision import revised
 from graphsum.inference.rewriting import alone, joined, planned
 from graphsum.inference.sizing import decoding_batch_size
 from graphsum.kernels.precision import compact_memory
 from graphsum.models.contract import SentenceDecoding, SummaryModel
-from graphsum.recipes.settings import Settings
-from graphsum.runtime.devices import threads_in_use
+from graphsum.models.start import threads_in_use
+from graphsum.runtime.console import log
+from graphsum.runtime.errors import GraphSumError
 from graphsum.runtime.memory import unless_out_of_memory
+from graphsum.runtime.parallel import chunks
 from graphsum.search import BeamSearch, Hypothesis, search_by_sentences
+from graphsum.settings.job import Settings
 from graphsum.text import Tokenizer
 from graphsum.text.edits import only_trims
 from graphsum.text.entities import Marking
 from graphsum.text.sentences import split_sentences
 from graphsum.text.specifics import Specifics
-from graphsum.verification.evidence import SourceIndex
-from graphsum.verification.support import Verifier
 
 SENTENCES_AT_ONCE = 48
 SPARE_IDS = 10  # that a rewriting may have beyond its source's

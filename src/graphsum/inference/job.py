@@ -11,10 +11,10 @@ from graphsum.checkpoints.provenance import input_identities
 from graphsum.checkpoints.run_folder import run_folder
 from graphsum.data import Dataset, open_dataset
 from graphsum.data.agreement import TARGET_SETTINGS, check_graph, check_settings
-from graphsum.errors import UserError
-from graphsum.files.identity import identity, package_identity
-from graphsum.recipes.presets import run_settings, stated_settings
-from graphsum.recipes.settings import Settings
+from graphsum.runtime.errors import UserError
+from graphsum.runtime.identity import identity, package_identity
+from graphsum.settings.job import Settings
+from graphsum.settings.presets import run_settings, stated_settings
 from graphsum.settings.run import DataPaths, RunSettings
 from graphsum.text import Tokenizer
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from graphsum.files.disk import writing
+from graphsum.runtime.files import writing
 
 
 class Decoded(NamedTuple):

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from graphsum.files.atomic import require_writable, write_text
-from graphsum.files.ownership import has_keys, not_ours
+from graphsum.runtime.files import require_writable, write_text
+from graphsum.runtime.ownership import has_keys, not_ours
 
 STEM = "test_final_preds"
 

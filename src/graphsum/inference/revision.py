@@ -29,7 +29,7 @@ def revised(
     kept = statements
     if settings.whole_sentences:
         kept = [span for span in kept if _is_whole(texts[span[0]])]
-    if settings.whole_sentences and settings.drop_debris:
+    if settings.whole_sentences and settings.rules_version > 1:
         kept = [span for span in kept if not _has_debris(texts[span[0]])]
     kept = [span for span in kept if is_true(texts[span[0]])]
     if settings.drop_repeats:

@@ -13,10 +13,10 @@ from graphsum.extractive import Passage, graphrank
 from graphsum.extractive.body import body_of
 from graphsum.extractive.composing import Composer
 from graphsum.extractive.hits import Hits
+from graphsum.extractive.salience.storage import chosen_salience
 from graphsum.extractive.soundness import is_whole
-from graphsum.recipes.settings import Settings
-from graphsum.salience.storage import chosen_salience
 from graphsum.search import Hypothesis
+from graphsum.settings.job import Settings
 from graphsum.text import Tokenizer
 from graphsum.text.edits import is_faithful
 

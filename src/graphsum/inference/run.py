@@ -9,16 +9,17 @@ from typing import TYPE_CHECKING
 
 from graphsum.checkpoints.loading import load_model
 from graphsum.data.splits import Split
-from graphsum.display.console import log, progress_bar
-from graphsum.errors import UserError
-from graphsum.files.atomic import locked
-from graphsum.host.cpu import usable_cores
-from graphsum.host.launcher import is_first_process, started_by_launcher
-from graphsum.host.processes import worker_pool
 from graphsum.inference.job import InferenceJob
 from graphsum.inference.journal import Decoded, Journal
 from graphsum.inference.outputs import Prediction, write_predictions
-from graphsum.runtime import paddle_turn, prepare_for_paddle, start_paddle, wants_gpu
+from graphsum.models.start import start_paddle
+from graphsum.runtime.console import log, progress_bar
+from graphsum.runtime.cpu import usable_cores
+from graphsum.runtime.devices import wants_gpu
+from graphsum.runtime.errors import UserError
+from graphsum.runtime.files import locked
+from graphsum.runtime.paddle_state import paddle_lock, prepare_for_paddle
+from graphsum.runtime.processes import is_first_process, started_by_launcher, worker_pool
 
 if TYPE_CHECKING:
     from graphsum.inference.generator import SummaryGenerator
@@ -64,13 +65,12 @@ def _decode_and_write(job: InferenceJob) -> list[Prediction] | None:
     return predictions
 
 
-@paddle_turn()
+@paddle_lock()
 def held_out_loss(job: InferenceJob) -> float:
-    from graphsum.runtime.loss import mean_loss
-    from graphsum.runtime.passes import PassRunner
-    from graphsum.runtime.workers import ProcessGroup
+    from graphsum.models.passes import PassRunner, mean_loss
+    from graphsum.models.start import start_worker
 
-    group = ProcessGroup(job.settings)
+    group = start_worker(job.settings)
     split = Split.open(job.test_set, job.settings, limit=job.settings.limit)
     model = load_model(job.checkpoint, job.settings.model, job.tokenizer)
     return mean_loss(model, split, job.settings, group, PassRunner(model, job.settings))
@@ -90,7 +90,7 @@ def _decode_all(job: InferenceJob, positions: Positions) -> Generator[list[Decod
     settings = job.settings
     workers = min(settings.workers, len(positions))
     if workers <= 1:
-        with paddle_turn():
+        with paddle_lock():
             start_paddle(settings.use_cuda, settings.threads)
             generator = _load(job)
             for batch in _batches(job, positions, 1, generator.batch_size):
@@ -105,12 +105,12 @@ def _decode_all(job: InferenceJob, positions: Positions) -> Generator[list[Decod
             yield future.result()
 
 
-@paddle_turn()
+@paddle_lock()
 def _decode_share(job: InferenceJob, journal: Journal, done: dict[int, Decoded]) -> bool:
     """Decode this launched process's share and wait for the others. True in the first one."""
-    from graphsum.runtime.workers import ProcessGroup
+    from graphsum.models.start import start_worker
 
-    group = ProcessGroup(job.settings)
+    group = start_worker(job.settings)
     share = [
         position
         for position in range(group.rank, job.count, group.world_size)

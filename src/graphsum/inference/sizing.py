@@ -5,10 +5,10 @@ from functools import partial
 import paddle
 
 from graphsum.models.contract import Decoding, SummaryModel
-from graphsum.recipes.settings import Settings
+from graphsum.models.passes import largest_example
 from graphsum.runtime.memory import allocated, peak_of, spare_memory, unless_out_of_memory
-from graphsum.runtime.passes import largest_example
 from graphsum.search.steps import Move, Proposals, eager_step
+from graphsum.settings.job import Settings
 from graphsum.settings.search import CPU_BATCH
 
 LARGEST_BATCH = 256  # the host's rules cost the same for each cluster, so more would gain little

@@ -8,9 +8,6 @@ import os
 
 import paddle
 
-from graphsum.display.console import log
-from graphsum.errors import UserError
-from graphsum.host.heap import heap_tuning_allowed
 from graphsum.kernels.half import PADDLE_3
 from graphsum.kernels.layout import split_heads
 from graphsum.kernels.portable import (
@@ -32,6 +29,9 @@ from graphsum.kernels.portable import (
     top_log_probs,
     with_copies,
 )
+from graphsum.runtime.console import log
+from graphsum.runtime.errors import UserError
+from graphsum.runtime.paddle_state import heap_tuning_allowed
 
 __all__ = [
     "KeyValueCache",

@@ -9,16 +9,18 @@ from graphsum.models.flat.settings import FlatSettings
 from graphsum.models.graphsum.settings import GraphSumSettings
 from graphsum.models.hierarchical.settings import HierarchicalSettings
 from graphsum.models.pointer.settings import HiMapSettings, PointerSettings
-from graphsum.models.settings import ModelSettings
 from graphsum.models.tan.settings import TanSettings
+from graphsum.settings.systems import register
 
-SYSTEMS: dict[str, type[ModelSettings]] = {
-    "graphsum": GraphSumSettings,
-    "graphsum-bart": GraphSumBartSettings,
-    "flat": FlatSettings,
-    "hierarchical": HierarchicalSettings,
-    "dmca": DmcaSettings,
-    "pointer": PointerSettings,
-    "himap": HiMapSettings,
-    "tan": TanSettings,
-}
+register(
+    {
+        "graphsum": GraphSumSettings,
+        "graphsum-bart": GraphSumBartSettings,
+        "flat": FlatSettings,
+        "hierarchical": HierarchicalSettings,
+        "dmca": DmcaSettings,
+        "pointer": PointerSettings,
+        "himap": HiMapSettings,
+        "tan": TanSettings,
+    }
+)

@@ -9,7 +9,7 @@ from paddle import Tensor, nn
 from graphsum import kernels
 from graphsum.data.batching import Array, SourceBatch, TargetBatch, batch_sources
 from graphsum.data.example import Example
-from graphsum.models.settings import ModelSettings
+from graphsum.settings.systems import ModelSettings
 from graphsum.text import Tokenizer
 
 

@@ -10,8 +10,8 @@ from graphsum.kernels.layout import size
 from graphsum.models.config import TransformerConfig
 from graphsum.models.initializers import truncated_normal
 from graphsum.models.layers import Block, LayerNorm
-from graphsum.models.settings import ModelSettings
 from graphsum.settings.pretrained import PretrainedConfig
+from graphsum.settings.systems import ModelSettings
 from graphsum.text import Tokenizer
 
 

@@ -5,47 +5,12 @@ No `settings.py` under `models/` imports Paddle, so that flags are checked befor
 
 from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import NonNegativeInt, PositiveFloat, PositiveInt, model_validator
+from pydantic import NonNegativeInt, PositiveInt, model_validator
 
 from graphsum.settings.base import Binding, Flag, Fraction, Group
 from graphsum.settings.data import InputSettings
 from graphsum.settings.pretrained import EncoderChoice, PretrainedConfig
-
-
-class ModelSettings(InputSettings):
-    """Every network."""
-
-    network: ClassVar[str]  # MODULE:CLASS
-    reads_graph: ClassVar[bool] = False
-    attends_by_sentence: ClassVar[bool] = False  # which the hierarchical search needs
-
-    model_name: Annotated[str, Binding.WEIGHTS] = "graphsum"
-    """The system."""
-    hidden_size: Annotated[PositiveInt, Binding.WEIGHTS] = 256
-    """Width of every layer; feed-forward layers are four times as wide inside."""
-    weight_sharing: Annotated[bool, Binding.WEIGHTS] = True
-    """Score the output with the word embedding."""
-    hidden_dropout_prob: Fraction = 0.1
-    """Dropout on embeddings, inside feed-forward layers and after each sub-layer."""
-    initializer_range: PositiveFloat = 0.02
-    """Deviation of the normal that some weights start from. It is cut at two deviations."""
-    label_smooth_eps: Fraction = 0.1
-    """Label smoothing."""
-
-    def inactive(self) -> set[str]:
-        return super().inactive() | (set() if self.reads_graph else {"graph_type"})
-
-    def pretrained(self) -> PretrainedConfig | None:
-        """The config.json of the model that it starts from, once that has been read."""
-        return None
-
-    def longest_output(self) -> tuple[int, str] | None:
-        """The most ids that it can write, and what sets that limit."""
-        return None
-
-    def summed_widths(self) -> int:
-        """Of all its layers. The memory that a token takes in training grows with this."""
-        raise NotImplementedError
+from graphsum.settings.systems import ModelSettings
 
 
 class TransformerSettings(ModelSettings):

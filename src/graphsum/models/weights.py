@@ -9,14 +9,14 @@ from paddle import nn
 
 from graphsum.data.batching import Array
 from graphsum.models.contract import SummaryModel
-from graphsum.models.custom import custom_class, is_custom
-from graphsum.models.settings import ModelSettings
+from graphsum.runtime.user_code import is_custom, user_object
+from graphsum.settings.systems import ModelSettings
 from graphsum.text import Tokenizer
 
 
 def build_model(settings: ModelSettings, tokenizer: Tokenizer) -> SummaryModel:
     name = settings.model_name
-    network = custom_class(name) if is_custom(name) else pkgutil.resolve_name(settings.network)
+    network = user_object(name) if is_custom(name) else pkgutil.resolve_name(settings.network)
     return network(settings, tokenizer)
 
 

@@ -1,4 +1,4 @@
-"""Choosing the device, the threads and the kernels of this process."""
+"""The cards of this machine, and choosing the one that this process computes on."""
 
 import os
 import shutil
@@ -6,12 +6,9 @@ import subprocess
 from functools import cache
 from typing import NamedTuple
 
-from graphsum.display.console import log
-from graphsum.errors import UserError
-from graphsum.host.cpu import usable_cores
-from graphsum.host.paddle_state import import_paddle
-
-_threads: int | None = None
+from graphsum.runtime.console import log
+from graphsum.runtime.errors import UserError
+from graphsum.runtime.paddle_state import import_paddle
 
 
 class Card(NamedTuple):
@@ -62,18 +59,13 @@ def wants_gpu(use_cuda: bool | None, workers: int = 1) -> bool:
     return gpus > 0
 
 
-def start_paddle(
-    use_cuda: bool | None = None, threads: int | None = None, gpu: int | None = None
-) -> int | None:
-    """Choose the device and the kernels of this process. Returns the card, or None for the CPU.
+def choose_device(use_cuda: bool | None, gpu: int | None) -> int | None:
+    """Returns the card, or None for the CPU.
 
     Without `gpu`, Paddle stays on its card: the one that a worker or a calling program has chosen.
     """
-    global _threads  # noqa: PLW0603
     import_paddle()
     import paddle
-
-    from graphsum import kernels
 
     if wants_gpu(use_cuda):
         gpu = int(paddle.get_device().partition(":")[2] or 0) if gpu is None else gpu
@@ -81,15 +73,7 @@ def start_paddle(
     else:
         gpu = None
     paddle.set_device("cpu" if gpu is None else f"gpu:{gpu}")
-    _threads = threads or usable_cores()
-    # Two pools of threads would fight for the cores, so Paddle gets them only if it does the work.
-    paddle.base.core.set_num_threads(1 if kernels.fuse_if_possible(_threads) else _threads)
     return gpu
-
-
-def threads_in_use() -> int | None:
-    """Those of the last `start_paddle`."""
-    return _threads
 
 
 @cache

@@ -11,19 +11,13 @@ from paddle import Tensor, nn
 from paddle.distributed import fleet
 from paddle.distributed.fleet.utils.hybrid_parallel_util import fused_allreduce_gradients
 
-from graphsum.host.cpu import usable_cores
-from graphsum.host.launcher import is_supervised
-from graphsum.runtime.devices import start_paddle
-from graphsum.settings.run import RunSettings
+from graphsum.runtime.processes import is_supervised
 
 
 class ProcessGroup:
-    def __init__(self, settings: RunSettings) -> None:
+    def __init__(self) -> None:
         self.world_size = int(os.environ.get("PADDLE_TRAINERS_NUM", "1"))
         self.rank = int(os.environ.get("PADDLE_TRAINER_ID", "0"))
-        share = max(1, usable_cores() // int(os.environ.get("PADDLE_LOCAL_SIZE", "1")))
-        gpu = int(os.environ.get("FLAGS_selected_gpus", "0").partition(",")[0])  # noqa: SIM112
-        start_paddle(settings.use_cuda, settings.threads or share, gpu)
         self.on_gpu = paddle.get_device() != "cpu"
         if self.world_size > 1 and not paddle.distributed.is_initialized():
             os.environ["PADDLE_DISTRI_BACKEND"] = "nccl" if self.on_gpu else "gloo"

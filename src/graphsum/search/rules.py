@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Protocol
 
 from graphsum.extractive import Passage
-from graphsum.salience.storage import chosen_salience
+from graphsum.extractive.salience.storage import chosen_salience
 from graphsum.search.bigrams import BigramReward
 from graphsum.search.constraints import AllOf, SourceSpecifics, WholeSentences, WholeWords
 from graphsum.search.edits import EditReward

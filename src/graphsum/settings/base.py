@@ -1,7 +1,7 @@
 """What every group of settings shares: unknown keys are refused, with one readable message."""
 
 import difflib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum, auto
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, TypeVar
@@ -9,7 +9,8 @@ from typing import Annotated, Any, ClassVar, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic.fields import FieldInfo
 
-from graphsum.errors import UserError
+from graphsum.runtime.console import log
+from graphsum.runtime.errors import UserError
 
 ALIASES = {"random_seed": "seed"}  # another name, as a flag and as a keyword
 
@@ -100,3 +101,14 @@ def unknown_setting(name: str, group: type[Group]) -> str:
     close = difflib.get_close_matches(name.replace("-", "_"), group.flags(), n=1)
     remedy = f"did you mean {close[0]}?" if close else "--help lists the known ones"
     return f"unknown setting {name}; {remedy}"
+
+
+def note_no_effect(names: Iterable[str], subject: str) -> None:
+    if listed := sorted(names):
+        verb = "has" if len(listed) == 1 else "have"
+        log.warning(f"{', '.join(listed)} {verb} no effect on {subject}")
+
+
+def given(flags: Mapping[str, Any]) -> set[str]:
+    """The release's scripts pass an empty value for what they do not use."""
+    return {name for name, value in flags.items() if value not in ("", None)}

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import AliasChoices, BeforeValidator, ConfigDict, Field, NonNegativeInt, PositiveInt
 
-from graphsum.errors import UserError
+from graphsum.runtime.errors import UserError
 from graphsum.settings.base import Binding, Group, validated
 
 # Our copy of config.json's decoder_start_token_id. A stored config without it belongs to a

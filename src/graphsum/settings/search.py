@@ -1,11 +1,14 @@
 """How a model decodes."""
 
+from typing import Annotated
+
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
-from graphsum.settings.base import Fraction
+from graphsum.settings.base import Flag, Fraction
 from graphsum.settings.data import SalienceChoice
 
 CPU_BATCH = 16  # clusters
+RULES_VERSION = 2
 
 
 class WritingRules(SalienceChoice):
@@ -15,8 +18,6 @@ class WritingRules(SalienceChoice):
     """Begin at a word, and write only words of the sources or of one piece."""
     whole_sentences: bool = False
     """End only after a sentence, and drop one that max_out_len cut."""
-    drop_debris: bool = True
-    """Under whole_sentences, also drop one with an empty quotation or a run of punctuation."""
     source_specifics: bool = False
     """Write no number, name or quotation that the sources lack."""
     drop_repeats: bool = False
@@ -38,6 +39,9 @@ class WritingRules(SalienceChoice):
     min_entailment: float = Field(1.0, ge=0, le=1)
     """A rewriting that does more than trim its sentence is kept only if it is this likely to
     follow from it. At 1, none is."""
+
+    rules_version: Annotated[int, Flag.HIDDEN] = Field(RULES_VERSION, ge=1, le=RULES_VERSION)
+    """A checkpoint keeps the rules that it was stored with, and so its summaries."""
 
     def constrains(self) -> bool:
         return self.whole_words or self.whole_sentences or self.source_specifics

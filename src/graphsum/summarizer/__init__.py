@@ -12,9 +12,9 @@ from graphsum.corpus.cells import encodable
 from graphsum.corpus.cluster import CustomGraph
 from graphsum.corpus.in_memory import clusters_in
 from graphsum.corpus.oversize import unless_all_oversize
-from graphsum.errors import UserError
+from graphsum.extractive.salience.storage import holds_salience
 from graphsum.graphs import MAX_PARAGRAPHS
-from graphsum.salience.storage import holds_salience
+from graphsum.runtime.errors import UserError
 from graphsum.settings.base import validated
 from graphsum.settings.reading import ReadingSettings
 from graphsum.settings.search import SearchSettings

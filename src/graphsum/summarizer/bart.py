@@ -18,13 +18,14 @@ from graphsum.checkpoints.pretrained import load_pretrained, weights_files, with
 from graphsum.corpus import Cluster
 from graphsum.corpus.cluster import errors_of
 from graphsum.data import Example
-from graphsum.errors import UserError
+from graphsum.evaluation.evidence import SourceIndex
 from graphsum.extractive import Passage
 from graphsum.extractive.outline import Outline
 from graphsum.extractive.soundness import is_whole
-from graphsum.recipes.presets import resolve
-from graphsum.recipes.settings import Settings
-from graphsum.settings.effects import given, note_no_effect
+from graphsum.runtime.errors import UserError
+from graphsum.settings.base import given, note_no_effect
+from graphsum.settings.job import Settings
+from graphsum.settings.presets import resolve
 from graphsum.settings.summarizing import DEFAULT_WORDS, Request
 from graphsum.summarizer.extractive import Extractive
 from graphsum.summarizer.network import SharedNetwork
@@ -38,7 +39,6 @@ from graphsum.text.loading import encoder_vocabulary
 from graphsum.text.paragraphs import split_paragraphs
 from graphsum.text.sentences import ends_sentence
 from graphsum.text.words import count_words
-from graphsum.verification.evidence import SourceIndex
 
 if TYPE_CHECKING:
     from graphsum.models.contract import SummaryModel

@@ -11,13 +11,13 @@ from numpy.typing import NDArray
 
 from graphsum.corpus import Cluster
 from graphsum.corpus.cluster import errors_of
-from graphsum.errors import UserError
 from graphsum.evaluation.oracle import oracle
 from graphsum.extractive import Passage, lead_words, lexrank, sentences_of
 from graphsum.extractive.outline import Outline
+from graphsum.extractive.salience.storage import read_salience
 from graphsum.graphs import build_graph
-from graphsum.host.parallel import parallel_map
-from graphsum.salience.storage import read_salience
+from graphsum.runtime.errors import UserError
+from graphsum.runtime.parallel import parallel_map
 from graphsum.settings.summarizing import DEFAULT_WORDS, Request
 from graphsum.summarizer.outlined import quoted, with_findings, with_sections, with_warnings
 from graphsum.summarizer.summary import Summary, documents_of

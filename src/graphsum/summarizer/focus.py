@@ -12,7 +12,7 @@ from graphsum.text.entities import Marking
 
 if TYPE_CHECKING:
     from graphsum.models.contract import SummaryModel
-    from graphsum.recipes.settings import Settings
+    from graphsum.settings.job import Settings
 
 
 class Focus(NamedTuple):

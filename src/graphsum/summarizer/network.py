@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from graphsum.recipes.settings import Settings
-from graphsum.runtime import paddle_turn, start_paddle
+from graphsum.models.start import start_paddle
+from graphsum.runtime.paddle_state import paddle_lock
+from graphsum.settings.job import Settings
 
 if TYPE_CHECKING:
     from graphsum.inference.generator import SummaryGenerator
@@ -22,7 +23,7 @@ class SharedNetwork:
     @contextmanager
     def generator(self, settings: Settings) -> Iterator["SummaryGenerator"]:
         """For this thread alone. A generator function must not yield inside the block."""
-        with paddle_turn():
+        with paddle_lock():
             self._gpu = start_paddle(settings.use_cuda, settings.threads, self._gpu)
             from graphsum.inference.generator import SummaryGenerator
 

@@ -20,10 +20,10 @@ from graphsum.data import Example
 from graphsum.data.paragraphs import document_lines
 from graphsum.data.prepare import make_example
 from graphsum.data.windows import within_budget
-from graphsum.host.parallel import chunks
 from graphsum.models.settings import SequenceSettings
-from graphsum.recipes.settings import Settings
-from graphsum.settings.effects import given, note_no_effect
+from graphsum.runtime.parallel import chunks
+from graphsum.settings.base import given, note_no_effect
+from graphsum.settings.job import Settings
 from graphsum.settings.summarizing import Request
 from graphsum.summarizer.focus import Focus, sentence_focus
 from graphsum.summarizer.network import SharedNetwork

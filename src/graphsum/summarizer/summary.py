@@ -91,7 +91,7 @@ class Summary:
         return self.text
 
     def _repr_html_(self) -> str:
-        from graphsum.pages.summary import as_html
+        from graphsum.summarizer.display.page import as_html
 
         return as_html(self)
 

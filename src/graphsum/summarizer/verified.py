@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from graphsum.corpus import Cluster
+from graphsum.evaluation.evidence import Evidence, SourceIndex
+from graphsum.evaluation.support import Verifier, claims_of
 from graphsum.extractive import sentences_of
 from graphsum.summarizer.summary import Source, Summary, VerifiedSentence, documents_of
 from graphsum.text.paragraphs import split_paragraphs
-from graphsum.verification.evidence import Evidence, SourceIndex
-from graphsum.verification.support import Verifier, claims_of
 
 
 def with_support(summary: Summary, verifier: Verifier) -> Summary:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from graphsum.files.cache import cache_folder
+from graphsum.runtime.folders import cache_folder
 
 HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 WIDE = HAN + "\u3001-\u303f\uff00-\uffef"  # with the punctuation that needs no space beside it

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from graphsum.errors import UserError
+from graphsum.runtime.errors import UserError
 from graphsum.text.cues import find_names
 from graphsum.text.tokenizer import SentencePieceTokenizer, Tokenizer, WordRole
 

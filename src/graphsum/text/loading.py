@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from graphsum.errors import UserError
-from graphsum.files.failed_downloads import refuse_failed_download
-from graphsum.files.hub import first_model_file
+from graphsum.runtime.errors import UserError
+from graphsum.runtime.failed_downloads import refuse_failed_download
+from graphsum.runtime.hub import first_model_file
 from graphsum.text.tokenizer import PRETRAINED_FILE, VOCABULARY_FILE, Tokenizer, load_sentencepiece
 
 

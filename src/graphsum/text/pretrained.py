@@ -11,7 +11,7 @@ from typing import cast
 
 import tokenizers
 
-from graphsum.errors import UserError
+from graphsum.runtime.errors import UserError
 from graphsum.text.chinese import WIDE
 from graphsum.text.sentences import split_sentences
 from graphsum.text.tokenizer import PRETRAINED_FILE, WordRole

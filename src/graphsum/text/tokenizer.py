@@ -12,7 +12,7 @@ from typing import Protocol
 
 from sentencepiece import SentencePieceProcessor
 
-from graphsum.errors import UserError
+from graphsum.runtime.errors import UserError
 from graphsum.text.chinese import has_han
 from graphsum.text.memo import WordMemo
 from graphsum.text.sentences import split_sentences

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from sentencepiece import SentencePieceTrainer
 
-from graphsum.display.console import log
-from graphsum.errors import UserError
-from graphsum.files.atomic import atomic_file
+from graphsum.runtime.console import log
+from graphsum.runtime.errors import UserError
+from graphsum.runtime.files import atomic_file
 from graphsum.text.spacing import spaced_words
 from graphsum.text.tokenizer import SPECIAL_PIECES, SentencePieceTokenizer
 

@@ -2,21 +2,18 @@
 
 from collections.abc import Mapping
 from contextlib import nullcontext
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from graphsum.errors import UserError
-from graphsum.host.launcher import started_by_launcher
-from graphsum.host.processes import terminated_with_parent
-from graphsum.runtime import paddle_turn, wants_gpu
+from graphsum.runtime.devices import wants_gpu
+from graphsum.runtime.errors import UserError
+from graphsum.runtime.paddle_state import paddle_lock
+from graphsum.runtime.processes import started_by_launcher, terminated_with_parent
 from graphsum.training.job import TrainingJob
 from graphsum.training.launcher import launch, supervision
 from graphsum.training.metrics import check_metrics_file
 
-if TYPE_CHECKING:
-    from graphsum.training.validation import Summarize
 
-
-def train(flags: Mapping[str, Any], summarize: "Summarize") -> None:
+def train(flags: Mapping[str, Any]) -> None:
     """Start or resume the run that the flags describe, in this process or in workers."""
     launched = started_by_launcher()
     # The workers of a killed launcher would train on unseen, and keep the run's folder locked.
@@ -32,20 +29,20 @@ def train(flags: Mapping[str, Any], summarize: "Summarize") -> None:
                 pass
             launch(flags, settings.workers, on_gpu, job.folder / "logs")
         else:
-            with paddle_turn():
+            with paddle_lock():
                 from graphsum.training.loop import run_training
 
                 if launched:
                     _require_same_start(job)
-                run_training(job, summarize, supervisor)
+                run_training(job, supervisor)
 
 
 def _require_same_start(job: TrainingJob) -> None:
     """Workers that start at different updates would average unrelated gradients."""
-    from graphsum.runtime.workers import ProcessGroup
+    from graphsum.models.start import start_worker
 
     step = job.resumed.folder.name if job.resumed else None
-    if not ProcessGroup(job.settings).all_agree(f"{step} {job.train.dataset.fingerprint}"):
+    if not start_worker(job.settings).all_agree(f"{step} {job.train.dataset.fingerprint}"):
         raise UserError(
             "the workers see different checkpoints or training data; "
             f"all machines must share {job.folder} and {job.settings.train_set}"

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from itertools import cycle, pairwise
 from pathlib import Path
 
-from graphsum.display.console import log
-from graphsum.errors import UserError
-from graphsum.files.atomic import write_text
-from graphsum.files.ownership import has_keys, not_ours
+from graphsum.runtime.console import log
+from graphsum.runtime.errors import UserError
+from graphsum.runtime.files import write_text
+from graphsum.runtime.ownership import has_keys, not_ours
 from graphsum.training.job import TrainingJob
 from graphsum.training.plan import Update
 from graphsum.training.updater import Updater

@@ -18,19 +18,19 @@ from graphsum.data import Dataset, open_dataset
 from graphsum.data.agreement import TARGET_SETTINGS, check_graph, check_settings
 from graphsum.data.attachments import Attachments, read_attachments
 from graphsum.data.splits import Split
-from graphsum.errors import UserError
-from graphsum.files.atomic import require_writable
-from graphsum.recipes.presets import (
+from graphsum.extractive.salience.storage import chosen_salience
+from graphsum.runtime.errors import UserError
+from graphsum.runtime.files import require_writable
+from graphsum.settings.base import given, note_no_effect
+from graphsum.settings.data import InputSettings, ParagraphSettings
+from graphsum.settings.job import Settings
+from graphsum.settings.presets import (
     RUN_LENGTH,
     chosen_settings,
     resolve,
     run_settings,
     stated_settings,
 )
-from graphsum.recipes.settings import Settings
-from graphsum.salience.storage import chosen_salience
-from graphsum.settings.data import InputSettings, ParagraphSettings
-from graphsum.settings.effects import given, note_no_effect
 from graphsum.settings.run import DataPaths
 from graphsum.text import Tokenizer, load_tokenizer
 from graphsum.text.loading import chosen_vocabulary

@@ -23,10 +23,14 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, cast
 
-from graphsum.display.console import NOTES
-from graphsum.errors import GraphSumError
-from graphsum.host.launcher import SUPERVISOR_VARIABLE, is_first_process, is_supervised
-from graphsum.host.processes import PARENT_VARIABLE
+from graphsum.runtime.console import NOTES
+from graphsum.runtime.errors import GraphSumError
+from graphsum.runtime.processes import (
+    PARENT_VARIABLE,
+    SUPERVISOR_VARIABLE,
+    is_first_process,
+    is_supervised,
+)
 from graphsum.training.rendezvous import rendezvous
 from graphsum.training.signals import StopRequest
 

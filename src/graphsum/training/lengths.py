@@ -3,7 +3,7 @@
 import numpy as np
 
 from graphsum.data.batching import Array
-from graphsum.recipes.settings import Recipe
+from graphsum.settings.job import Recipe
 
 
 def summary_lengths(reference_lengths: Array, settings: Recipe) -> dict[str, int]:

@@ -17,11 +17,12 @@ from graphsum.checkpoints.loading import load_model
 from graphsum.checkpoints.native import write_checkpoint
 from graphsum.checkpoints.pretrained import load_pretrained
 from graphsum.checkpoints.run_folder import prune, saved_steps, step_folder
-from graphsum.display.console import log, progress_bar
-from graphsum.errors import GraphSumError, UserError
 from graphsum.models.contract import SummaryModel
+from graphsum.models.passes import mean_loss
+from graphsum.models.start import start_worker
 from graphsum.models.weights import build_model, get_weights
-from graphsum.runtime.loss import mean_loss
+from graphsum.runtime.console import log, progress_bar
+from graphsum.runtime.errors import GraphSumError, UserError
 from graphsum.runtime.workers import ProcessGroup
 from graphsum.training import budget
 from graphsum.training.job import TrainingJob, batches_per_update
@@ -33,7 +34,6 @@ from graphsum.training.signals import StopRequest
 from graphsum.training.updater import Updater
 from graphsum.training.validation import (
     RougeValidation,
-    Summarize,
     has_same_best,
     track_best,
     validation_identity,
@@ -44,15 +44,13 @@ class NotFiniteError(GraphSumError):
     """Training has diverged, so nothing more may be saved."""
 
 
-def run_training(
-    job: TrainingJob, summarize: Summarize, supervisor: Supervisor | None = None
-) -> None:
-    group = ProcessGroup(job.settings)
+def run_training(job: TrainingJob, supervisor: Supervisor | None = None) -> None:
+    group = start_worker(job.settings)
     log.disabled = not group.is_main
     with ExitStack() as stack:
         if group.is_main:
             stack.enter_context(job.lock_folder())
-        trainer = Trainer(job, group, summarize)
+        trainer = Trainer(job, group)
         if group.is_main:
             trainer.metrics = stack.enter_context(
                 closing(Metrics(job.folder, trainer.progress.step))
@@ -61,7 +59,7 @@ def run_training(
 
 
 class Trainer:
-    def __init__(self, job: TrainingJob, group: ProcessGroup, summarize: Summarize) -> None:
+    def __init__(self, job: TrainingJob, group: ProcessGroup) -> None:
         self.job, self.group, self.settings = job, group, job.settings
         self.metrics: Metrics | None = None
         paddle.seed(self.settings.random_seed)
@@ -74,7 +72,7 @@ class Trainer:
         self.updater = Updater(self.model, job.train, self.settings, group)
         self.rouge: RougeValidation | None = None
         if job.dev and self.settings.select_by == "rouge":
-            self.rouge = RougeValidation(job, job.dev, group, summarize)
+            self.rouge = RougeValidation(job, job.dev, group)
 
         continued = job.resumed or (job.origin if self.settings.init_checkpoint else None)
         step = continued.updates_done() if continued else 0

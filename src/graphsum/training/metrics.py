@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from graphsum.checkpoints.run_folder import write_failure
-from graphsum.files.atomic import write_text
-from graphsum.files.ownership import has_keys, not_ours
+from graphsum.runtime.files import write_text
+from graphsum.runtime.ownership import has_keys, not_ours
 
 METRICS_FILE = "metrics.jsonl"
 _KEYS = {"step", "loss", "learning_rate", "seconds"}

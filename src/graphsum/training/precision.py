@@ -10,7 +10,7 @@ import numpy as np
 import paddle
 from paddle import Tensor
 
-from graphsum.errors import UserError
+from graphsum.runtime.errors import UserError
 from graphsum.settings.training import PrecisionSettings
 
 # A checkpoint's names for the state, and Paddle's.

@@ -10,10 +10,10 @@ import paddle.nn.functional as F
 from graphsum.corpus import Cluster
 from graphsum.data.paragraphs import Paragraph, document_lines, split_lines
 from graphsum.data.prepare import title_ids
-from graphsum.display.console import log
-from graphsum.errors import UserError
 from graphsum.evaluation.oracle import bigram_recall
 from graphsum.models.ranker import Ranker
+from graphsum.runtime.console import log
+from graphsum.runtime.errors import UserError
 from graphsum.settings.data import ParagraphSettings
 from graphsum.text import Tokenizer
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from graphsum.checkpoints.native import NativeCheckpoint
 from graphsum.data import Dataset
-from graphsum.errors import UserError
-from graphsum.recipes.presets import RUN_LENGTH
-from graphsum.recipes.settings import Settings
+from graphsum.runtime.errors import UserError
 from graphsum.settings.data import InputSettings, ShardSettings
+from graphsum.settings.job import Settings
+from graphsum.settings.presets import RUN_LENGTH
 from graphsum.settings.run import DataPaths
 from graphsum.settings.search import SearchSettings
 

@@ -6,14 +6,14 @@ from typing import Any
 
 from graphsum.checkpoints.run_folder import run_folder, saved_steps
 from graphsum.corpus import read_corpus
-from graphsum.display.console import log
-from graphsum.errors import UserError
-from graphsum.files.atomic import require_writable
-from graphsum.host.cpu import usable_cores
-from graphsum.recipes.presets import chosen_settings, resolve
-from graphsum.salience.fitting import fit
-from graphsum.salience.storage import FILE, NAME, holds_salience, write_salience
-from graphsum.settings.effects import given, note_no_effect
+from graphsum.extractive.salience.fitting import fit
+from graphsum.extractive.salience.storage import FILE, NAME, holds_salience, write_salience
+from graphsum.runtime.console import log
+from graphsum.runtime.cpu import usable_cores
+from graphsum.runtime.errors import UserError
+from graphsum.runtime.files import require_writable
+from graphsum.settings.base import given, note_no_effect
+from graphsum.settings.presets import chosen_settings, resolve
 from graphsum.settings.run import DataPaths, Hardware
 from graphsum.settings.training import BatchSettings
 

@@ -1,6 +1,6 @@
 """The learning rate of each update, counted from 1."""
 
-from graphsum.recipes.settings import Recipe
+from graphsum.settings.job import Recipe
 
 
 def learning_rates(

@@ -5,8 +5,8 @@ import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
-from graphsum.errors import GraphSumError
-from graphsum.host.processes import when_orphaned
+from graphsum.runtime.errors import GraphSumError
+from graphsum.runtime.processes import when_orphaned
 
 _STOPPING = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
 

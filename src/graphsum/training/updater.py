@@ -13,9 +13,9 @@ from paddle import Tensor
 from graphsum.data.batching import SourceBatch, TargetBatch
 from graphsum.data.splits import Split
 from graphsum.models.contract import SummaryModel
-from graphsum.recipes.settings import Settings
-from graphsum.runtime.passes import Pass, PassRunner
+from graphsum.models.passes import Pass, PassRunner
 from graphsum.runtime.workers import ProcessGroup
+from graphsum.settings.job import Settings
 from graphsum.training.optimizer import Optimizer
 from graphsum.training.plan import Update
 from graphsum.training.precision import LossScaler, autocast, compute_dtype

@@ -2,7 +2,7 @@
 
 import gc
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
@@ -15,16 +15,15 @@ from graphsum.data.batching import Array
 from graphsum.data.example import Example
 from graphsum.data.splits import Split
 from graphsum.evaluation.scores import score
-from graphsum.files.identity import identity
+from graphsum.inference.generator import SummaryGenerator
 from graphsum.models.contract import SummaryModel
 from graphsum.models.weights import blank_model, get_weights, set_weights
-from graphsum.recipes.settings import Settings
+from graphsum.runtime.identity import identity
+from graphsum.runtime.parallel import chunks
 from graphsum.runtime.workers import ProcessGroup
+from graphsum.settings.job import Settings
 from graphsum.settings.search import CPU_BATCH, SearchSettings
 from graphsum.training.job import TrainingJob
-
-# It may ruin the model. Training cannot import inference, so the caller brings it.
-Summarize = Callable[[SummaryModel, Settings, Sequence[Example]], list[str]]
 
 AVERAGED = ("rouge1", "rouge2", "rougeLsum")
 
@@ -32,10 +31,8 @@ AVERAGED = ("rouge1", "rouge2", "rougeLsum")
 class RougeValidation:
     """Every worker must make the same calls. They share the decoding, and get the same result."""
 
-    def __init__(
-        self, job: TrainingJob, dev: Split, group: ProcessGroup, summarize: Summarize
-    ) -> None:
-        self._dev, self._group, self._summarize = dev, group, summarize
+    def __init__(self, job: TrainingJob, dev: Split, group: ProcessGroup) -> None:
+        self._dev, self._group = dev, group
         self._tokenizer = job.tokenizer
         # The run's own copies, which last when a checkpoint is pruned or their source is edited.
         self._scratch = TemporaryDirectory()
@@ -63,7 +60,7 @@ class RougeValidation:
     def _decode(self, model: SummaryModel, indices: Array) -> list[str]:
         rank, workers = self._group.rank, self._group.world_size
         examples = [self._dev.dataset[index] for index in indices[rank::workers].tolist()]
-        share = self._summarize(self._copy_of(model), self._settings, examples)
+        share = summarize_examples(self._copy_of(model), self._settings, examples)
         gc.collect()  # the next update needs the copy's memory
         shares = self._group.all_gather(share)
         return [shares[place % workers][place // workers] for place in range(len(indices))]
@@ -99,3 +96,12 @@ def track_best(progress: Progress, step: int, measured: Mapping[str, float]) -> 
     if better:
         progress.best_step, progress.best_loss, progress.best_rouge = step, loss, rouge
     progress.stale_validations = 0 if better else progress.stale_validations + 1
+
+
+def summarize_examples(
+    model: SummaryModel, settings: Settings, examples: Sequence[Example]
+) -> list[str]:
+    """The summaries that `infer` would write. Afterwards the model cannot train."""
+    generator = SummaryGenerator(model, model.tokenizer, settings)
+    batches = chunks(examples, generator.batch_size)
+    return [model.tokenizer.decode(best.ids) for batch in batches for best in generator(batch)]

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from graphsum.corpus.document_formats import web
 from graphsum.corpus.files import decoded
-from graphsum.display.console import log
-from graphsum.errors import UserError
+from graphsum.runtime.console import log
+from graphsum.runtime.errors import UserError
 
 if TYPE_CHECKING:
     from email.message import Message

@@ -3,7 +3,7 @@
 import io
 from collections.abc import Iterator
 
-from graphsum.errors import UserError
+from graphsum.runtime.errors import UserError
 
 
 def pages(content: bytes, name: object) -> Iterator[str]:

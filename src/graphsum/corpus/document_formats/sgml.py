@@ -8,7 +8,7 @@ import re
 import textwrap
 from collections.abc import Iterator
 
-from graphsum.errors import UserError
+from graphsum.runtime.errors import UserError
 
 _START = re.compile(r"\s*(<[?!][^<>]*>\s*){0,2}<DOC(\s[^<>]*)?>\s*<", re.IGNORECASE)
 _TEXT = re.compile(r"<(TEXT|LP|LEADPARA)(?:\s[^<>]*)?>(.*?)(</\1>|\Z)", re.IGNORECASE | re.DOTALL)

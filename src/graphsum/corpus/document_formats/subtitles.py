@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Iterator
 
-from graphsum.errors import UserError
+from graphsum.runtime.errors import UserError
 
 PAUSE = 2000  # milliseconds of silence that may end a paragraph
 

@@ -9,7 +9,7 @@ import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
-from graphsum.errors import UserError
+from graphsum.runtime.errors import UserError
 
 _CHUNK_BYTES = 1 << 20
 _TEXT = re.compile(r"<w:t(?: [^<>]*)?>([^<]*)")

@@ -13,11 +13,11 @@ from pathlib import Path
 import paddle
 from filelock import FileLock
 
-from graphsum.display.console import log
-from graphsum.files.atomic import atomic_file
-from graphsum.files.cache import cache_folder, usual_cache_folder
-from graphsum.host.cpu import cpu_description
-from graphsum.host.processes import run_program
+from graphsum.runtime.console import log
+from graphsum.runtime.cpu import cpu_description
+from graphsum.runtime.files import atomic_file
+from graphsum.runtime.folders import cache_folder, usual_cache_folder
+from graphsum.runtime.processes import run_program
 
 SOURCES = Path(__file__).parent
 FLAGS = "-std=c++17 -O3 -march=native -ffp-contract=fast -fopenmp-simd -pthread -fPIC -shared"

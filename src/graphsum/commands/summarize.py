@@ -1,0 +1,96 @@
+"""`graphsum summarize`"""
+
+from dataclasses import replace
+from functools import partial
+from itertools import islice, tee
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from pydantic import PositiveInt
+
+from graphsum.commands.destinations import check_page, inputs_of
+from graphsum.runtime.console import log, progress_bar
+from graphsum.runtime.cpu import usable_cores
+from graphsum.runtime.errors import UserError
+from graphsum.settings.base import Flag, OptionalPath, validated
+from graphsum.settings.output import SummaryOutput
+from graphsum.settings.reading import OwnGraphSettings, ReadingSettings
+from graphsum.settings.summarizing import ModelOptions, Request
+
+if TYPE_CHECKING:
+    from graphsum.corpus import Cluster
+    from graphsum.summarizer import Summary
+
+CLUSTERS_ON_A_PAGE = 50
+
+
+class Options(Request, SummaryOutput, ReadingSettings, OwnGraphSettings, ModelOptions):
+    """Input, model and output."""
+
+    common = "inputs", "model", "max_words", "query", "format", "json", "html", "verify", "threads"
+
+    inputs: Annotated[list[Path], Flag.POSITIONAL]
+    """Documents (text, Markdown, HTML, PDF, Word, a folder, or - for standard input), which give
+    one summary; or a corpus, which gives one for each cluster."""
+    model: str = "graphrank"
+    """graphrank, bart, lead, lexrank, oracle, graphsum-multinews, graphsum-wikisum, or a
+    checkpoint."""
+    verify: bool = False
+    """Check each sentence against the documents, and mark the doubtful ones with [?]."""
+    html: OptionalPath = None
+    """Also write a page with the summary, the documents and their graph."""
+    limit: PositiveInt | None = None
+    """Summarize only this many clusters, from the start of a corpus."""
+
+
+def run(flags: dict[str, Any]) -> None:
+    options = validated(Options, flags)
+    check_page(options.html, inputs_of(dict(options)))
+    from graphsum.commands.printing import print_in_format
+    from graphsum.corpus import read_input
+    from graphsum.graphs.custom import with_graph_function
+    from graphsum.summarizer import Summarizer
+    from graphsum.summarizer.coverage import Coverage
+
+    given, is_corpus = read_input(options.inputs, options)
+    clusters, again = tee(with_graph_function(islice(given, options.limit), options.graph_function))
+    chosen = {name: value for name, value in flags.items() if name in ModelOptions.model_fields}
+    summarizer = Summarizer.load(options.model, **chosen)
+    summaries = summarizer.summarize_corpus(
+        clusters,
+        options.max_words,
+        query=options.query,
+        processes=options.threads or usable_cores(),
+    )
+    if options.verify:
+        from graphsum.evaluation.support import Verifier
+        from graphsum.summarizer.verified import with_support
+
+        summaries = map(partial(with_support, verifier=Verifier(options)), summaries)
+    coverage, shown = Coverage(), list[tuple["Cluster", "Summary"]]()
+    empty = 0
+    with progress_bar(is_corpus) as bar:
+        for summary, cluster in zip(
+            bar.track(summaries, description="Summarizing"), again, strict=True
+        ):
+            if summary.problem and not is_corpus:
+                raise UserError(f"{cluster.place}: {summary.problem}")
+            empty += bool(summary.problem)
+            if summary.problem and not cluster.oversize:  # the reader has named those
+                log.warning(f"{cluster.place}: {summary.problem}; its summary is empty")
+            if summary.notice:
+                log.warning(f"{cluster.place}: {summary.notice}" if is_corpus else summary.notice)
+            print_in_format(summary, options, is_corpus)
+            coverage.add(summary)
+            if options.html and len(shown) < CLUSTERS_ON_A_PAGE:
+                read = cluster if summary.documents else replace(cluster, documents=(), graph=None)
+                shown.append((read, summary))
+    log.info(coverage)
+    if empty:
+        log.warning(f"{empty:,} of {coverage.clusters:,} clusters have an empty summary")
+    if options.html:
+        from graphsum.summarizer.display.page import write_summary_page
+
+        kinds = [summarizer.graph_type(cluster) for cluster, _ in shown]
+        focuses = [summarizer.focus(*result, options.query) for result in shown]
+        write_summary_page(options.html, shown, kinds, focuses, options.model, coverage.clusters)

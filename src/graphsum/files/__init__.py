@@ -1,1 +1,0 @@
-"""Writing files safely, and finding those that are cached or downloaded."""

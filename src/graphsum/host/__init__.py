@@ -1,1 +1,0 @@
-"""The machine, without Paddle: its processor and its processes."""

@@ -1,1 +1,0 @@
-"""The settings of one job, gathered from flags, presets and a checkpoint."""

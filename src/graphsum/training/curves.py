@@ -1,0 +1,68 @@
+"""The page of a run: its losses, validation ROUGE and learning rate, by update."""
+
+import math
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from graphsum.runtime.console import log
+from graphsum.runtime.files import write_text
+from graphsum.runtime.ownership import is_own_page
+from graphsum.runtime.pages import colour, render
+
+CURVES_FILE = "curves.html"
+MOST_POINTS = 1000  # of one curve
+PANELS = {
+    "Loss": {"loss": "training", "dev_loss": "validation"},
+    "Validation ROUGE": {"dev_rouge1": "1", "dev_rouge2": "2", "dev_rougeLsum": "Lsum"},
+    "Learning rate": {"learning_rate": ""},
+}
+
+Metrics = Sequence[Mapping[str, float]]
+
+
+def curves_as_html(metrics: Metrics) -> str:
+    """To put in another page."""
+    return render("training/templates/plots.html", panels=_panels(metrics))
+
+
+def write_curves_page(folder: Path, metrics: Metrics) -> None:
+    path, page = (
+        folder / CURVES_FILE,
+        render("training/templates/curves.html", panels=_panels(metrics)),
+    )
+    if path.exists() and not is_own_page(path):
+        log.warning(f"{path} is not GraphSum's, so the curves were not written")
+        return
+    if not path.exists() or path.read_bytes() != page.encode():
+        write_text(path, page)
+    log.info(f"the curves are in {path}")
+
+
+def _panels(metrics: Metrics) -> list[dict[str, Any]]:
+    """Points are fractions of the axes."""
+    panels, last = [], max(row["step"] for row in metrics)
+    for title, labels in PANELS.items():
+        found = {
+            label: [
+                (row["step"], row[key]) for row in metrics if math.isfinite(row.get(key, math.nan))
+            ]
+            for key, label in labels.items()
+        }
+        if not (values := [value for points in found.values() for _, value in points]):
+            continue
+        low, high = min(values), max(values)
+        curves = [
+            {
+                "label": f"{label} {points[-1][1]:.4g}",
+                "colour": colour(number),
+                "points": [
+                    (step / last, (value - low) / (high - low) if high > low else 0.5)
+                    for step, value in points[:: -math.ceil(len(points) / MOST_POINTS)]
+                ],
+            }
+            for number, (label, points) in enumerate(found.items())
+            if points
+        ]
+        panels.append({"title": title, "low": low, "high": high, "last": last, "curves": curves})
+    return panels

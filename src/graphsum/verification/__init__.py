@@ -1,1 +1,0 @@
-"""Judging summaries with pretrained models: support by the sources, and BERTScore."""

@@ -1,1 +1,0 @@
-"""The commands as functions: flags are keywords, and results are returned. `cli` prints them."""
