@@ -3,12 +3,13 @@
 #
 #   sh run_graphsum.sh COMMAND [--flag VALUE ...]    `--help` lists the commands
 #   sh run_graphsum.sh test [PYTEST ARGUMENT ...]
-#   sh run_graphsum.sh install [STAGE ...]           now, rather than at first use
+#   sh run_graphsum.sh install [STAGE]               now, rather than at first use
 #
 # docs/install.md explains GRAPHSUM_PADDLE, GRAPHSUM_PADDLE_INDEX, GRAPHSUM_VENV and
 # GRAPHSUM_PYTHON.
 set -eu
 
+STAGES='base extras network test'  # of requirements.txt; each needs those before it
 PADDLE_INDEX=${GRAPHSUM_PADDLE_INDEX:-https://www.paddlepaddle.org.cn/packages/stable}
 
 say() { printf 'graphsum: %s\n' "$*" >&2; }
@@ -86,21 +87,19 @@ wanted_build() {
     esac
 }
 
-stages() { sed -n 's/^# stage \([a-z]*\):.*/\1/p' "$root/requirements.txt"; }
-
 pins_of() {
     awk -v stage="$1:" '/^# stage / { on = $3 == stage } on && /^[a-z]/' "$root/requirements.txt"
 }
 
-is_current() {
+# A stage's record is a copy of the requirements that it was installed from.
+has_stage() {
     [ -x "$python" ] && [ -f "$venv/pyvenv.cfg" ] &&
-        cmp -s "$root/requirements.txt" "$state/requirements.txt" &&
-        cmp -s "$root/scripts/install_on_import.py" "$state/install_on_import.py"
+        cmp -s "$root/requirements.txt" "$state/stage-$1"
 }
 
 is_ready() {
-    is_current && [ "$(cat "$state/wanted" 2>/dev/null)" = "$build" ] || return
-    for stage; do [ -s "$state/stage-$stage" ] || return; done
+    [ "$(cat "$state/wanted" 2>/dev/null)" = "$build" ] || return
+    for stage; do has_stage "$stage" || return; done
 }
 
 claim_folder() {
@@ -215,59 +214,88 @@ install_stage() {
         install_paddle
         echo "$build" >"$state/wanted"
     else
-        names=$(sed 's/==.*//' "$state/pending.txt" | awk '!seen[$0]++')
-        case $1 in
-            base | test) say "installing the $1 packages, once" ;;
-            *) say installing $names, once ;;
-        esac
+        say "installing the $1 packages, once"
         fetch -r "$state/pending.txt"
     fi
-    echo installed >"$state/stage-$1"
-    rm -f "$state/installing"
-}
-
-renew_base() {
-    rm -f "$state/requirements.txt" "$state"/stage-*
-    ensure_environment
-    install_stage base
-    for packages in "$venv"/lib/python*/site-packages; do
-        cp "$root/scripts/install_on_import.py" "$packages/_graphsum_stages.py"
-        printf '%s\nimport _graphsum_stages\n' "$root/src" >"$packages/graphsum.pth"
-    done
-    printf '%s\n' "$GRAPHSUM_SCRIPT" >"$state/script"
-    cp "$root/scripts/install_on_import.py" "$root/requirements.txt" "$state"
-    rm -f "$state/unfinished"
+    cp "$root/requirements.txt" "$state/stage-$1"
+    rm -f "$state/installing" "$state/unfinished"
 }
 
 # A subshell, so that the lock ends with it.
 set_up() (
-    export GRAPHSUM_INSTALLING=1  # what pip imports must not wait for this lock
     base=$python
-    is_current || base=$(base_python)
+    has_stage base || base=$(base_python)
     claim_folder
     lock_folder
     build=$(wanted_build)  # the start that held the lock may have chosen one
-    is_current || renew_base
+    if ! has_stage base; then
+        rm -f "$state"/stage-*
+        ensure_environment
+        for packages in "$venv"/lib/python*/site-packages; do
+            rm -f "$packages"/_graphsum*
+            printf '%s\n' "$root/src" >"$packages/graphsum.pth"
+        done
+    fi
     echo "$build" >"$state/wanted"
     if [ "$(installed_build)" != "$build" ]; then rm -f "$state/stage-network"; fi
-    for wanted; do
-        [ -s "$state/stage-$wanted" ] || install_stage "$wanted"
-    done
+    for stage; do has_stage "$stage" || install_stage "$stage"; done
 )
 
-# What must be there before the command starts. The other stages come at their first import.
-needed_by() {
-    case ${1:-} in
-        test) stages ;;
-        install)
-            shift
-            [ $# -gt 0 ] || stages | grep -vx test
-            for stage; do
-                stages | grep -qxF -e "$stage" || refuse "no stage $stage; there are" $(stages)
-                echo "$stage"
-            done ;;
-        # Naming a build and asking for help is a way to set up a machine.
-        --help) [ -z "${GRAPHSUM_PADDLE:-}" ] || stages | grep -vx test ;;
+# Whether standard input, or one of the files, may be Chinese: it has a line that is not UTF-8
+# below U+3000 (with a byte order mark and emoji), or an escape of JSON or HTML from there on.
+may_be_chinese() {
+    LC_ALL=C grep -aqvE "$(printf '^([\t-\r -~]|[\302-\342\357\360][\200-\277]+)*$')" "$@" ||
+        { [ $# -gt 0 ] && LC_ALL=C grep -qE '\\u[3-9]|&#[xX][3-9]...;|&#[1-4]....;' "$@"; }
+}
+
+# Whether a file, or all in a folder, is text that the base stage can read. A pipe is left unread.
+is_plain_text() {
+    case $1 in /*) ;; *) set -- "./$1" ;; esac
+    find -L "$1" ! -type d ! -name '.*' 2>/dev/null | while IFS= read -r file; do
+        case $file in
+            *.txt | *.md | *.html | *.json | *.jsonl | *.[ct]sv | *.src | *.candidate | *.gold) ;;
+            *) exit 1 ;;
+        esac
+        if [ ! -f "$file" ] || may_be_chinese "$file"; then exit 1; fi
+    done
+}
+
+# For a command that runs a network only if a flag says so. In doubt, the later stage.
+stage_for_arguments() {
+    stage=base previous=
+    if printf '%s\n' "$@" | may_be_chinese; then stage=extras; fi
+    for word; do
+        case $previous in --model) word=--model=$word ;; esac
+        previous=$word
+        case $word in
+            --model | --model=graphrank | --model=lead | --model=lexrank | --model=oracle) ;;
+            --model=* | --verify* | --metrics* | --graph?function*)
+                echo network
+                return ;;
+            - | --*=- | topic | --*=topic | perl | --*=perl | --vocab?path*) stage=extras ;;
+            *)
+                case $word in --*=*) word=${word#*=} ;; esac
+                if [ -e "$word" ] && [ "$stage" = base ] && ! has_stage extras; then
+                    is_plain_text "$word" || stage=extras
+                fi ;;
+        esac
+    done
+    echo "$stage"
+}
+
+# The last stage that a command needs.
+stage_for() {
+    case " $* " in
+        " test "* | " install"*" test "*) echo test ;;
+        *" --help "* | *" -h "* | " install base ") echo base ;;
+        " install extras ") echo extras ;;
+        *) case ${1:-} in
+            summarize | evaluate | compare | vocab | sheets | ratings)
+                stage_for_arguments "$@" ;;
+            install | inspect | preprocess | ranker | train | infer | doctor | verify | \
+                experiment | download | reproduce) echo network ;;
+            *) echo base ;;
+        esac ;;
     esac
 }
 
@@ -277,8 +305,8 @@ case $venv in /*) ;; *) venv=$PWD/$venv ;; esac
 state=$venv/.graphsum
 python=$venv/bin/python
 build=$(wanted_build)
-needed=$(needed_by "$@")
-export GRAPHSUM_SCRIPT="$root/run_graphsum.sh"
+last=$(stage_for "$@")
+needed=${STAGES%%"$last"*}$last
 
 if ! is_ready $needed; then
     set_up $needed </dev/null >&2

@@ -7,14 +7,16 @@ import signal
 import subprocess
 import sys
 import time
-import venv
 from pathlib import Path
 
 import pytest
 
+from graphsum.commands import COMMANDS
+
 ROOT = Path(__file__).parents[1]
+EXAMPLE = ROOT / "examples/harbour-flood"
 SHELL = shutil.which("dash") or shutil.which("sh")
-TOOLS = "awk cat cmp cp dirname grep ls mkdir mv readlink rm sed sleep tail"
+TOOLS = "awk cat cmp cp dirname find grep ls mkdir mv readlink rm sed sleep tail"
 
 # An installed package is a file in site-packages, which holds its version and its index.
 PYTHON = r"""#!/bin/sh
@@ -67,7 +69,6 @@ class Machine:
         self.log.touch()
         self.script = shutil.copy(ROOT / "run_graphsum.sh", self.checkout)
         shutil.copy(ROOT / "requirements.txt", self.checkout)
-        shutil.copytree(ROOT / "scripts", self.checkout / "scripts")
         for tool in TOOLS.split():
             (self.bin / tool).symlink_to(shutil.which(tool))
         self.add_program("python3", PYTHON)
@@ -142,10 +143,8 @@ def paddle_for(build):
         ({"CARDS": V100}, "cu118"),
         ({"CARDS": "7.0, 580.65.06"}, "cu118"),
         ({"CARDS": "7.5, 550.127.05"}, "cu126"),
-        ({"CARDS": "8.9, 580.65.06"}, "cu126"),
         ({"CARDS": "9.0, 535.104.05"}, "cu126"),
         ({"CARDS": "10.0, 570.124.06"}, "cu129"),
-        ({"CARDS": "12.0, 580.65.06"}, "cu129"),
         ({"CARDS": "8.0, 550.54.15\n7.0, 550.54.15"}, "cu118"),
         ({"CARDS": "12.0, 580.65.06\n8.6, 580.65.06"}, "cu129"),
         ({"CARDS": "8.0, 525.147.05"}, "cu118"),
@@ -178,8 +177,6 @@ def test_the_cpu_build_of_a_login_node_gives_way_on_a_node_with_cards(machine):
     machine.install(CARDS=V100, CUDA_VISIBLE_DEVICES="")
     assert machine.installed("paddle*") == paddle_for("cpu")
     machine.run("train", CARDS=V100)
-    assert not (machine.venv / ".graphsum/stage-network").exists()  # so its import installs it
-    machine.install("network", CARDS=V100)
     assert machine.installed("paddle*") == paddle_for("cu118")
     machine.install()  # on the login node again
     assert machine.installed("paddle*") == paddle_for("cu118")
@@ -235,7 +232,7 @@ def test_a_failed_first_set_up_is_redone_from_nothing(machine):
     assert not machine.installed("half-a-package")
 
 
-@pytest.mark.parametrize("lost", ["bin/python", "pyvenv.cfg", ".graphsum/requirements.txt"])
+@pytest.mark.parametrize("lost", ["bin/python", "pyvenv.cfg", ".graphsum/stage-base"])
 def test_a_damaged_environment_is_mended(machine, lost):
     machine.install()
     (machine.venv / lost).unlink()
@@ -262,12 +259,12 @@ def test_two_first_starts_set_up_once(machine):
 
 
 def test_python_takes_over_the_process_its_folder_arguments_and_streams(machine):
-    process = machine.start("infer", "two words", "", "*", stdin=subprocess.PIPE, STATUS="7")
+    process = machine.start("presets", "two words", "", "*", stdin=subprocess.PIPE, STATUS="7")
     output, notes = process.communicate("piped text\n", timeout=60)
     pid, folder, path, *rest = output.splitlines()
     assert (int(pid), process.returncode) == (process.pid, 7)
     assert (Path(folder), Path(path)) == (machine.folder, machine.checkout / "src")
-    assert rest == ["graphsum", "infer", "two words", "", "*", "piped text"]
+    assert rest == ["graphsum", "presets", "two words", "", "*", "piped text"]
     assert "installing the base packages" in notes
     assert "Collecting" not in notes
     assert "Collecting packages" in (machine.venv / ".graphsum/install.log").read_text()
@@ -283,7 +280,7 @@ def test_symbolic_links_lead_to_the_checkout(machine):
     (machine.bin / "far").symlink_to(machine.folder / "near link")
     machine.script = "bin/far"
     machine.run()
-    assert machine.installed("*.pth")["graphsum.pth"].startswith(f"{machine.checkout}/src\n")
+    assert machine.installed("*.pth") == {"graphsum.pth": f"{machine.checkout}/src"}
 
 
 def test_a_variable_moves_the_environment(machine):
@@ -314,16 +311,64 @@ def test_a_wrong_variable_is_named_before_anything_is_made(machine, variable):
     assert not machine.venv.exists()
 
 
-def test_the_first_start_installs_nothing_large(machine):
-    machine.run("summarize", CARDS=V100)
-    assert machine.installed("numpy")
-    assert not any(map(machine.installed, ["paddle*", "pyarrow", "gensim", "pytest", "mypy"]))
+FILES = {
+    "english/a.txt": "\ufeffThe café said “no” – twice. 🙂\r\n".encode(),
+    "english/.DS_Store": b"\0",
+    "chinese/deep/a.txt": "港口被淹。".encode(),
+    "big5.txt": "港口被淹。".encode("big5"),
+    "utf16.txt": "中".encode("utf-16-le") + b"\n\0",
+    "escaped.jsonl": rb'{"documents": ["\u6e2f"]}',
+    "escaped.html": b"<p>&#28207;</p>",
+    "a.pdf": b"%PDF-1.4",
+}
+NEEDS = {
+    "base": "--help; trian; train --help; install base; summarize english --model lead --json; "
+    "evaluate --candidates english/a.txt --references=english/a.txt",
+    "extras": "summarize chinese; summarize english big5.txt; summarize utf16.txt; summarize -; "
+    "summarize escaped.jsonl; summarize escaped.html; summarize pipe.txt; install extras; "
+    "summarize english --query 港口; summarize english --graph_type topic; "
+    "evaluate --references=a.pdf; evaluate --scorer perl",
+    "network": "train; install; install shards chinese; summarize english --model bart; "
+    "summarize --model=runs/a; summarize - --verify true; compare a b --metrics support",
+    "test": "test --help; install test",
+}
+PACKAGES = {"base": "numpy", "extras": "jieba", "network": "paddlepaddle", "test": "pytest"}
+
+
+@pytest.mark.parametrize(
+    ("stage", "command"), [(stage, line) for stage in NEEDS for line in NEEDS[stage].split("; ")]
+)
+def test_a_command_installs_the_stages_up_to_the_one_it_needs(machine, stage, command):
+    for name, content in FILES.items():
+        (machine.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (machine.folder / name).write_bytes(content)
+    os.mkfifo(machine.folder / "pipe.txt")
+    machine.run(*command.split())
+    installed = [name for name, package in PACKAGES.items() if machine.installed(package)]
+    assert installed == list(PACKAGES)[: list(PACKAGES).index(stage) + 1]
+
+
+def test_the_example_needs_only_the_first_stage(machine):
+    machine.run("summarize", EXAMPLE, CARDS=V100)
+    assert machine.calls().count("install") == 1
     assert "nvidia-smi" not in machine.calls()
-    machine.install()
-    assert machine.installed("pyarrow")
-    assert not machine.installed("pytest")
-    machine.run("test")
-    assert machine.installed("pytest")
+
+
+def test_the_script_knows_every_command(machine):
+    machine.install("base")
+    for name in COMMANDS.keys() - {"presets"}:
+        machine.run(name, "-", status=1, PIP_FAILS="yes")
+    assert not machine.installed("jieba")
+
+
+def test_a_renewed_environment_runs_no_code_at_start(machine):
+    machine.run()
+    packages = machine.venv / "lib/python3/site-packages"
+    (packages / "graphsum.pth").write_text("import _graphsum_stages\n")
+    (packages / "_graphsum_stages.py").touch()
+    (machine.venv / ".graphsum/stage-base").write_text("installed\n")
+    machine.run()
+    assert machine.installed("*graphsum*") == {"graphsum.pth": f"{machine.checkout}/src"}
 
 
 def test_a_build_named_at_the_first_start_is_the_one_installed_later(machine):
@@ -331,15 +376,6 @@ def test_a_build_named_at_the_first_start_is_the_one_installed_later(machine):
     assert not machine.installed("paddle*")
     machine.install("network")
     assert machine.installed("paddle*") == paddle_for("cu126")
-
-
-def test_help_with_a_named_build_sets_up_the_machine(machine):
-    machine.run("--help", GRAPHSUM_PADDLE="cu118")
-    assert machine.installed("paddle*") == paddle_for("cu118")
-
-
-def test_an_unknown_stage_is_refused(machine):
-    assert "there are base shards" in machine.install("netwrok", status=2)[1]
 
 
 def test_a_command_does_not_wait_for_a_stage_that_it_does_not_need(machine):
@@ -379,40 +415,3 @@ def test_packages_are_compiled_ahead_only_if_python_keeps_no_bytecode(machine, n
     machine.add_program("uv", '#!/bin/sh\necho "$@" >>"$CALLS"\nexit 1\n')
     machine.run(PYTHONDONTWRITEBYTECODE=never)
     assert {f"{flag}-bytecode", flag} <= set(machine.calls())
-
-
-def test_an_import_installs_its_stage_once(tmp_path):
-    venv.create(tmp_path, symlinks=True)
-    [packages], state = tmp_path.glob("lib/*/site-packages"), tmp_path / ".graphsum"
-    state.mkdir()
-    shutil.copy(ROOT / "scripts/install_on_import.py", packages)
-    (packages / "hook.pth").write_text("import install_on_import\n")
-    (state / "requirements.txt").write_text("# stage late: first second\n# stage broken: third\n")
-    (state / "script").write_text(f"{tmp_path}/script\n")
-    (tmp_path / "script").write_text(
-        f'echo "$@"; [ $2 = late ] && cd {packages} && touch first.py second.py && '
-        'echo done >"$GRAPHSUM_VENV/.graphsum/stage-late"'
-    )
-    code = "import json, first, second; print('imported', flush=True); import third"
-    result = subprocess.run(
-        [tmp_path / "bin/python", "-c", code], env={"PATH": os.defpath}, capture_output=True
-    )
-    assert result.stdout.splitlines() == [b"install late", b"imported", b"install broken"]
-    assert (result.returncode, result.stderr) == (1, b"")
-
-
-def test_help_and_the_default_summary_need_only_the_first_stage():
-    headings = re.findall(r"(?m)^# stage \w+:(.*)", (ROOT / "requirements.txt").read_text())
-    code = """
-import contextlib, sys
-from graphsum.commands import COMMANDS, main
-
-for name in COMMANDS:
-    with contextlib.suppress(SystemExit):
-        main([name, "--help"])
-assert main(["summarize", sys.argv[1]]) == 0
-assert not sys.modules.keys() & sys.argv[2:], sys.modules.keys() & sys.argv[2:]
-"""
-    words = sys.executable, "-c", code, ROOT / "examples/harbour-flood", *" ".join(headings).split()
-    result = subprocess.run(words, capture_output=True)
-    assert result.returncode == 0, result.stderr

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from graphsum._version import __version__ as __version__
-from graphsum.runtime.errors import GraphSumError, UserError
+from graphsum.runtime.errors import GraphSumError, UserError, required_packages
 
 if TYPE_CHECKING:
     from graphsum.commands.compare import compare
@@ -50,9 +50,10 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'graphsum' has no attribute {name!r}")
-    if name == "GraphSum":
-        import_module("graphsum.runtime.paddle_state").import_paddle()
-    return getattr(import_module(_HOMES[name]), name)
+    with required_packages():
+        if name == "GraphSum":
+            import_module("graphsum.runtime.paddle_state").import_paddle()
+        return getattr(import_module(_HOMES[name]), name)
 
 
 def __dir__() -> list[str]:

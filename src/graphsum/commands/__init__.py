@@ -11,11 +11,14 @@ from importlib import import_module
 from typing import NoReturn
 
 from graphsum._version import __version__
-from graphsum.commands.flags import parse_flags
-from graphsum.commands.streams import STANDARD_OUTPUT, discard_output, flush_notes, standard_streams
-from graphsum.runtime.console import NOTES, show_notes
-from graphsum.runtime.errors import GraphSumError, UserError
-from graphsum.runtime.escaping import for_terminal
+from graphsum.commands.streams import (
+    STANDARD_OUTPUT,
+    discard_output,
+    flush_notes,
+    print_error,
+    standard_streams,
+)
+from graphsum.runtime.errors import GraphSumError, UserError, required_packages
 from graphsum.runtime.files import NO_ROOM
 from graphsum.runtime.paddle_state import allow_heap_tuning, prepare_for_paddle
 from graphsum.runtime.parallel import use_every_core
@@ -44,28 +47,27 @@ COMMANDS = {
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
-    show_notes()
     allow_heap_tuning()
     prepare_for_paddle()
     use_every_core()
     try:
-        with command_lifetime(), standard_streams():
+        with command_lifetime(), standard_streams(), required_packages():
             _dispatch(*(sys.argv[1:] if arguments is None else arguments))
     except GraphSumError as error:
-        _complain(str(error))
+        print_error(str(error))
         return error.exit_code
     except BrokenPipeError:  # `graphsum … | head`
         discard_output()
         return 141
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
-        _complain(f"{place}{error.strerror or error}")
+        print_error(f"{place}{error.strerror or error}")
         if error.filename == STANDARD_OUTPUT:
             discard_output()
         mistake = error.filename and error.errno not in NO_ROOM
         return UserError.exit_code if mistake else GraphSumError.exit_code
     except KeyboardInterrupt:
-        _complain("interrupted")
+        print_error("interrupted")
         return 130
     return 0
 
@@ -81,10 +83,6 @@ def run_and_exit(*command: str) -> NoReturn:
     sys.exit(status)
 
 
-def _complain(message: str) -> None:
-    NOTES.write(for_terminal(f"graphsum: {message}") + "\n")
-
-
 def _dispatch(name: str = "--help", *arguments: str) -> None:
     if name in ("-h", "--help", "help"):
         print("usage: graphsum COMMAND [--help] ...\n       graphsum --version\n")
@@ -92,7 +90,11 @@ def _dispatch(name: str = "--help", *arguments: str) -> None:
     elif name == "--version":
         print(f"graphsum {__version__}")
     elif name in COMMANDS:
-        import_module("graphsum.models")  # the systems register their flags
+        # Until here, only the standard library: --help is instant, and a missing package is named.
+        from graphsum.commands.flags import parse_flags
+        from graphsum.runtime.console import show_notes
+
+        show_notes()
         command = import_module(f"graphsum.commands.{name}")
         command.run(parse_flags(name, COMMANDS[name], command.Options, arguments))
     else:

@@ -5,9 +5,10 @@ import io
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, redirect_stdout, suppress
 from typing import Any, TextIO, cast
 
+from graphsum.runtime.escaping import for_terminal
 from graphsum.runtime.files import writing
 
 STANDARD_OUTPUT = "standard output"
@@ -21,6 +22,12 @@ def standard_streams() -> Iterator[None]:
     with redirect_stdout(cast(TextIO, _Named(sys.stdout)) if sys.stdout else None):
         yield
         print(end="", flush=True)  # at exit, a failure could no longer be reported
+
+
+def print_error(message: str) -> None:
+    with suppress(OSError):
+        if sys.stderr:  # there is none after `2>&-`
+            print(for_terminal(f"graphsum: {message}"), file=sys.stderr, flush=True)
 
 
 def discard_output(stream: TextIO | None = None) -> None:

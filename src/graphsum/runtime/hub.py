@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from graphsum.runtime.console import log
-from graphsum.runtime.errors import UserError
+from graphsum.runtime.errors import UserError, required_packages
 from graphsum.runtime.failed_downloads import refuse_failed_download
 from graphsum.runtime.folders import cache_folder, can_write
 from graphsum.runtime.guest import default_variables
 
 T = TypeVar("T")
-_HIDDEN = HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN
+_DENIED = HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN
 
 
 class MissingFileError(UserError):
@@ -23,11 +23,11 @@ class MissingFileError(UserError):
 
 def model_files(model: str, *names: str) -> list[Path]:
     """What is cached needs no network. The rest is announced, with its size, and downloaded."""
-    paths = {name: _at_hand(model, name) for name in names}
+    paths = {name: _local_file(model, name) for name in names}
     if missing := [name for name in names if not paths[name]]:
         sizes = {name: _size(model, name) for name in missing}
         if absent := [name for name in missing if sizes[name] is None]:
-            raise _lacks(model, absent[0])
+            raise _missing_file(model, absent[0])
         megabytes = sum(filter(None, sizes.values())) / 1e6
         log.info(f"downloading {', '.join(missing)} of {model}, {megabytes:,.1f} MB, once")
         paths |= {name: _download(model, name) for name in missing}
@@ -39,22 +39,23 @@ def first_model_file(model: str, names: Sequence[str]) -> Path:
     try:
         found = next((name for name in names if has_file(model, name)), None)
     except UserError:
-        if not (found := next((name for name in names if _at_hand(model, name)), None)):
+        if not (found := next((name for name in names if _local_file(model, name)), None)):
             raise
     if found is None:
-        raise _lacks(model, " or ".join(names))
+        raise _missing_file(model, " or ".join(names))
     return model_files(model, found)[0]
 
 
 def has_file(model: str, name: str) -> bool:
-    return bool(_at_hand(model, name)) or _size(model, name) is not None
+    return bool(_local_file(model, name)) or _size(model, name) is not None
 
 
-def _at_hand(model: str, name: str) -> Path | None:
+def _local_file(model: str, name: str) -> Path | None:
     if Path(model).is_dir():
         refuse_failed_download(Path(model, name))
         return Path(model, name) if Path(model, name).is_file() else None
-    import huggingface_hub as hub
+    with required_packages():
+        import huggingface_hub as hub
 
     with _hub_errors(model):
         for folder in (None, _writable_cache()):
@@ -96,7 +97,7 @@ def _with_or_without_token(model: str, request: Callable[..., T]) -> T:
     try:
         return request(token=False)
     except Exception as error:
-        if _status(error) not in _HIDDEN:
+        if _status(error) not in _DENIED:
             raise
     raise UserError(
         f"Hugging Face refuses your token, and does not give {model} without one; "
@@ -120,15 +121,15 @@ def _size(model: str, name: str) -> int | None:
             return None
 
 
-def _lacks(model: str, name: str) -> UserError:
+def _missing_file(model: str, name: str) -> UserError:
     if Path(model).is_dir():
         return MissingFileError(f"{model} has no {name}; give a folder that save_pretrained wrote")
     if not has_file(model, "config.json"):
-        return _unknown(model)
+        return _unknown_model(model)
     return MissingFileError(f"{model} on Hugging Face has no {name}; choose another model")
 
 
-def _unknown(model: str) -> UserError:
+def _unknown_model(model: str) -> UserError:
     return UserError(
         f"{model} is neither a folder nor a model on Hugging Face; check its name, "
         "or set HF_TOKEN if it is private"
@@ -147,8 +148,8 @@ def _hub_errors(model: str) -> Iterator[None]:
                 f"{model} is gated; ask for access on its Hugging Face page, and set HF_TOKEN "
                 "to a token of that account"
             ) from None
-        if _status(error) in _HIDDEN or isinstance(error, ValueError):
-            raise _unknown(model) from None
+        if _status(error) in _DENIED or isinstance(error, ValueError):
+            raise _unknown_model(model) from None
         cause = str(error).partition("\n")[0]
         raise UserError(
             f"cannot download {model} from Hugging Face ({cause}); check the network, "

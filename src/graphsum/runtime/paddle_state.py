@@ -11,13 +11,14 @@ from contextlib import ExitStack, contextmanager
 from functools import cache
 
 from graphsum.runtime.cpu import cpu_description
-from graphsum.runtime.errors import UserError
+from graphsum.runtime.errors import UserError, required_packages
 from graphsum.runtime.folders import can_write, in_home, private_temporary_folder
 from graphsum.runtime.guest import default_variables, side_effects_undone
 
 # Paddle's mode, device and random state, and our choice of kernels, hold for a whole process.
 _LOCK = threading.RLock()
 _kept_alive: list[object] = []
+_HEAP_VARIABLE = "GRAPHSUM_KEEP_HEAP"
 _NO_DRIVER = (
     "this PaddlePaddle is a GPU build, and does not load without NVIDIA's driver (libcuda.so.1); "
     "run on a machine with a GPU, or give this one the CPU build in an environment of its own: "
@@ -30,7 +31,19 @@ def prepare_for_paddle() -> None:
     for name, value in _variables().items():
         os.environ.setdefault(name, value)
     _hide_warnings()
-    logging.root.addFilter(_is_news)
+    logging.root.addFilter(_is_relevant)
+
+
+def allow_heap_tuning() -> None:
+    """Let the fused kernels keep freed memory, here and in the processes that this one starts.
+
+    It is for a program that owns its process. GRAPHSUM_KEEP_HEAP=0 overrules it.
+    """
+    os.environ.setdefault(_HEAP_VARIABLE, "1")
+
+
+def heap_tuning_allowed() -> bool:
+    return os.environ.get(_HEAP_VARIABLE) == "1"
 
 
 @contextmanager
@@ -55,7 +68,7 @@ def import_paddle() -> None:
     with _LOCK:
         if "paddle" in sys.modules:
             return
-        with side_effects_undone(), _prepared(), _without_collection():
+        with side_effects_undone(), _prepared(), _without_collection(), required_packages():
             if not can_write(in_home(".cache/paddle")):  # the import makes a folder there
                 os.environ["HOME"] = str(private_temporary_folder())
             try:
@@ -85,7 +98,7 @@ def _hide_warnings() -> None:
         warnings.filterwarnings("ignore", message=message)
 
 
-def _is_news(record: logging.LogRecord) -> bool:
+def _is_relevant(record: logging.LogRecord) -> bool:
     """Paddle warns of every static graph that has an input without a gradient."""
     return record.msg != "input provided by inputs has no use"
 
@@ -95,9 +108,9 @@ def _prepared() -> Iterator[None]:
     """Like `prepare_for_paddle`, until the block ends."""
     with default_variables(_variables()), warnings.catch_warnings(), ExitStack() as stack:
         _hide_warnings()
-        if _is_news not in logging.root.filters:
-            logging.root.addFilter(_is_news)
-            stack.callback(logging.root.removeFilter, _is_news)
+        if _is_relevant not in logging.root.filters:
+            logging.root.addFilter(_is_relevant)
+            stack.callback(logging.root.removeFilter, _is_relevant)
         if not logging.root.handlers and logging.lastResort:
             # Paddle calls `logging.warning`, which configures a root logger that has no handler.
             logging.root.addHandler(logging.lastResort)
@@ -117,18 +130,3 @@ def _without_collection() -> Iterator[None]:
             gc.freeze()
         if collecting:
             gc.enable()
-
-
-_HEAP_VARIABLE = "GRAPHSUM_KEEP_HEAP"
-
-
-def allow_heap_tuning() -> None:
-    """Let the fused kernels keep freed memory, here and in the processes that this one starts.
-
-    It is for a program that owns its process. GRAPHSUM_KEEP_HEAP=0 overrules it.
-    """
-    os.environ.setdefault(_HEAP_VARIABLE, "1")
-
-
-def heap_tuning_allowed() -> bool:
-    return os.environ.get(_HEAP_VARIABLE) == "1"

@@ -15,7 +15,7 @@ from graphsum.settings.data import ShardSettings
 from graphsum.settings.release import IgnoredSettings
 from graphsum.settings.run import DataPaths, RunSettings
 from graphsum.settings.search import SearchSettings
-from graphsum.settings.systems import SYSTEM_FLAGS, SYSTEMS, ModelSettings, system_of
+from graphsum.settings.systems import ModelSettings, registered_systems, system_flags, system_of
 from graphsum.settings.training import TrainingSettings
 
 
@@ -26,11 +26,12 @@ class Recipe(DataPaths, TrainingSettings, SearchSettings, ShardSettings):
 
     @classmethod
     def flags(cls) -> dict[str, FieldInfo]:
-        return {k: v for k, v in cls.model_fields.items() if k != "model"} | SYSTEM_FLAGS
+        return {k: v for k, v in cls.model_fields.items() if k != "model"} | system_flags()
 
     @classmethod
     def sections(cls) -> Sequence[type]:
-        return [*cls.__mro__, *(base for kind in SYSTEMS.values() for base in kind.__mro__[::-1])]
+        systems = registered_systems().values()
+        return [*cls.__mro__, *(base for system in systems for base in system.__mro__[::-1])]
 
     @model_validator(mode="before")
     @classmethod
@@ -44,7 +45,7 @@ class Recipe(DataPaths, TrainingSettings, SearchSettings, ShardSettings):
         if values.get("encoder") and "encoder" not in fields:
             raise ValueError(f"{name} takes no pretrained encoder; leave it out")
         model = validated(system, {key: values[key] for key in values if key in fields})
-        return {key: values[key] for key in values if key not in SYSTEM_FLAGS} | {"model": model}
+        return {key: values[key] for key in values if key not in system_flags()} | {"model": model}
 
     @model_validator(mode="after")
     def _check_search(self) -> "Recipe":
@@ -69,7 +70,7 @@ class Recipe(DataPaths, TrainingSettings, SearchSettings, ShardSettings):
 
     def inactive(self) -> set[str]:
         inactive = super().inactive() | self.model.inactive()
-        inactive |= SYSTEM_FLAGS.keys() - type(self.model).model_fields.keys()
+        inactive |= system_flags().keys() - type(self.model).model_fields.keys()
         guided = self.salience_reward or self.rewrite_sentences
         if not (guided or self.paragraph_choice == "salience"):
             inactive.add("salience")
@@ -81,7 +82,9 @@ class Recipe(DataPaths, TrainingSettings, SearchSettings, ShardSettings):
             inactive.add("block_ngram_size")
         if not self.encoder:
             inactive |= {"pretrained_learning_rate", "pretrained_warmup_steps"}
-        elif isinstance(self.model, SYSTEMS["graphsum-bart"]) and self.lr_scheduler != "noam_decay":
+        elif (
+            isinstance(self.model, system_of("graphsum-bart")) and self.lr_scheduler != "noam_decay"
+        ):
             inactive.add("hidden_size")  # BART brings its width; this only scales that schedule
         return inactive
 
