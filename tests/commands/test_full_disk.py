@@ -2,8 +2,10 @@
 
 import resource
 import subprocess
+import sys
 from contextlib import contextmanager
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
@@ -15,7 +17,8 @@ def room_for(size):
     before = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
     try:
-        yield
+        with patch.object(sys, "dont_write_bytecode", True):  # an import would leave half a file
+            yield
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, before)
 

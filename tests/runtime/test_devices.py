@@ -113,7 +113,7 @@ def test_a_workers_verifier_has_its_card_and_its_threads(machine, monkeypatch):
         return lambda pairs: places.append(paddle.get_device())
 
     monkeypatch.setattr("graphsum.evaluation.entailment.Entailment", entailment)
-    monkeypatch.setattr("graphsum.runtime.devices.usable_cores", lambda: 6)
+    monkeypatch.setattr("graphsum.models.start.usable_cores", lambda: 6)
     monkeypatch.setattr(paddle.base.core, "set_num_threads", threads.append)
     start_paddle(threads=3, gpu=1)
     model = model_that_notes(places)

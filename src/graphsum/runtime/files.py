@@ -16,6 +16,9 @@ from pathlib import Path
 from graphsum.runtime.errors import GraphSumError, UserError
 
 LOCK_WAIT = 2.0  # seconds, for a command that has just been told to stop
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+PARTIAL_SUFFIX = ".partial"
+_LOCK, _CONTENT = "graphsum.lock", "content"
 
 
 @contextmanager
@@ -44,45 +47,10 @@ def write_text(path: Path, text: str) -> None:
         scratch.write_text(text, encoding="utf-8", errors="surrogateescape", newline="\n")
 
 
-def require_writable(path: Path) -> None:
-    """Find out before the work, rather than after it, that a file or folder cannot be made."""
-    place = path.absolute()
-    nearest = next(folder for folder in (place, *place.parents) if os.path.lexists(folder))
-    try:
-        tempfile.TemporaryFile(dir=place.parent if place.is_file() else nearest).close()
-    except OSError as error:
-        raise UserError(f"cannot write {path}: {error.strerror}; choose another place") from None
-
-
-@contextmanager
-def locked(folder: Path, busy: Exception) -> Iterator[None]:
-    """Keep other commands out of `folder`, or raise `busy` if one is in it."""
-    from filelock import FileLock, Timeout
-
-    try:
-        held = FileLock(folder / ".lock").acquire(timeout=LOCK_WAIT)
-    except Timeout:
-        raise busy from None
-    with held:
-        yield
-
-
 def remove_folder(path: Path) -> None:
     """Rename first, so that an interruption leaves no half folder under the old name."""
     with scratch_beside(path) as scratch:
         path.replace(scratch)
-
-
-def _sync(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
-
-
-PARTIAL_SUFFIX = ".partial"
-_LOCK, _CONTENT = "graphsum.lock", "content"
 
 
 @contextmanager
@@ -107,6 +75,57 @@ def scratch_beside(path: Path) -> Iterator[Path]:
         _remove(folder)
 
 
+@contextmanager
+def writing(path: Path | str) -> Iterator[None]:
+    """Give `path` to a full disk's error, which names no file, or only a scratch one."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno in NO_ROOM:
+            error.filename = str(path)
+        raise
+
+
+@contextmanager
+def locked(folder: Path, busy: Exception) -> Iterator[None]:
+    """Keep other commands out of `folder`, or raise `busy` if one is in it."""
+    from filelock import FileLock, Timeout
+
+    try:
+        held = FileLock(folder / ".lock").acquire(timeout=LOCK_WAIT)
+    except Timeout:
+        raise busy from None
+    with held:
+        yield
+
+
+def require_writable(path: Path) -> None:
+    """Find out before the work, rather than after it, that a file or folder cannot be made."""
+    place = path.absolute()
+    nearest = next(folder for folder in (place, *place.parents) if os.path.lexists(folder))
+    try:
+        tempfile.TemporaryFile(dir=place.parent if place.is_file() else nearest).close()
+    except OSError as error:
+        raise UserError(f"cannot write {path}: {error.strerror}; choose another place") from None
+
+
+def require_space(folder: Path, size: int, purpose: str) -> None:
+    """`folder` is in the cache, and must have `size` bytes free."""
+    if size > (free := shutil.disk_usage(folder).free):
+        raise GraphSumError(
+            f"{purpose} needs {size / 1e6:,.1f} MB, but {folder} has {free / 1e6:,.1f} MB free; "
+            "make room, or set GRAPHSUM_CACHE to a folder on a larger disk"
+        )
+
+
+def _sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
 def _clear_abandoned(parent: Path) -> None:
     for folder in parent.glob(f".*{PARTIAL_SUFFIX}"):
         with suppress(OSError):  # it is in use, or not ours
@@ -119,26 +138,3 @@ def _remove(folder: Path) -> None:
     """The lock goes last, so that a removal cut short is taken up again."""
     shutil.rmtree(folder / _CONTENT, ignore_errors=True)
     shutil.rmtree(folder, ignore_errors=True)
-
-
-NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-
-
-@contextmanager
-def writing(path: Path | str) -> Iterator[None]:
-    """Give `path` to a full disk's error, which names no file, or only a scratch one."""
-    try:
-        yield
-    except OSError as error:
-        if error.errno in NO_ROOM:
-            error.filename = str(path)
-        raise
-
-
-def require_space(folder: Path, size: int, purpose: str) -> None:
-    """`folder` is in the cache, and must have `size` bytes free."""
-    if size > (free := shutil.disk_usage(folder).free):
-        raise GraphSumError(
-            f"{purpose} needs {size / 1e6:,.1f} MB, but {folder} has {free / 1e6:,.1f} MB free; "
-            "make room, or set GRAPHSUM_CACHE to a folder on a larger disk"
-        )

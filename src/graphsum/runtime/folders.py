@@ -10,6 +10,24 @@ from functools import cache
 from pathlib import Path
 
 
+def cache_folder() -> Path:
+    """Where to write: the usual cache or, if the home is read-only, a temporary one.
+
+    It may not exist yet.
+    """
+    usual = usual_cache_folder()
+    if os.environ.get("GRAPHSUM_CACHE") or can_write(usual):
+        return usual
+    return private_temporary_folder()
+
+
+def usual_cache_folder() -> Path:
+    """GRAPHSUM_CACHE, or else `graphsum` in the user's cache. It may be read-only."""
+    if chosen := os.environ.get("GRAPHSUM_CACHE"):
+        return Path(chosen).expanduser()
+    return Path(os.environ.get("XDG_CACHE_HOME") or in_home(".cache")) / "graphsum"
+
+
 def in_home(relative: str) -> Path:
     """For a user without a home, as in some containers, a path that cannot be made."""
     try:
@@ -39,21 +57,3 @@ def _folder_of_this_process() -> Path:
     folder = tempfile.mkdtemp(prefix="graphsum-")
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     return Path(folder)
-
-
-def cache_folder() -> Path:
-    """Where to write: the usual cache or, if the home is read-only, a temporary one.
-
-    It may not exist yet.
-    """
-    usual = usual_cache_folder()
-    if os.environ.get("GRAPHSUM_CACHE") or can_write(usual):
-        return usual
-    return private_temporary_folder()
-
-
-def usual_cache_folder() -> Path:
-    """GRAPHSUM_CACHE, or else `graphsum` in the user's cache. It may be read-only."""
-    if chosen := os.environ.get("GRAPHSUM_CACHE"):
-        return Path(chosen).expanduser()
-    return Path(os.environ.get("XDG_CACHE_HOME") or in_home(".cache")) / "graphsum"

@@ -49,13 +49,14 @@ def spare_memory(device_memory: float | None) -> float | None:
     if paddle.get_device() == "cpu":
         return None
     paddle.device.cuda.empty_cache()
-    return USABLE * core.gpu_memory_available()  # of the current card, in Paddle 2 and 3
+    # Of the current card, in Paddle 2 and 3. Only a GPU build has this function.
+    return USABLE * core.gpu_memory_available()  # type: ignore[attr-defined]
 
 
 def is_out_of_memory(error: BaseException) -> bool:
     """A static graph's executor wraps the allocator's error in one of another type."""
-    signs = "ResourceExhausted", "Out of memory", "ALLOC_FAILED", "bad_alloc"
-    return isinstance(error, MemoryError) or any(sign in str(error) for sign in signs)
+    messages = "ResourceExhausted", "Out of memory", "ALLOC_FAILED", "bad_alloc"
+    return isinstance(error, MemoryError) or any(text in str(error) for text in messages)
 
 
 def unless_out_of_memory(computation: Callable[[], T]) -> T | None:

@@ -16,35 +16,50 @@ from graphsum.runtime.errors import GraphSumError
 T = TypeVar("T")
 
 PARENT_VARIABLE = "GRAPHSUM_PARENT"  # the id of the GraphSum process that started this one
+SUPERVISOR_VARIABLE = "GRAPHSUM_SUPERVISOR"
 
 _when_orphaned: list[Callable[[], None]] = [lambda: os.kill(os.getpid(), signal.SIGTERM)]
+
+
+def started_by_launcher() -> bool:
+    """Whether this is a worker of paddle.distributed.launch, or of `train --workers`."""
+    return "PADDLE_TRAINER_ID" in os.environ
+
+
+def is_supervised() -> bool:
+    """Whether this is a worker of `train --workers`."""
+    return SUPERVISOR_VARIABLE in os.environ
+
+
+def is_first_process() -> bool:
+    return os.environ.get("PADDLE_TRAINER_ID", "0") == "0"
 
 
 @contextmanager
 def command_lifetime() -> Iterator[None]:
     """For a command: it ends with the command that started it, and those that it starts with it."""
-    starter = os.environ.get(PARENT_VARIABLE)
+    ancestor = os.environ.get(PARENT_VARIABLE)
     os.environ[PARENT_VARIABLE] = str(os.getpid())
     try:
-        with terminated_with_parent(int(starter)) if starter else nullcontext():
+        with terminated_with_parent(int(ancestor)) if ancestor else nullcontext():
             yield
     finally:
         del os.environ[PARENT_VARIABLE]
-        if starter:
-            os.environ[PARENT_VARIABLE] = starter
+        if ancestor:
+            os.environ[PARENT_VARIABLE] = ancestor
 
 
 @contextmanager
-def terminated_with_parent(starter: int | None = None) -> Iterator[None]:
+def terminated_with_parent(ancestor: int | None = None) -> Iterator[None]:
     """While entered, this process gets one SIGTERM if its parent dies.
 
-    `starter` is the id of an ancestor. It reveals a death that came before this call.
+    The id of an `ancestor` reveals a death that came before this call.
     """
     parent, left = os.getppid(), threading.Event()
 
     def watch() -> None:
         while not left.wait(0.1):
-            if os.getppid() != parent or (starter and not _exists(starter)):
+            if os.getppid() != parent or (ancestor and not _exists(ancestor)):
                 _when_orphaned[-1]()
                 return
 
@@ -117,12 +132,12 @@ def worker_pool(
 
 class _Pool(ProcessPoolExecutor):
     def submit(self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> "Future[T]":
-        with _interrupt_put_off():  # this is where workers are started
+        with _interrupt_deferred():  # this is where workers are started
             return super().submit(fn, *args, **kwargs)
 
 
 @contextmanager
-def _interrupt_put_off() -> Iterator[None]:
+def _interrupt_deferred() -> Iterator[None]:
     """Until the block ends; and in a process that it starts, until `_start_worker`."""
     noted: list[int] = []
     handler = signal.getsignal(signal.SIGINT)
@@ -155,20 +170,3 @@ def _exit_with_parent() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)
-
-
-SUPERVISOR_VARIABLE = "GRAPHSUM_SUPERVISOR"
-
-
-def started_by_launcher() -> bool:
-    """Whether this is a worker of paddle.distributed.launch, or of `train --workers`."""
-    return "PADDLE_TRAINER_ID" in os.environ
-
-
-def is_supervised() -> bool:
-    """Whether this is a worker of `train --workers`."""
-    return SUPERVISOR_VARIABLE in os.environ
-
-
-def is_first_process() -> bool:
-    return os.environ.get("PADDLE_TRAINER_ID", "0") == "0"

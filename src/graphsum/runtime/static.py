@@ -8,7 +8,7 @@ from weakref import WeakSet
 import paddle
 from paddle import nn
 
-_graphs: WeakSet[nn.Layer] = WeakSet()
+_graphs: WeakSet[Any] = WeakSet()  # layers whose `forward` Paddle has replaced
 
 
 def static_graph(layer: nn.Layer, specs: list[Any]) -> nn.Layer:

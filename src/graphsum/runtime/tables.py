@@ -21,7 +21,8 @@ def terminal(rows: Rows, notes: Sequence[str] = ()) -> str:
         )
         for row in cells
     )
-    return "\n".join([*map(str.rstrip, lines), *[""][: len(notes)], *map(one_line, notes)])
+    table = "\n".join(map(str.rstrip, lines))
+    return "\n".join([table, "", *map(one_line, notes)]) if notes else table
 
 
 def markdown(rows: Rows, notes: Sequence[str] = ()) -> str:

@@ -15,6 +15,16 @@ from graphsum.runtime.errors import UserError
 ALIASES = {"random_seed": "seed"}  # another name, as a flag and as a keyword
 
 
+def split_commas(value: Any) -> Any:
+    return [part.strip() for part in value.split(",")] if isinstance(value, str) else value
+
+
+# The release's scripts pass an empty value for a path that they do not use.
+OptionalPath = Annotated[Path | None, BeforeValidator(lambda value: value or None)]
+
+Fraction = Annotated[float, Field(ge=0, lt=1)]
+
+
 class Flag(Enum):
     """`Annotated` markers for a field that is no ordinary `--name VALUE` flag."""
 
@@ -43,7 +53,7 @@ class Group(BaseModel):
         defer_build=True,
     )
 
-    # Flags that a command accepts, because a release did, and that never have an effect on it.
+    # Inherited flags that have no effect on this command, and which its --help leaves out.
     ignored: ClassVar[frozenset[str]] = frozenset()
     # Those that most users need, which --help lists first.
     common: ClassVar[tuple[str, ...]] = ()
@@ -66,15 +76,6 @@ class Group(BaseModel):
         """Its fields that have no effect, given the values of the others."""
         return set()
 
-
-def split_commas(value: Any) -> Any:
-    return [part.strip() for part in value.split(",")] if isinstance(value, str) else value
-
-
-# The release's scripts pass an empty value for a path that they do not use.
-OptionalPath = Annotated[Path | None, BeforeValidator(lambda value: value or None)]
-
-Fraction = Annotated[float, Field(ge=0, lt=1)]
 
 G = TypeVar("G", bound=Group)
 
