@@ -5,6 +5,7 @@ import math
 import re
 import subprocess
 import sys
+import tempfile
 from collections import namedtuple
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -101,6 +102,46 @@ def test_rows_give_the_shards_that_their_file_gives(newsroom, tmp_path):
         graphsum.preprocess(rows, tmp_path / "rows", **flags | {"limit": None})
 
 
+def test_rows_that_can_be_read_only_once_are_known_by_all_their_content(newsroom, tmp_path):
+    def make(last):
+        rows = iter([FLOOD] * 40 + [last])
+        return graphsum.preprocess(
+            corpus=rows, output=tmp_path / "shards", vocab_path=newsroom / "vocab.model"
+        )
+
+    assert make(FIRE).clusters == make(FIRE).clusters == 41
+    with pytest.raises(graphsum.UserError, match="another corpus"):
+        make(FLOOD)
+
+
+def test_rows_and_summaries_need_no_temporary_file(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "absent"))
+    rows = [{"documents": FLOOD, "summary": FLOOD[0]}, graphsum.Cluster(7, FIRE, FIRE[0])]
+    assert graphsum.vocab(corpus=iter(rows), output=tmp_path / "v.model", size=60).is_file()
+    for keyword in ("corpus", "references"):
+        systems = [iter([FLOOD[0], FIRE[0]]), ["", FIRE[0]]]
+        table = graphsum.compare(systems=systems, **{keyword: iter(rows)}).as_dict()
+        found = [(row["name"], row["rouge1"]) for row in table["systems"]]
+        assert found == [("system 1", 100), ("system 2", 50)]
+
+
+@pytest.mark.parametrize(
+    ("systems", "corpus", "message"),
+    [
+        ([["A."]], [FLOOD, FIRE], "system 1 has 1 summaries but the corpus has 2"),
+        ([[]], [FLOOD], "system 1 holds no summaries"),
+        ([[7]], [FLOOD], "system 1, row 0: .* must be a string"),
+        ([7], [FLOOD], "system 1 must be a path or a list"),
+        ([], [FLOOD], "systems must be a list"),
+        ([["A."]], [], "the corpus holds no clusters"),
+        ([["A."]], None, "needs the references once"),
+    ],
+)
+def test_a_mistake_in_memory_is_named(systems, corpus, message):
+    with pytest.raises(graphsum.UserError, match=message):
+        graphsum.compare(systems, corpus)
+
+
 def test_results_are_what_the_commands_print(cli, keywords, tiny, newsroom, tmp_path, capsys):
     flags = keywords(tmp_path / "run", dev_set=newsroom / "dev", validation_steps=2)
     with ThreadPoolExecutor(1) as pool:  # which cannot handle signals
@@ -149,7 +190,9 @@ def test_a_wrong_keyword_is_named(flags, message):
 
 
 def test_verify_takes_texts():
-    [summary] = graphsum.verify([FLOOD], [f"{FLOOD[0]} Crews rescued 900 horses."], threads=1)
+    [summary] = graphsum.verify(
+        corpus=[FLOOD], candidates=[f"{FLOOD[0]} Crews rescued 900 horses."], threads=1
+    )
     assert [sentence.doubtful for sentence in summary.sentences] == [False, True]
 
 

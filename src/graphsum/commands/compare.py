@@ -1,14 +1,14 @@
-"""Several systems' summaries to one table."""
+"""`graphsum compare`: several systems' summaries to one table."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import nullcontext
 from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import BeforeValidator, PositiveInt
 
-from graphsum.commands.arguments import as_flags, corpus_files, summaries_file
+from graphsum.commands.arguments import as_flags
 from graphsum.commands.destinations import check_page, inputs_of
 from graphsum.commands.printing import print_table
 from graphsum.runtime import tables
@@ -19,6 +19,7 @@ from graphsum.settings.output import TableSettings
 from graphsum.settings.scoring import ReferenceSettings
 
 if TYPE_CHECKING:
+    from graphsum.corpus.in_memory import Source
     from graphsum.evaluation.comparison import Comparison
 
 
@@ -30,16 +31,13 @@ class Systems(Group):
     names: Annotated[tuple[str, ...], BeforeValidator(split_commas)] = ()
     """Their names, separated by commas. Default: those of the files."""
 
-    def one_path_each(self) -> Sequence[Path]:
-        return self.systems
-
-    def distinct_names(self) -> list[str]:
+    def distinct_names(self, outputs: Sequence["Source"]) -> list[str]:
+        """`outputs` has one for each system."""
         from graphsum.evaluation.comparison import system_names
 
-        paths = self.one_path_each()
-        if self.names and not len(self.names) == len(set(self.names)) == len(paths):
-            raise UserError(f"names must be {len(paths)} different ones, one a system")
-        return list(self.names) or system_names(paths)
+        if self.names and not len(self.names) == len(set(self.names)) == len(outputs):
+            raise UserError(f"names must be {len(outputs)} different ones, one a system")
+        return list(self.names) or system_names([Path(str(output)) for output in outputs])
 
 
 class Arguments(Systems, ReferenceSettings):
@@ -55,15 +53,19 @@ class Arguments(Systems, ReferenceSettings):
     shown: PositiveInt = 200
     """Examples on that page."""
 
-    def one_path_each(self) -> Sequence[Path]:
+    def first_runs(self, outputs: Sequence["Source"]) -> Sequence["Source"]:
         if not self.runs:
-            return self.systems
-        if sum(self.runs) != len(self.systems):
+            return outputs
+        if sum(self.runs) != len(outputs):
             raise UserError(
-                f"runs add up to {sum(self.runs)}, but there are {len(self.systems)} outputs; "
+                f"runs add up to {sum(self.runs)}, but there are {len(outputs)} outputs; "
                 "give each system's number of outputs, such as 1,3,3"
             )
-        return [self.systems[start] for start in accumulate(self.runs[:-1], initial=0)]
+        return [outputs[start] for start in accumulate(self.runs[:-1], initial=0)]
+
+
+class Options(Arguments, TableSettings):
+    common = "systems", "references", "names", "format", "html"
 
 
 class ComparisonTable:
@@ -86,30 +88,38 @@ class ComparisonTable:
 
 
 def compare(
-    systems: Mapping[str, Any] | Sequence[Any], references: Any, **flags: Any
+    systems: Mapping[str, Any] | Sequence[Any], corpus: Any = None, **flags: Any
 ) -> ComparisonTable:
     """Score each system, and test it against the first.
 
-    A system is a path or a list of summaries; a dict names them. `references` are paths or rows.
+    A system is a path or a list of summaries; a dict names them. `corpus` is paths or rows, and
+    may be given as the command's flag `references`.
     """
+    from graphsum.corpus.in_memory import corpus_sources, paths_among, summaries_source
+
+    given = [value for value in (corpus, flags.pop("references", None)) if value is not None]
+    if len(given) != 1:
+        raise UserError("compare needs the references once, as corpus or as references")
     flags = as_flags("compare", Arguments, flags)
-    if not isinstance(systems, Mapping | list | tuple):
-        raise UserError("systems must be a list of the systems' outputs, or a dict that names them")
     if isinstance(systems, Mapping):
         flags, systems = {"names": list(systems), **flags}, list(systems.values())
-    with ExitStack() as stack:
-        flags["systems"] = [
-            stack.enter_context(summaries_file(system, f"system {number}"))
-            for number, system in enumerate(systems, 1)
-        ]
-        flags["references"] = stack.enter_context(corpus_files(references, flags))
-        options = validated(Arguments, flags)
-        if options.metrics:
-            stack.enter_context(paddle_lock())
-        return ComparisonTable(_compare(options))
+    if not (isinstance(systems, list | tuple) and systems):
+        raise UserError("systems must be a list of the systems' outputs, or a dict that names them")
+    outputs = [summaries_source(system, f"system {n}") for n, system in enumerate(systems, 1)]
+    references = corpus_sources(given[0])
+    flags |= {"systems": paths_among(outputs), "references": paths_among(references)}
+    return _table(outputs, references, validated(Arguments, flags))
 
 
-def _compare(options: Arguments) -> "Comparison":
+def run(flags: dict[str, Any]) -> None:
+    options = validated(Options, flags)
+    table = _table(options.systems, options.references, options)
+    print_table(options, table.rows, table.notes, table.as_dict())
+
+
+def _table(
+    systems: Sequence["Source"], references: Sequence["Source"], options: Arguments
+) -> ComparisonTable:
     check_page(options.html, inputs_of(dict(options)))
     from graphsum.evaluation.comparison import Comparison
     from graphsum.evaluation.comparison_page import write_comparison_page
@@ -117,23 +127,12 @@ def _compare(options: Arguments) -> "Comparison":
     from graphsum.evaluation.published import published_scores
     from graphsum.evaluation.summary_files import read_outputs
 
-    names = options.distinct_names()
-    outputs = read_outputs(
-        options.systems, options.references, options.sources, options, options.limit
-    )
+    names = options.distinct_names(options.first_runs(systems))
+    outputs = read_outputs(systems, references, options.sources, options, options.limit)
     published = published_scores(options.published) if options.published else {}
-    metrics = chosen_metrics(options, outputs.clusters)
-    comparison = Comparison.of(names, outputs, options, published, options.runs, metrics)
+    with paddle_lock() if options.metrics else nullcontext():
+        metrics = chosen_metrics(options, outputs.clusters)
+        comparison = Comparison.of(names, outputs, options, published, options.runs, metrics)
     if options.html:
         write_comparison_page(options.html, comparison, options.shown)
-    return comparison
-
-
-class Options(Arguments, TableSettings):
-    common = "systems", "references", "names", "format", "html"
-
-
-def run(flags: dict[str, Any]) -> None:
-    options = validated(Options, flags)
-    table = compare(**{k: flags[k] for k in flags.keys() - TableSettings.model_fields.keys()})
-    print_table(options, table.rows, table.notes, table.as_dict())
+    return ComparisonTable(comparison)

@@ -1,4 +1,4 @@
-"""A corpus to shards."""
+"""`graphsum preprocess`: a corpus to shards."""
 
 from dataclasses import dataclass
 from os import PathLike
@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import PositiveInt
 
-from graphsum.commands.arguments import InFolder, as_flags, corpus_files
+from graphsum.commands.arguments import InFolder, as_flags
 from graphsum.commands.destinations import check_folder
 from graphsum.models.settings import SequenceSettings
 from graphsum.runtime.errors import UserError
@@ -45,30 +45,28 @@ class Shards(InFolder):
         return f"{self.folder}: {self.clusters} clusters ({', '.join(counts)})"
 
 
-def preprocess(inputs: Any, output: str | PathLike[str] | None = None, **flags: Any) -> Shards:
+def preprocess(corpus: Any, output: str | PathLike[str] | None = None, **flags: Any) -> Shards:
     """Turn a corpus, given as paths or rows, into the folder of shards `output`."""
-    flags = as_flags("preprocess", Options, {"output": output, **flags})
-    with corpus_files(inputs, flags) as paths:
-        options = resolve(Options, {"inputs": paths, **flags})
-        # A configuration's limit is that of decoding.
-        return _preprocess(options, options.limit if "limit" in flags else None)
-
-
-def _preprocess(options: Options, limit: int | None) -> Shards:
-    check_folder(options.output, options.inputs)
     from graphsum.checkpoints.ranker import chosen_ranker
+    from graphsum.corpus.in_memory import corpus_sources, paths_among
     from graphsum.data import preprocess as shards
     from graphsum.text.loading import chosen_vocabulary, load_tokenizer
 
+    flags = as_flags("preprocess", Options, {"output": output, **flags})
+    sources = corpus_sources(corpus)
+    options = resolve(Options, flags | {"inputs": paths_among(sources)})
+    check_folder(options.output, options.inputs)
     vocab_path = chosen_vocabulary(options.vocab_path, options.encoder)
     if vocab_path is None:
         raise UserError("--vocab_path is required, unless --encoder brings a tokenizer")
     ranker = chosen_ranker(options, load_tokenizer(vocab_path))
-    files = options.inputs, options.output, vocab_path
-    manifest = shards.preprocess(*files, options, options, options.graph_function, ranker, limit)
+    limit = options.limit if "limit" in flags else None  # a configuration's is that of decoding
+    manifest = shards.preprocess(
+        sources, options.output, vocab_path, options, options, options.graph_function, ranker, limit
+    )
     outcomes = {name: rows.count for name, rows in manifest.outcomes.items()}
     return Shards(options.output, manifest.clusters, outcomes)
 
 
 def run(flags: dict[str, Any]) -> None:
-    print(preprocess(**flags))
+    print(preprocess(flags.pop("inputs"), **flags))

@@ -40,7 +40,8 @@ def run(flags: dict[str, Any]) -> None:
     from graphsum.evaluation.sheets import KEY_FILE, write_sheets
     from graphsum.evaluation.summary_files import read_outputs
 
-    names, references = options.distinct_names(), list(filter(None, [options.references]))
+    names = options.distinct_names(options.systems)
+    references = [options.references] if options.references else []
     outputs = read_outputs(options.systems, references, options.sources, options, options.limit)
     write_sheets(options.output, names, outputs, options.count, options.raters, options.seed)
     print(

@@ -1,12 +1,12 @@
-"""Any system's summaries, checked against their sources."""
+"""`graphsum verify`: any system's summaries, checked against their sources."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 from pydantic import PositiveInt
 
-from graphsum.commands.arguments import as_flags, corpus_files, summaries_file
+from graphsum.commands.arguments import as_flags
 from graphsum.runtime.console import log, progress_bar
 from graphsum.runtime.errors import UserError
 from graphsum.settings.base import Flag, validated
@@ -16,6 +16,7 @@ from graphsum.settings.run import Arithmetic
 
 if TYPE_CHECKING:
     from graphsum.corpus import Cluster
+    from graphsum.corpus.in_memory import Source
     from graphsum.summarizer import Summary
 
 
@@ -32,48 +33,18 @@ class Arguments(CandidateSettings, Arithmetic):
     """Verify only this many summaries, from the start."""
 
 
-def verify(inputs: Any, candidates: Any, **flags: Any) -> list["Summary"]:
-    """Give each sentence a `support`. `inputs` are paths or rows; `candidates` a path or texts."""
-    return list(verified(inputs, candidates, flags))
-
-
-def verified(inputs: Any, candidates: Any, keywords: Mapping[str, Any]) -> Iterator["Summary"]:
-    from graphsum.evaluation.support import Verifier
-    from graphsum.summarizer.verified import verified_summary
-
-    flags = as_flags("verify", Arguments, keywords)
-    with corpus_files(inputs, flags) as paths, summaries_file(candidates) as path:
-        options = validated(Arguments, {"inputs": paths, "candidates": path, **flags})
-        pairs = _pairs(options)
-    verifier = Verifier(options)
-    with progress_bar() as bar:
-        for text, cluster in bar.track(pairs, description="Verifying"):
-            yield verified_summary(text, cluster, verifier)
-
-
-def _pairs(options: Arguments) -> Sequence[tuple[str, "Cluster"]]:
-    from graphsum.corpus import is_corpus, read_input
-    from graphsum.corpus.documents import read_document
-    from graphsum.evaluation.summary_files import read_outputs
-
-    candidates, [first, *others] = options.candidates, options.inputs
-    if any(map(is_corpus, options.inputs)):
-        if others:
-            raise UserError("verify takes one corpus; give its file, or the folder of its files")
-        outputs = read_outputs([candidates], [], first, options, options.limit)
-        return list(zip(outputs.summaries[0], outputs.clusters, strict=True))
-    place = candidates.resolve()
-    if any(path.resolve() in (place, *place.parents) for path in options.inputs):
-        raise UserError(f"{candidates} is among the documents, and would support itself; move it")
-    [cluster], _ = read_input(options.inputs, options)
-    if not (is_corpus(candidates) or candidates.is_dir()):
-        return [(read_document(candidates, options.encoding), cluster)]
-    [texts] = read_outputs([candidates], [], None, options, options.limit).summaries
-    return [(text, cluster) for text in texts]
-
-
 class Options(Arguments, JsonSwitch):
     common = (*Arguments.common, "json")
+
+
+def verify(corpus: Any, candidates: Any, **flags: Any) -> list["Summary"]:
+    """Give each sentence a `support`. `corpus` is paths or rows; `candidates` a path or texts."""
+    from graphsum.corpus.in_memory import corpus_sources, summaries_source
+
+    # The two arguments stand for the command's paths.
+    flags = as_flags("verify", Arguments, flags) | {"inputs": [], "candidates": ""}
+    sources, summaries = corpus_sources(corpus), summaries_source(candidates, "candidates")
+    return list(_verified(sources, summaries, validated(Arguments, flags)))
 
 
 def run(flags: dict[str, Any]) -> None:
@@ -81,9 +52,46 @@ def run(flags: dict[str, Any]) -> None:
     from graphsum.commands.printing import print_summary
     from graphsum.summarizer.summary import VerifiedSentence
 
-    others = {name: flags[name] for name in flags.keys() - {"inputs", "candidates", "json"}}
     doubts = list[bool]()
-    for summary in verified(options.inputs, options.candidates, others):
+    for summary in _verified(options.inputs, options.candidates, options):
         print_summary(summary, options.json, with_evidence=True)
         doubts += [s.doubtful for s in summary.sentences if isinstance(s, VerifiedSentence)]
     log.info(f"{sum(doubts):,} of {len(doubts):,} sentences are doubtful")
+
+
+def _verified(
+    sources: Sequence["Source"], candidates: "Source", options: Arguments
+) -> Iterator["Summary"]:
+    from graphsum.evaluation.support import Verifier
+    from graphsum.summarizer.verified import verified_summary
+
+    pairs = _pairs(sources, candidates, options)
+    verifier = Verifier(options)
+    with progress_bar() as bar:
+        for text, cluster in bar.track(pairs, description="Verifying"):
+            yield verified_summary(text, cluster, verifier)
+
+
+def _pairs(
+    sources: Sequence["Source"], candidates: "Source", options: Arguments
+) -> Sequence[tuple[str, "Cluster"]]:
+    from graphsum.corpus import is_corpus, read_documents
+    from graphsum.corpus.documents import read_document
+    from graphsum.corpus.in_memory import paths_among
+    from graphsum.evaluation.summary_files import read_outputs
+
+    paths = paths_among(sources)
+    if not paths or any(map(is_corpus, paths)):
+        if len(sources) > 1:
+            raise UserError("verify takes one corpus; give its file, or the folder of its files")
+        outputs = read_outputs([candidates], [], sources[0], options, options.limit)
+        return list(zip(outputs.summaries[0], outputs.clusters, strict=True))
+    if isinstance(candidates, Path) and any(
+        candidates.resolve().is_relative_to(path.resolve()) for path in paths
+    ):
+        raise UserError(f"{candidates} is among the documents, and would support itself; move it")
+    cluster = read_documents(paths, options.encoding)
+    if isinstance(candidates, Path) and not (is_corpus(candidates) or candidates.is_dir()):
+        return [(read_document(candidates, options.encoding), cluster)]
+    [texts] = read_outputs([candidates], [], None, options, options.limit).summaries
+    return [(text, cluster) for text in texts]

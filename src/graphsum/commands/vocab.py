@@ -1,4 +1,4 @@
-"""A corpus to a vocabulary."""
+"""`graphsum vocab`: a corpus to a vocabulary."""
 
 from os import PathLike
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import PositiveInt
 
-from graphsum.commands.arguments import as_flags, corpus_files
+from graphsum.commands.arguments import as_flags
 from graphsum.commands.destinations import check_file, inputs_of
 from graphsum.settings.base import validated
 from graphsum.settings.reading import CorpusSettings
@@ -23,23 +23,23 @@ class Options(CorpusSettings):
     """Pieces at most. A small corpus gives fewer."""
 
 
-def vocab(inputs: Any, output: str | PathLike[str] | None = None, **flags: Any) -> Path:
+def vocab(corpus: Any, output: str | PathLike[str] | None = None, **flags: Any) -> Path:
     """Train a SentencePiece model on a corpus, given as paths or rows. Returns `output`."""
     from graphsum.corpus.formats import numbered_clusters
+    from graphsum.corpus.in_memory import corpus_sources, paths_among
     from graphsum.text import train_vocabulary
 
-    flags = as_flags("vocab", Options, {"output": output, **flags})
-    with corpus_files(inputs, flags) as paths:
-        options = validated(Options, {"inputs": paths, **flags})
-        check_file(options.output, inputs_of(dict(options)))
-        clusters = numbered_clusters(options.inputs, options)
-        texts = (text for cluster in clusters for text in (*cluster.documents, *cluster.references))
-        train_vocabulary(texts, options.output, options.size)
+    flags, sources = as_flags("vocab", Options, {"output": output, **flags}), corpus_sources(corpus)
+    options = validated(Options, flags | {"inputs": paths_among(sources)})
+    check_file(options.output, inputs_of(dict(options)))
+    clusters = numbered_clusters(sources, options)
+    texts = (text for cluster in clusters for text in (*cluster.documents, *cluster.references))
+    train_vocabulary(texts, options.output, options.size)
     return options.output
 
 
 def run(flags: dict[str, Any]) -> None:
     from graphsum.text import load_tokenizer
 
-    path = vocab(**flags)
+    path = vocab(flags.pop("inputs"), **flags)
     print(f"{path}: {load_tokenizer(path).size} pieces")

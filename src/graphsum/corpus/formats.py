@@ -10,6 +10,7 @@ from graphsum.corpus.cluster import Cluster
 from graphsum.corpus.columns import Role
 from graphsum.corpus.files import Paths, as_paths, ending, require_file, visible_entries
 from graphsum.corpus.hiersumm import read_hiersumm
+from graphsum.corpus.in_memory import InMemory, Source, paths_among
 from graphsum.corpus.json_files import read_json
 from graphsum.corpus.misnamed import ending_by_content
 from graphsum.corpus.oversize import noting_oversize
@@ -72,23 +73,31 @@ def read_corpus(paths: Paths, **reading: Any) -> Iterator[Cluster]:
     return numbered_clusters(as_paths(paths), validated(ReadingSettings, reading))
 
 
-def numbered_clusters(paths: Sequence[Path], reading: ReadingSettings) -> Iterator[Cluster]:
-    for position, cluster in enumerate(stored_clusters(paths, reading)):
+def numbered_clusters(sources: Sequence[Source], reading: ReadingSettings) -> Iterator[Cluster]:
+    for position, cluster in enumerate(stored_clusters(sources, reading)):
         yield cluster if cluster.id else replace(cluster, id=str(position))
 
 
-def stored_clusters(paths: Sequence[Path], reading: ReadingSettings) -> Iterator[Cluster]:
+def stored_clusters(sources: Sequence[Source], reading: ReadingSettings) -> Iterator[Cluster]:
     """With only the ids that the files give."""
-    return noting_oversize(_clusters_in(paths, reading))
+    return noting_oversize(_clusters_in(sources, reading))
 
 
-def _clusters_in(paths: Sequence[Path], reading: ReadingSettings) -> Iterator[Cluster]:
-    for path, format_ in _with_formats(paths):
-        cluster = None
-        for cluster in format_.read(path, reading):
-            yield cluster
-        if cluster is None:
-            raise UserError(f"{path} holds no clusters; leave it out")
+def _clusters_in(sources: Sequence[Source], reading: ReadingSettings) -> Iterator[Cluster]:
+    for path, format_ in _with_formats(paths_among(sources)):
+        yield from _at_least_one(
+            format_.read(path, reading), f"{path} holds no clusters; leave it out"
+        )
+    for source in sources:
+        if isinstance(source, InMemory):
+            yield from _at_least_one(source.clusters(reading), f"{source} holds no clusters")
+
+
+def _at_least_one(clusters: Iterator[Cluster], complaint: str) -> Iterator[Cluster]:
+    if (first := next(clusters, None)) is None:
+        raise UserError(complaint)
+    yield first
+    yield from clusters
 
 
 def corpus_files(paths: Sequence[Path]) -> list[Path]:

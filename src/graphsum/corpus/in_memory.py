@@ -2,18 +2,62 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import groupby
-from os import PathLike
+from os import PathLike, fspath
+from pathlib import Path
 from typing import Any
 
-from graphsum.corpus.cells import encodable
+from graphsum.corpus.cells import cell_texts, encodable
 from graphsum.corpus.cluster import Cluster
 from graphsum.corpus.rows import Row, clusters_of_part
 from graphsum.runtime.errors import UserError
 from graphsum.settings.reading import ReadingSettings
 
 _KINDS = "a Cluster, a dict, a list of documents or one string"
+_LONGEST_PATH = 1024
+
+
+@dataclass(frozen=True, eq=False)
+class InMemory:
+    """Rows that a program gives in place of a file. They may be an iterator, so read them once."""
+
+    name: str  # for messages
+    rows: Any
+
+    def __str__(self) -> str:
+        return self.name
+
+    def clusters(self, reading: ReadingSettings) -> Iterator[Cluster]:
+        return map(_as_stored, clusters_in(self.rows, reading))
+
+
+Source = Path | InMemory
+
+
+def corpus_sources(corpus: Any) -> list[Source]:
+    """A corpus is a path, a list of paths, or rows."""
+    items = corpus if isinstance(corpus, list | tuple) and corpus else [corpus]
+    if not all(isinstance(item, str | PathLike) for item in items):
+        return [InMemory("the corpus", corpus)]
+    if any("\n" in fspath(item) or len(fspath(item)) > _LONGEST_PATH for item in items):
+        raise UserError("a string is taken for a path here; give each cluster as a list or a dict")
+    return [Path(item) for item in items]
+
+
+def summaries_source(summaries: Any, name: str) -> Source:
+    """Summaries are a path, or strings, `Summary`s or predictions in the order of their corpus."""
+    if isinstance(summaries, str | PathLike):
+        return Path(summaries)
+    if not isinstance(summaries, Iterable):
+        raise UserError(f"{name} must be a path or a list of summaries")
+    texts = (getattr(item, "text", getattr(item, "summary", item)) for item in summaries)
+    rows = (Row(f"{name}, row {n}", {"summary": _plain(text)}) for n, text in enumerate(texts))
+    return InMemory(name, rows)
+
+
+def paths_among(sources: Iterable[Source]) -> list[Path]:
+    return [source for source in sources if isinstance(source, Path)]
 
 
 def clusters_in(corpus: Any, reading: ReadingSettings) -> Iterator[Cluster]:
@@ -34,6 +78,20 @@ def _numbered(rows: Iterable[Cluster | Row], reading: ReadingSettings) -> Iterat
         for cluster in clusters_of_part(alike, reading, "documents") if is_row else alike:
             yield cluster if cluster.id else replace(cluster, id=str(position))
             position += 1
+
+
+def _as_stored(cluster: Cluster) -> Cluster:
+    """A program's own `Cluster` may hold a number for its id, or one string for its references."""
+    place, reading = cluster.place or f"cluster {cluster.id}", ReadingSettings()
+    documents = cell_texts(_plain(cluster.documents), "documents", "documents", reading, place)
+    references = cell_texts(_plain(cluster.references), "references", "summary", reading, place)
+    return replace(
+        cluster,
+        id=encodable(str(cluster.id)),
+        documents=tuple(documents),
+        references=tuple(filter(str.strip, references)),
+        place=place,
+    )
 
 
 def _records(corpus: Any) -> Iterable[Any]:

@@ -1,5 +1,8 @@
 """A corpus to a folder of shards."""
 
+import hashlib
+import json
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
@@ -11,6 +14,7 @@ import numpy as np
 
 from graphsum.corpus import Cluster, corpus_files
 from graphsum.corpus.formats import numbered_clusters
+from graphsum.corpus.in_memory import Source, paths_among
 from graphsum.data.attachments import attached_files, located, read_attachments, write_attachments
 from graphsum.data.dataset import open_dataset
 from graphsum.data.example import Example
@@ -36,8 +40,49 @@ _READING_SETTINGS = {"max_tgt_len", "graph_type", "min_nsents"}
 _COLUMN_SETTINGS = {*ReadingSettings.model_fields} - {"vocab_path"}
 
 
+class _Corpus:
+    """Its clusters, read once, and the record of its content that a manifest keeps."""
+
+    def __init__(
+        self, sources: Sequence[Source], reading: ReadingSettings, limit: int | None
+    ) -> None:
+        self._limit = {"limit": limit} if limit else {}
+        how = reading.model_dump(include=_COLUMN_SETTINGS, exclude_none=True) | self._limit
+        self._files = [
+            {"name": file.name, **how, **StoredFile.of(file).model_dump()}
+            for file in corpus_files(paths_among(sources))
+        ]
+        self._digest, self._size = hashlib.sha256(), 0
+        clusters = numbered_clusters(sources, reading)
+        self._unread = clusters if self._files else map(self._digested, clusters)
+        self.clusters = islice(self._unread, limit)
+
+    def record(self) -> list[dict[str, Any]]:
+        """Rows are known only once all have gone by, so this uses up what is left of them."""
+        if self._files:
+            return self._files
+        deque(self._unread, maxlen=0)
+        content = {"size": self._size, "sha256": self._digest.hexdigest()}
+        return [{"name": "rows", **self._limit, **content}]
+
+    def _digested(self, cluster: Cluster) -> Cluster:
+        """Rows count as their JSON Lines would. Stored manifests depend on this spelling."""
+        if callable(cluster.graph):
+            raise UserError(
+                "a cluster's graph must be a matrix here; name a function as graph_function"
+            )
+        graph = None if cluster.graph is None else np.asarray(cluster.graph).tolist()
+        texts = {"documents": cluster.documents, "summary": cluster.references}
+        line = (
+            json.dumps({"id": cluster.id, **texts, "title": cluster.title, "graph": graph}) + "\n"
+        )
+        self._digest.update(line.encode())
+        self._size += len(line)
+        return cluster
+
+
 def preprocess(
-    inputs: Sequence[Path],
+    sources: Sequence[Source],
     output: Path,
     vocab_path: Path,
     settings: ShardSettings,
@@ -46,16 +91,12 @@ def preprocess(
     ranker: ParagraphRanker | None = None,
     limit: int | None = None,
 ) -> Manifest:
-    """Write every cluster of `inputs`, in order, to the new folder `output`."""
+    """Write every cluster of `sources`, in order, to the new folder `output`."""
     graphs = sorted(set(settings.graphs or [settings.graph_type]))
     if graph_function and "custom" not in graphs:
         raise UserError("graph_function makes the custom graph; add --graphs custom")
-    reading = reading or ReadingSettings()
-    clusters = with_graph_function(
-        islice(numbered_clusters(inputs, reading), limit), graph_function
-    )
-    how = reading.model_dump(include=_COLUMN_SETTINGS, exclude_none=True)
-    how |= {"limit": limit} if limit else {}
+    corpus = _Corpus(sources, reading or ReadingSettings(), limit)
+    clusters = with_graph_function(corpus.clusters, graph_function)
     tokenizer = load_tokenizer(vocab_path)
     if settings.paragraph_choice == "salience":
         chosen_salience(settings, "paragraph_choice salience")
@@ -66,10 +107,6 @@ def preprocess(
             graph_function_identity(graph_function) if graph_function else "the graph column"
         )
     manifest = Manifest(
-        inputs=[
-            {"name": file.name, **how, **StoredFile.of(file).model_dump()}
-            for file in corpus_files(inputs)
-        ],
         settings=shaping,
         tools=tools,
         vocabulary=tokenizer.fingerprint,
@@ -83,7 +120,9 @@ def preprocess(
         _prepare, tokenizer=tokenizer, settings=settings, graphs=graphs, ranker=ranker
     )
     if output.exists() and (not output.is_dir() or any(output.iterdir())):
-        return _made_before(output, manifest, (prepare(cluster)[0] for cluster in clusters))
+        sample = list(islice(clusters, SAMPLE))
+        manifest.inputs = corpus.record()
+        return _made_before(output, manifest, (prepare(cluster)[0] for cluster in sample))
     results = parallel_map(prepare, clusters, settings.n_cpus or default_processes())
     ledger = Ledger()
     with atomic_folder(output.resolve()) as scratch, closing(results):
@@ -97,7 +136,7 @@ def preprocess(
         if reference_lengths:
             percentiles = np.percentile(reference_lengths, range(101))
             manifest.reference_lengths = percentiles.round().astype(int).tolist()
-        manifest.outcomes = ledger.outcomes()
+        manifest.inputs, manifest.outcomes = corpus.record(), ledger.outcomes()
         manifest.write(scratch)
     return manifest
 
@@ -152,7 +191,7 @@ def _made_before(output: Path, wanted: Manifest, remade: Iterable[Example]) -> M
     for name in found.files:
         found.check(output, name, content=True)
     # A user's function may read files of its own, and our readers change between versions.
-    sample = list(islice(remade, SAMPLE))
+    sample = list(remade)
     for kind in found.graphs:
         if not all(map(_is_same, open_dataset(output, kind), sample)):
             raise UserError(f"{output} holds other data than these inputs now give; {remedy}")

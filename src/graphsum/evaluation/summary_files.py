@@ -12,6 +12,7 @@ from graphsum.corpus.documents import read_document
 from graphsum.corpus.files import read_lines
 from graphsum.corpus.folders import files_under, is_about_the_folder
 from graphsum.corpus.formats import holds_rows, read_rows, stored_clusters
+from graphsum.corpus.in_memory import Source, paths_among
 from graphsum.corpus.rows import Row, clusters_from_rows
 from graphsum.runtime.console import log
 from graphsum.runtime.errors import UserError
@@ -27,7 +28,7 @@ _SIDE_IN_A_NAME = re.compile(rf"^({_SIDE})([._-]|(?=\d))|[._-]({_SIDE})$", re.IG
 class SummaryFile:
     """Each row is a cluster, whose `references` are the file's summaries."""
 
-    path: Path
+    path: Source
     rows: Sequence[Cluster]
     by_name: bool = False  # a folder, with a summary in each file
     rivals: Sequence[str] = ()  # other columns that might be the candidates
@@ -99,17 +100,16 @@ class Outputs:
 
 
 def read_outputs(
-    systems: Sequence[Path],
-    references: Sequence[Path],
-    sources: Path | None = None,
-    reading: ReadingSettings | None = None,
-    limit: int | None = None,
+    systems: Sequence[Source],
+    references: Sequence[Source],
+    sources: Source | None,
+    reading: ReadingSettings,
+    limit: int | None,
 ) -> Outputs:
     """In the first system's order, or for several systems in that of references with ids.
 
     Without `sources`, the references may bring their documents.
     """
-    reading = reading or ReadingSettings()
     # The other column flags describe the corpus.
     own = CandidateSettings(**reading.model_dump(include={"encoding", "candidate_column"}))
     written = [read_summaries(path, own, limit, "candidate") for path in systems]
@@ -143,8 +143,20 @@ def read_outputs(
 
 
 def read_summaries(
-    path: Path, reading: ReadingSettings, limit: int | None = None, role: Role = "summary"
+    source: Source, reading: ReadingSettings, limit: int | None, role: Role = "summary"
 ) -> SummaryFile:
+    if isinstance(source, Path):
+        return _read_path(source, reading, limit, role)
+    if role == "candidate":
+        clusters = clusters_from_rows(source.rows, CandidateSettings(), role)
+    else:
+        clusters = stored_clusters([source], reading)
+    if not (found := list(islice(clusters, limit))):
+        raise UserError(f"{source} holds no summaries")
+    return SummaryFile(source, found)
+
+
+def _read_path(path: Path, reading: ReadingSettings, limit: int | None, role: Role) -> SummaryFile:
     if (path / INFER_OUTPUT).is_file():
         path /= INFER_OUTPUT
     by_name, rivals = False, []
@@ -196,14 +208,14 @@ def _rivals(row: Row, reading: ReadingSettings) -> list[str]:
     return rivals
 
 
-def _report_own_references(file: SummaryFile, references: Sequence[Path]) -> None:
+def _report_own_references(file: SummaryFile, references: Sequence[Source]) -> None:
     """Every summary in `file` equals a reference, which a mix-up explains best."""
     if file.rivals:
         raise UserError(
             f"{file.path}: the column read as its candidates holds the references themselves; "
             + _ask_for(file.rivals)
         )
-    if any(file.path.samefile(path) for path in references):
+    if isinstance(file.path, Path) and any(map(file.path.samefile, paths_among(references))):
         log.warning(f"{file.path} is scored against itself")
 
 
