@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from graphsum.commands.doctor import checks as doctor
+from graphsum.commands import doctor
 from graphsum.commands.doctor import parity, updates
 from graphsum.runtime.errors import GraphSumError
 

@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from graphsum.checkpoints.run_folder import saved_steps
-from graphsum.commands.experiment.grid import GRIDS, read_grid
+from graphsum.commands.experiment import GRIDS, read_grid
 from graphsum.settings.job import Settings
 from graphsum.settings.presets import resolve
 

@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 import graphsum
-from graphsum.evaluation.bootstrap import interval, resampled_means
+from graphsum.evaluation.significance import interval, resampled_means
 
 
 @pytest.fixture

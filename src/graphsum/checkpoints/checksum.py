@@ -1,4 +1,4 @@
-"""A checksum of our tensors, kept in their file's own header, which older readers pass over."""
+"""A checksum of our tensors, kept in their file's own header."""
 
 import os
 import re

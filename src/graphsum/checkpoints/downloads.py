@@ -8,10 +8,10 @@ from time import sleep
 
 import requests
 
-from graphsum.data.manifest import StoredFile
 from graphsum.runtime.console import log, progress_bar
 from graphsum.runtime.errors import GraphSumError, UserError
 from graphsum.runtime.files import PARTIAL_SUFFIX, require_space, writing
+from graphsum.runtime.identity import file_sha256
 
 RETRIES = 3  # in a row that get no further
 TIMEOUT = 60  # seconds of silence
@@ -49,13 +49,13 @@ def fetch(url: str, path: Path, sha256: str | None = None, *, copies: int = 1) -
     The caller keeps other processes out.
     """
     if path.exists():
-        if sha256 and StoredFile.of(path).sha256 != sha256:
+        if sha256 and file_sha256(path) != sha256:
             raise UserError(f"{path} has the wrong checksum; remove it, and it is downloaded")
         return
     partial = _Partial(path)
     log.info(f"downloading {url}" + (f", after {partial.size:,} bytes" if partial.size else ""))
     reason = _receive_with_retries(url, partial, copies)
-    if not reason and sha256 and StoredFile.of(partial.content).sha256 != sha256:
+    if not reason and sha256 and file_sha256(partial.content) != sha256:
         partial.discard()
         reason = "its checksum is wrong"
     if reason:

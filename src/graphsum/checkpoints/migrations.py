@@ -1,7 +1,8 @@
 """All that differs between the stored versions of our checkpoints."""
 
-from pathlib import Path
 from typing import Any
+
+from graphsum.data.attachments import with_absolute_paths
 
 FORMAT_VERSION = 2
 
@@ -13,9 +14,7 @@ def migrated(header: dict[str, Any]) -> dict[str, Any]:
 
 def _from_version_1(header: dict[str, Any]) -> dict[str, Any]:
     """It recorded no inputs, and named its salience model and its ranker by their paths."""
-    settings = header["settings"] | {"rules_version": 1}
-    for name in filter(settings.get, ("salience", "ranker")):
-        settings[name] = str(Path(settings[name]).absolute())
+    settings = with_absolute_paths(header["settings"]) | {"rules_version": 1}
     # GraphSum 0.1, which had no writing rules, stored its default as if someone had chosen it.
     if "whole_words" not in settings and settings.get("decode_batch_size") == 16:
         settings["decode_batch_size"] = None

@@ -3,18 +3,22 @@
 import gzip
 import json
 import os
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import accumulate
 from pathlib import Path
 
 from filelock import FileLock
 
 from graphsum.checkpoints.downloads import fetch
 from graphsum.corpus import read_corpus
-from graphsum.data.manifest import StoredFile
-from graphsum.data.truncation import truncated
+from graphsum.extractive.lead import share_budget
 from graphsum.runtime.console import log
 from graphsum.runtime.files import atomic_file, require_space
 from graphsum.runtime.folders import cache_folder
+from graphsum.runtime.identity import file_sha256
 from graphsum.settings.download import RELEASE_HOST, DownloadSettings
+from graphsum.text.spacing import set_apart
 
 REMOTE_FOLDER = "datasets/alexfabbri/multi_news/resolve/main/data"
 # Bytes and SHA-256, as TensorFlow Datasets records them for these addresses.
@@ -48,7 +52,7 @@ def whole_corpus(settings: DownloadSettings) -> Path:
             require_space(folder, sum(FILES[name][0] for name in missing), "Multi-News")
         for name, (_, sha256) in FILES.items():
             fetch(f"{_host(settings)}/{REMOTE_FOLDER}/{name}", folder / name)
-            if StoredFile.of(folder / name).sha256 != sha256:  # its authors may revise it
+            if file_sha256(folder / name) != sha256:  # its authors may revise it
                 log.info(
                     f"{folder / name} has another checksum than the known version, so scores may "
                     "not be comparable; to download it again, remove it"
@@ -72,6 +76,17 @@ def cut_corpus(settings: DownloadSettings) -> Path:
 CORPORA = {"multinews-corpus": whole_corpus, "multinews-500": cut_corpus}
 
 
+def _truncated(documents: Sequence[str], tokens: int) -> list[str]:
+    """Fabbri et al.'s cut: the start of each document. Punctuation counts, and no word is split."""
+    words = [document.split()[:tokens] for document in documents]
+    ends = [list(accumulate(len(set_apart(word)) for word in own)) for own in words]
+    shares = share_budget([own[-1] if own else 0 for own in ends], tokens)
+    return [
+        " ".join(own[: bisect_right(own_ends, share)])
+        for own, own_ends, share in zip(words, ends, shares, strict=True)
+    ]
+
+
 def _folder(name: str) -> Path:
     folder = cache_folder() / "published" / name
     folder.mkdir(parents=True, exist_ok=True)
@@ -91,6 +106,6 @@ def _write_cut(source: Path, path: Path) -> None:
         gzip.GzipFile("", "wb", fileobj=file, mtime=0) as zipped,
     ):
         for cluster in read_corpus(source, encoding="utf-8"):
-            documents = truncated(cluster.documents, CUT_TOKENS)
+            documents = _truncated(cluster.documents, CUT_TOKENS)
             row = {"documents": documents, "summary": "".join(cluster.references)}
             zipped.write(f"{json.dumps(row, ensure_ascii=False)}\n".encode())

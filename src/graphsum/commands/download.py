@@ -1,4 +1,4 @@
-"""`graphsum download`"""
+"""`graphsum download`: the published files, into the cache."""
 
 from typing import Annotated, Any
 

@@ -1,4 +1,4 @@
-"""`graphsum evaluate`"""
+"""`graphsum evaluate`: summaries and references to scores."""
 
 from pathlib import Path
 from typing import Any, Literal

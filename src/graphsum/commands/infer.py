@@ -1,4 +1,4 @@
-"""A checkpoint and a test set to summaries and their scores."""
+"""`graphsum infer`: a checkpoint and a test set to summaries and their scores."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -58,6 +58,11 @@ def infer(**flags: Any) -> Predictions:
         return decode(job)
 
 
+def run(flags: dict[str, Any]) -> None:
+    if printed := str(infer(**flags)):
+        print(printed)
+
+
 def decode(job: InferenceJob) -> Predictions:
     log.info(f"decoding {job.test_set} with {job.checkpoint.folder}")
     log.debug(job.settings.model_dump_json(indent=2))
@@ -83,8 +88,3 @@ def _report(job: InferenceJob, predictions: Sequence[Prediction]) -> Report | No
     clusters = [Cluster(p.id, (), tuple(p.references)) for p in scored]
     scoring = ScoringSettings(evaluate_blue=job.settings.evaluate_blue)
     return Report.of([p.summary for p in scored], clusters, scoring)
-
-
-def run(flags: dict[str, Any]) -> None:
-    if printed := str(infer(**flags)):
-        print(printed)

@@ -1,4 +1,4 @@
-"""`graphsum inspect`"""
+"""`graphsum inspect`: the sizes and faults of a corpus or of shards."""
 
 from itertools import islice
 from pathlib import Path

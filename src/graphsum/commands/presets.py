@@ -1,4 +1,4 @@
-"""`graphsum presets`"""
+"""`graphsum presets`: what --config takes."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""`graphsum ranker`"""
+"""`graphsum ranker`: a corpus to a paragraph ranker."""
 
 from pathlib import Path
 from typing import Any

@@ -1,4 +1,4 @@
-"""`graphsum ratings`"""
+"""`graphsum ratings`: filled ranking sheets to ratings and t-tests."""
 
 from dataclasses import asdict
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Decoding the published test set with the published checkpoint, beside the published results."""
+"""`graphsum reproduce`: the published checkpoint on its test set, beside the published results."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -31,6 +31,15 @@ REFERENCES = {
 }
 
 
+class Options(DownloadSettings, ScoringSettings, TableSettings, DecodingRun, SearchSettings):
+    """The published experiment; its settings replace the defaults of the search."""
+
+    dataset: Annotated[Literal["multinews", "wikisum"], Flag.POSITIONAL]
+    """multinews or wikisum."""
+    references: Literal["release", "untouched"] = "release"
+    """Score against the references decoded from ids, as the release did, or against their text."""
+
+
 class Published(NamedTuple):
     summaries: list[str]
     references: list[str] | None
@@ -61,33 +70,35 @@ class Reproduction:
         return self.comparison.as_dict() | {name: getattr(self, name) for name in fields}
 
 
-def reproduce(
-    dataset: str,
-    references: str,
-    source: DownloadSettings,
-    scoring: ScoringSettings,
-    flags: Mapping[str, Any],
-) -> Reproduction | None:
+def run(flags: dict[str, Any]) -> None:
+    options = validated(Options, flags)
+    decoding = {*DecodingRun.model_fields, *SearchSettings.model_fields}
+    if result := _reproduce(options, {name: flags[name] for name in decoding & flags.keys()}):
+        print_table(options, result.comparison.rows(), result.notes(), result.as_dict())
+
+
+def _reproduce(options: Options, flags: Mapping[str, Any]) -> Reproduction | None:
     """`flags` go to `infer`, over the published settings. Like it, this may return None."""
+    dataset = options.dataset
     job = InferenceJob.from_flags(
         {
             "config": dataset,
-            "vocab_path": published.download("vocab", source),
-            "init_checkpoint": published.published_checkpoint(dataset, source),
-            "test_set": _test_folder(published.published_test_set(dataset, source)),
+            "vocab_path": published.download("vocab", options),
+            "init_checkpoint": published.published_checkpoint(dataset, options),
+            "test_set": _test_folder(published.published_test_set(dataset, options)),
             "decode_path": Path("results", dataset),
             **flags,
         },
     )
     check_predictions_folder(job.output)
-    summaries = _published_summaries(dataset, source)
+    summaries = _published_summaries(dataset, options)
     predictions = infer(job)
     if predictions is None:
         return None
     ours, theirs = [p.summary for p in predictions], _partners(predictions, summaries)
     pairs = [(a, b) for a, b in zip(ours, theirs, strict=True) if b is not None]
     systems = {OURS: ours} | ({THEIRS: [b for _, b in pairs]} if len(pairs) == len(ours) else {})
-    untouched = references == "untouched"
+    untouched = options.references == "untouched"
     if untouched and not any(p.references for p in predictions):
         raise UserError(f"{job.test_set} has no untouched references; use --references release")
     if untouched and (lacking := sum(not p.references for p in predictions)):
@@ -97,8 +108,8 @@ def reproduce(
     quoted = {name: published_scores(dataset)[name] for name in (RELEASE, PAPER)}
     outputs = Outputs(clusters, list(systems.values()))
     return Reproduction(
-        Comparison.of(list(systems), outputs, scoring, quoted, sentence_breaks="marks"),
-        references,
+        Comparison.of(list(systems), outputs, options, quoted, sentence_breaks="marks"),
+        options.references,
         total=len(job.dataset),
         paired=len(pairs),
         identical=sum(a.split() == b.split() for a, b in pairs),
@@ -141,21 +152,3 @@ def _partners(predictions: Sequence[Prediction], theirs: Published) -> list[str 
 def _opening(reference: str) -> str:
     """Enough to know a reference by, even if one side has cut it."""
     return "".join(reference.split())[:300]
-
-
-class Options(DownloadSettings, ScoringSettings, TableSettings, DecodingRun, SearchSettings):
-    """The published experiment; its settings replace the defaults of the search."""
-
-    dataset: Annotated[Literal["multinews", "wikisum"], Flag.POSITIONAL]
-    """multinews or wikisum."""
-    references: Literal["release", "untouched"] = "release"
-    """Score against the references decoded from ids, as the release did, or against their text."""
-
-
-def run(flags: dict[str, Any]) -> None:
-    options = validated(Options, flags)
-
-    decoding = {*DecodingRun.model_fields, *SearchSettings.model_fields}
-    chosen = {name: value for name, value in flags.items() if name in decoding}
-    if result := reproduce(options.dataset, options.references, options, options, chosen):
-        print_table(options, result.comparison.rows(), result.notes(), result.as_dict())

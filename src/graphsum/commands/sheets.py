@@ -1,4 +1,4 @@
-"""`graphsum sheets`"""
+"""`graphsum sheets`: blinded ranking sheets for a human evaluation."""
 
 from pathlib import Path
 from typing import Any

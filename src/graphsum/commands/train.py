@@ -1,4 +1,4 @@
-"""Shards to a run of checkpoints."""
+"""`graphsum train`: shards to a run of checkpoints."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -16,13 +16,12 @@ from graphsum.inference.job import InferenceJob
 from graphsum.inference.outputs import check_predictions_folder
 from graphsum.runtime.console import more_notes
 from graphsum.runtime.errors import UserError
-from graphsum.runtime.processes import is_first_process
+from graphsum.runtime.processes import is_first_process, is_supervised
 from graphsum.settings.job import Settings
 from graphsum.settings.presets import chosen_settings, run_settings
 from graphsum.settings.release import IgnoredSettings
 from graphsum.training.curves import curves_as_html, write_curves_page
 from graphsum.training.demo import with_demo_data
-from graphsum.training.launcher import is_supervised
 from graphsum.training.metrics import read_metrics
 from graphsum.training.salience import train_salience
 from graphsum.training.signals import signal_passed_on
@@ -53,10 +52,15 @@ def train(**flags: Any) -> Run:
     Ctrl-C, SIGTERM or SIGHUP reaches the caller's handler once the update in hand is saved.
     """
     with signal_passed_on():
-        return run_training(flags)
+        return _train(flags)
 
 
-def run_training(keywords: Mapping[str, Any]) -> Run:
+def run(flags: dict[str, Any]) -> None:
+    if printed := str(_train(flags).predictions or ""):
+        print(printed)
+
+
+def _train(keywords: Mapping[str, Any]) -> Run:
     flags = as_flags("train", Options, keywords)
     options = run_settings(flags)
     check_log(options.log_file, [*inputs_of(chosen_settings(flags)), run_folder(flags)])
@@ -84,8 +88,3 @@ def _run_in(folder: Path) -> Run:
     if metrics and is_first_process() and not is_supervised():
         write_curves_page(folder, metrics)
     return Run(folder, open_checkpoint(folder).folder if saved_steps(folder) else None, metrics)
-
-
-def run(flags: dict[str, Any]) -> None:
-    if printed := str(run_training(flags).predictions or ""):
-        print(printed)

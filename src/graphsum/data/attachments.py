@@ -38,5 +38,11 @@ def located(folder: Path, settings: Mapping[str, Any]) -> dict[str, Any]:
     return {**settings, **{name: str(folder.resolve() / settings[name]) for name in held}}
 
 
+def with_absolute_paths(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """For settings that name the originals, which `located` must not take for copies."""
+    named = [name for name in _PLACES if settings.get(name)]
+    return {**settings, **{name: str(Path(settings[name]).absolute()) for name in named}}
+
+
 def _file(name: str, path: Path) -> Path:
     return path / SALIENCE_FILE if name == "salience" else path

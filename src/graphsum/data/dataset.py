@@ -144,7 +144,7 @@ def _made_with(folder: Path, manifest: Manifest) -> dict[str, Any]:
     names = ParagraphSettings.model_fields.keys() - InputSettings.model_fields.keys()
     off = dict.fromkeys(["entity_markers", "ground_references", "sentence_pairs"], False)
     recorded = {name: value for name, value in manifest.settings.items() if name in names}
-    return off | (located(folder, recorded) if manifest.version > 1 else recorded)
+    return off | located(folder, recorded)
 
 
 def open_dataset(path: Path, graph_type: str | None = "similarity") -> Dataset:

@@ -7,13 +7,14 @@ from typing import Any
 
 from pydantic import BaseModel, PositiveInt
 
+from graphsum.data.attachments import with_absolute_paths
 from graphsum.runtime.errors import UserError
 from graphsum.runtime.failed_downloads import refuse_failed_download
 from graphsum.runtime.identity import file_sha256
 
 MANIFEST_FILE = "manifest.json"
-VERSION = 2  # version 1 lacks `tools` and `reference_lengths`, and names its tools by their paths
-FATES = ("whole", "shortened", "empty")  # every row meets exactly one; other outcomes are remarks
+VERSION = 2
+MAIN_OUTCOMES = ("whole", "shortened", "empty")  # every row has exactly one; others are remarks
 
 
 class StoredFile(BaseModel):
@@ -59,7 +60,7 @@ class Manifest(BaseModel):
 
     @property
     def clusters(self) -> int:
-        return sum(rows.count for name, rows in self.outcomes.items() if name in FATES)
+        return sum(rows.count for name, rows in self.outcomes.items() if name in MAIN_OUTCOMES)
 
     def write(self, folder: Path) -> None:
         (folder / MANIFEST_FILE).write_text(self.model_dump_json(indent=2) + "\n", encoding="utf-8")
@@ -70,7 +71,7 @@ class Manifest(BaseModel):
         try:
             values = json.loads(path.read_bytes())
             if values["version"] <= VERSION:
-                return cls.model_validate(values)
+                return _migrated(cls.model_validate(values))
         except (ValueError, TypeError, KeyError):
             raise damaged(path) from None
         raise UserError(
@@ -85,6 +86,16 @@ class Manifest(BaseModel):
             raise damaged(path)
         if content and StoredFile.of(path) != recorded:
             raise damaged(path)
+
+
+def _migrated(manifest: Manifest) -> Manifest:
+    """Version 1 lacks `tools` and `reference_lengths`, and holds no copies of its attachments.
+
+    This is here, and not with the other migrations, because checkpoints import shards.
+    """
+    if manifest.version == 1:
+        manifest.settings = with_absolute_paths(manifest.settings)
+    return manifest
 
 
 def damaged(path: Path) -> UserError:

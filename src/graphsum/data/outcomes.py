@@ -42,7 +42,7 @@ def _is_cut(example: Example, settings: ParagraphSettings) -> bool:
     )
 
 
-class Ledger:
+class OutcomeLog:
     """The rows of each outcome, as runs of consecutive positions."""
 
     def __init__(self) -> None:

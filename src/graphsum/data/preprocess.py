@@ -19,7 +19,7 @@ from graphsum.data.attachments import attached_files, located, read_attachments,
 from graphsum.data.dataset import open_dataset
 from graphsum.data.example import Example
 from graphsum.data.manifest import MANIFEST_FILE, Manifest, StoredFile
-from graphsum.data.outcomes import Ledger, outcomes_of
+from graphsum.data.outcomes import OutcomeLog, outcomes_of
 from graphsum.data.pairs import sentence_pairs
 from graphsum.data.prepare import ParagraphRanker, make_example
 from graphsum.data.shards import write_shards
@@ -124,9 +124,11 @@ def preprocess(
         manifest.inputs = corpus.record()
         return _made_before(output, manifest, (prepare(cluster)[0] for cluster in sample))
     results = parallel_map(prepare, clusters, settings.n_cpus or default_processes())
-    ledger = Ledger()
+    outcome_log = OutcomeLog()
     with atomic_folder(output.resolve()) as scratch, closing(results):
-        manifest.files = write_shards(_noted(results, ledger), scratch, graphs, settings.shard_size)
+        manifest.files = write_shards(
+            _noted(results, outcome_log), scratch, graphs, settings.shard_size
+        )
         manifest.settings |= write_attachments(scratch, read_attachments(shaping))
         for path in (
             tokenizer.save(scratch),
@@ -136,7 +138,7 @@ def preprocess(
         if reference_lengths:
             percentiles = np.percentile(reference_lengths, range(101))
             manifest.reference_lengths = percentiles.round().astype(int).tolist()
-        manifest.inputs, manifest.outcomes = corpus.record(), ledger.outcomes()
+        manifest.inputs, manifest.outcomes = corpus.record(), outcome_log.outcomes()
         manifest.write(scratch)
     return manifest
 
@@ -170,11 +172,13 @@ def _prepare(
     return example, outcomes_of(cluster, example, settings)
 
 
-def _noted(results: Iterable[tuple[Example, list[str]]], ledger: Ledger) -> Iterator[Example]:
+def _noted(
+    results: Iterable[tuple[Example, list[str]]], outcome_log: OutcomeLog
+) -> Iterator[Example]:
     with progress_bar() as bar:
         task = bar.add_task("Preprocessing", total=None)
         for row, (example, outcomes) in enumerate(results):
-            ledger.add(row, outcomes)
+            outcome_log.add(row, outcomes)
             bar.advance(task)
             yield example
 

@@ -15,7 +15,7 @@ from filelock import FileLock
 from graphsum.corpus.files import as_text, open_bytes
 from graphsum.data.example import Example, Ids
 from graphsum.data.manifest import MANIFEST_FILE, VERSION, Manifest, ReleaseIds, StoredFile
-from graphsum.data.outcomes import Ledger
+from graphsum.data.outcomes import OutcomeLog
 from graphsum.data.shards import write_shards
 from graphsum.runtime.console import log, progress_bar
 from graphsum.runtime.errors import UserError
@@ -77,11 +77,11 @@ class _Reader:
 
     def manifest(self, stored: dict[str, StoredFile]) -> Manifest:
         usual = [marks for marks, _ in Counter(self.marks.values()).most_common(1)]
-        ledger = Ledger()
+        outcome_log = OutcomeLog()
         for position in self.faults:
-            ledger.add(position, ["malformed"])
+            outcome_log.add(position, ["malformed"])
         for position, marks in self.marks.items():
-            ledger.add(position, [] if marks in usual else ["odd_target"])
+            outcome_log.add(position, [] if marks in usual else ["odd_target"])
         starts, ends = {start for start, _ in usual}, {end for _, end in usual}
         return Manifest(
             inputs=[{"name": str(file)} for file in self.files],
@@ -89,7 +89,7 @@ class _Reader:
             graphs=self.kinds,
             shard_size=_SHARD_SIZE,
             files=stored,
-            outcomes=ledger.outcomes(),
+            outcomes=outcome_log.outcomes(),
         )
 
 

@@ -6,11 +6,10 @@ from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any
 
-from graphsum.evaluation.bootstrap import RESAMPLES
-from graphsum.evaluation.metric import Metric
+from graphsum.evaluation.metrics import Metric
 from graphsum.evaluation.report import Report
 from graphsum.evaluation.scores import default_breaks
-from graphsum.evaluation.significance import holm, p_value
+from graphsum.evaluation.significance import RESAMPLES, holm, p_value
 from graphsum.evaluation.splitting import SentenceBreaks, mostly_marked
 from graphsum.evaluation.summary_files import INFER_OUTPUT, Outputs
 from graphsum.runtime.console import log

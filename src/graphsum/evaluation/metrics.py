@@ -1,12 +1,19 @@
-"""The metrics that settings ask for, beside ROUGE. Each is imported only then."""
+"""The metrics beside ROUGE. Each is imported only if the settings ask for it."""
 
 from collections.abc import Sequence
+from typing import Protocol
 
 from graphsum.corpus import Cluster
-from graphsum.evaluation.metric import Metric
-from graphsum.models.start import start_paddle
 from graphsum.runtime.errors import UserError
 from graphsum.settings.scoring import MetricSettings
+
+
+class Metric(Protocol):
+    name: str
+    signature: str  # all that decides its values
+
+    def __call__(self, summary: str, cluster: Cluster) -> float:
+        """From 0 to 100; higher is better."""
 
 
 def chosen_metrics(settings: MetricSettings, clusters: Sequence[Cluster]) -> list[Metric]:
@@ -18,6 +25,8 @@ def chosen_metrics(settings: MetricSettings, clusters: Sequence[Cluster]) -> lis
 
         metrics.append(Support(Verifier()))
     if "bertscore" in settings.metrics:
+        from graphsum.models.start import start_paddle
+
         start_paddle()
         from graphsum.evaluation.bertscore import BertScore
 

@@ -9,11 +9,15 @@ from typing import Any
 import numpy as np
 
 from graphsum.corpus import Cluster
-from graphsum.evaluation.bootstrap import interval, resampled_means
-from graphsum.evaluation.metric import Metric
+from graphsum.evaluation.metrics import Metric
 from graphsum.evaluation.rouge import METRICS
 from graphsum.evaluation.scores import Scores, score_beside
-from graphsum.evaluation.significance import RunScores, interval_over_seeds
+from graphsum.evaluation.significance import (
+    RunScores,
+    interval,
+    interval_over_seeds,
+    resampled_means,
+)
 from graphsum.evaluation.splitting import SentenceBreaks
 from graphsum.evaluation.style import ORDERS, bleu, mean_style, style_of
 from graphsum.runtime.console import progress_bar

@@ -87,7 +87,9 @@ def read_rankings(
     """Items without any rank are left out, with a note."""
     ranked: dict[str, SystemRanks] = {}
     places: dict[str, str] = {}
-    for place, cells in (row for sheet in sheets for row in _rows(sheet, encoding)):
+    for place, cells, oversize in (row for sheet in sheets for row in _rows(sheet, encoding)):
+        if oversize:
+            raise UserError(f"{place} is {oversize}; save the filled sheet as CSV again")
         item, code, rank = (cells[name].strip().lower() for name in ("item", "code", "rank"))
         if code in ("source", "reference"):
             continue

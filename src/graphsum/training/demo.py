@@ -18,7 +18,7 @@ from graphsum.runtime.files import atomic_folder
 from graphsum.settings.job import Settings
 from graphsum.settings.presets import chosen_settings, resolve
 from graphsum.text import train_vocabulary
-from graphsum.training.job import last_checkpoint
+from graphsum.training.resuming import last_checkpoint
 
 FOLDER = "synthetic-newsroom"
 SPLITS = {"train": (6000, 1), "dev": (100, 2), "test": (100, 3)}  # stories, seed

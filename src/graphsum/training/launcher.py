@@ -34,8 +34,6 @@ from graphsum.runtime.processes import (
 from graphsum.training.rendezvous import rendezvous
 from graphsum.training.signals import StopRequest
 
-__all__ = ["Supervisor", "is_supervised", "launch", "supervision"]
-
 _GRACE_SECONDS = 5  # for the other workers, once one has failed
 
 Worker = subprocess.Popen[bytes]

@@ -25,11 +25,12 @@ from graphsum.runtime.console import log, progress_bar
 from graphsum.runtime.errors import GraphSumError, UserError
 from graphsum.runtime.workers import ProcessGroup
 from graphsum.training import budget
-from graphsum.training.job import TrainingJob, batches_per_update
+from graphsum.training.job import TrainingJob
 from graphsum.training.launcher import Supervisor
 from graphsum.training.metrics import Metrics
 from graphsum.training.plan import Update, plan_epoch
 from graphsum.training.schedules import learning_rates
+from graphsum.training.settings import batches_per_update
 from graphsum.training.signals import StopRequest
 from graphsum.training.updater import Updater
 from graphsum.training.validation import (
@@ -190,11 +191,8 @@ class Trainer:
         for (epoch, number, update), (_, _, upcoming) in left:
             if self._out_of_patience():
                 return
-            progress.step, progress.epoch, progress.updates_in_epoch = (
-                progress.step + 1,
-                epoch,
-                number,
-            )
+            progress.step += 1
+            progress.epoch, progress.updates_in_epoch = epoch, number
             yield update, upcoming if progress.step < self.last_step else None
 
     def _after_update(self, rate: float, stopping: bool) -> None:

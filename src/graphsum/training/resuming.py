@@ -3,14 +3,20 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from graphsum.checkpoints import open_checkpoint
 from graphsum.checkpoints.native import NativeCheckpoint
+from graphsum.checkpoints.provenance import input_identities
+from graphsum.checkpoints.run_folder import saved_steps, step_folder
 from graphsum.data import Dataset
 from graphsum.runtime.errors import UserError
 from graphsum.settings.data import InputSettings, ShardSettings
 from graphsum.settings.job import Settings
-from graphsum.settings.presets import RUN_LENGTH
+from graphsum.settings.presets import (
+    RUN_LENGTH,
+)
 from graphsum.settings.run import DataPaths
 from graphsum.settings.search import SearchSettings
+from graphsum.training.settings import batches_per_update
 
 FREE = {
     *RUN_LENGTH,
@@ -25,12 +31,33 @@ FREE = {
 }
 
 
+def last_checkpoint(folder: Path) -> NativeCheckpoint | None:
+    steps = saved_steps(folder)
+    if not steps:
+        return None
+    checkpoint = open_checkpoint(step_folder(folder, steps[-1]))
+    if not isinstance(checkpoint, NativeCheckpoint):
+        raise UserError(
+            f"{folder} holds the release's checkpoints; choose another --checkpoints folder, "
+            f"and give {checkpoint.folder} as --init_checkpoint"
+        )
+    return checkpoint
+
+
+def run_inputs(settings: Settings, train_set: Dataset, run: Path, is_new: bool) -> dict[str, str]:
+    """The identities of the files that it is made from, by setting."""
+    inputs = input_identities(settings)
+    for name in ("init_checkpoint", "init_pretraining_params"):
+        path = getattr(settings, name)
+        if is_new:
+            inputs.setdefault(name, "none")
+        elif path and run.resolve() in (path.resolve(), path.resolve().parent):
+            inputs.pop(name, None)  # the release's way to resume
+    return inputs | ({"graph_function": graph} if (graph := train_set.custom_graph) else {})
+
+
 def check_same_run(
-    last: NativeCheckpoint,
-    settings: Settings,
-    train_set: Dataset,
-    inputs: Mapping[str, str],
-    batches_per_update: int,
+    last: NativeCheckpoint, settings: Settings, train_set: Dataset, inputs: Mapping[str, str]
 ) -> None:
     run, progress = last.folder.parent, last.progress()
     if progress.data_fingerprint != train_set.fingerprint:
@@ -41,8 +68,8 @@ def check_same_run(
     for name, stored in last.settings.items():
         if name not in ignored and values.get(name, stored) != stored:
             raise _another_run(run, f"with {name} {stored}, not {values[name]}")
-    if progress.batches_per_update not in (None, batches_per_update):
-        counts = f"{progress.batches_per_update}, not {batches_per_update}"
+    if progress.batches_per_update not in (None, batches := batches_per_update(settings)):
+        counts = f"{progress.batches_per_update}, not {batches}"
         raise _another_run(run, f"whose workers times accumulate_steps is {counts}")
     for name, content in inputs.items():
         if last.inputs.get(name, content) != content:

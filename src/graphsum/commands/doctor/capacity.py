@@ -3,12 +3,15 @@
 import os
 import time
 from collections.abc import Callable
+from typing import cast
 
 import numpy as np
 import paddle
 
 from graphsum.checkpoints.pretrained import with_encoder_config
-from graphsum.commands.doctor.stand_ins import bare_vocabulary, split_of
+from graphsum.commands.doctor.parity import bare_vocabulary
+from graphsum.data import Dataset
+from graphsum.data.splits import Split
 from graphsum.inference.generator import SummaryGenerator
 from graphsum.models.contract import SummaryModel
 from graphsum.models.passes import largest_example
@@ -51,7 +54,8 @@ def decoding(settings: Settings) -> str:
 def idle_updater(settings: Settings) -> Updater:
     """Its only example is the largest, and its passes are sized to the memory."""
     model = _random_model(settings)
-    split = split_of(largest_example(settings, model.tokenizer))
+    example = largest_example(settings, model.tokenizer)
+    split = Split(cast(Dataset, [example]), np.arange(1), np.array([len(example.target)]))
     return Updater(model, split, settings, start_worker(settings))
 
 

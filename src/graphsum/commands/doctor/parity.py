@@ -8,13 +8,13 @@ import json
 import zlib
 from functools import cache
 from pathlib import Path
-from typing import Any
+from types import SimpleNamespace
+from typing import Any, cast
 
 import numpy as np
 import paddle
 
 from graphsum.checkpoints.release_names import release_name
-from graphsum.commands.doctor.stand_ins import bare_vocabulary
 from graphsum.data import Example
 from graphsum.data.batching import Array, batch_targets
 from graphsum.inference.generator import SummaryGenerator
@@ -23,8 +23,17 @@ from graphsum.models.weights import blank_model
 from graphsum.runtime.errors import GraphSumError
 from graphsum.settings.job import Settings
 from graphsum.settings.presets import resolve
+from graphsum.text.tokenizer import Tokenizer, WordRole
 
 TOLERANCE = 1e-3
+RELEASE_SIZE = 32_000
+
+
+def bare_vocabulary(size: int = RELEASE_SIZE) -> Tokenizer:
+    """With the release's special ids. Every other id is a word, and none has a text."""
+    ids = {"start_id": 4, "end_id": 5, "pad_id": 6, "break_id": 8}
+    roles = [WordRole.STARTS] * size
+    return cast(Tokenizer, SimpleNamespace(size=size, word_roles=lambda: roles, **ids))
 
 
 @cache

@@ -1,15 +1,22 @@
-"""Each step is a command, whose result is named by all that decides it, so none runs twice."""
+"""`graphsum experiment`: a grid of systems, trained, decoded and compared.
 
+Each step is a command, whose result is named by all that decides it, so none runs twice.
+"""
+
+import json
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, PositiveFloat, PositiveInt, ValidationError
 
 from graphsum.checkpoints.provenance import input_identities
-from graphsum.commands.experiment.grid import Grid, GridEntry
+from graphsum.commands import compare
+from graphsum.commands.destinations import check_folder, inputs_of
 from graphsum.corpus import corpus_files
 from graphsum.data.attachments import attached_files
 from graphsum.data.preprocess import shaping_settings
@@ -20,19 +27,102 @@ from graphsum.runtime.cpu import usable_cores
 from graphsum.runtime.errors import GraphSumError, UserError
 from graphsum.runtime.files import write_text
 from graphsum.runtime.identity import identity, package_identity
+from graphsum.runtime.ownership import is_own_page, not_ours
 from graphsum.runtime.user_code import is_custom, short_name
-from graphsum.settings.base import note_no_effect
-from graphsum.settings.experiment import ExperimentSettings
+from graphsum.settings.base import Flag, Group, OptionalPath, note_no_effect, validated
 from graphsum.settings.job import Settings
-from graphsum.settings.presets import resolve
+from graphsum.settings.output import TableSettings
+from graphsum.settings.presets import PRESETS, resolve
 from graphsum.settings.run import DataPaths
+from graphsum.settings.scoring import MetricSettings
 from graphsum.text.loading import encoder_vocabulary
 
+GRIDS = PRESETS / "experiments"
 VOCABULARY_SIZES = {"paper": 32_000, "small": 8_000}
 
 
+class Options(MetricSettings, TableSettings):
+    """The experiment."""
+
+    name: Annotated[str, Flag.POSITIONAL]
+    """A shipped experiment, or a JSON file."""
+    train: list[Path]
+    """The training corpus."""
+    dev: Path
+    """The validation corpus."""
+    test: Path
+    """The test corpus."""
+    vocab_path: OptionalPath = None
+    """Default: one trained on the training corpus."""
+    output: Path = Path("runs/experiments")
+    """The folder for everything. Experiments that share it share their shards and runs."""
+    max_minutes: PositiveFloat | None = None
+    """Train each system's small preset for this long. Default: the papers' presets and budgets."""
+    seeds: PositiveInt = 1
+    """Train each system this many times, counting up from its random_seed. The table has the
+    means, and its intervals cover the seeds too."""
+    limit: PositiveInt | None = None
+    """Decode only this many clusters, from the start of the test corpus."""
+    jobs: PositiveInt = 1
+    """Runs at once, each on its share of the cores."""
+    workers: PositiveInt = 1
+    """Processes of each system, as for train and infer."""
+
+
+def run(flags: dict[str, Any]) -> None:
+    options = validated(Options, flags)
+    page = options.output / f"{Path(options.name).stem}.html"
+    if page.exists() and not is_own_page(page):
+        raise not_ours(page, "output")
+    check_folder(page, inputs_of(dict(options)))
+    grid = read_grid(options.name)
+    results = Experiment(grid, options).run()
+    compare.run(
+        options.model_dump(
+            include={"limit", *MetricSettings.model_fields, *TableSettings.model_fields}
+        )
+        | {
+            "systems": [path for runs in results.values() for path in runs],
+            "runs": [len(runs) for runs in results.values()],
+            "names": list(results),
+            "references": [options.test],
+            "published": grid.published,
+            "html": page,
+        }
+    )
+
+
+class GridEntry(Group):
+    paper: str  # its preset at the paper's budget
+    small: str | None = None  # and under max_minutes; without one it is then left out
+    settings: dict[str, Any] = Field({})  # over either
+    search: dict[str, Any] = Field({})  # for decoding alone, so that systems can share a run
+
+
+class Grid(Group):
+    systems: dict[str, GridEntry] = Field(min_length=1)
+    baselines: tuple[Literal["lead", "lexrank", "graphrank", "oracle"], ...] = ("lead",)
+    max_words: PositiveInt = 260  # of the baselines
+    published: Literal["multinews", "wikisum"] | None = None
+
+
+def read_grid(name: str) -> Grid:
+    shipped = sorted(path.stem for path in GRIDS.glob("*.json"))
+    path = GRIDS / f"{name}.json" if name in shipped else Path(name)
+    if not path.is_file():
+        raise UserError(f"{name} is neither a file nor an experiment ({', '.join(shipped)})")
+    try:
+        return Grid.model_validate(json.loads(path.read_bytes()))
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"]))
+        raise UserError(f"{path}: {place}: {first['msg'].lower()}") from None
+    except ValueError as error:
+        raise UserError(f"{path} is not valid JSON: {error}") from None
+
+
 class Experiment:
-    def __init__(self, grid: Grid, options: ExperimentSettings) -> None:
+    def __init__(self, grid: Grid, options: Options) -> None:
         self.grid, self.options = grid, options
         self.size = "small" if options.max_minutes else "paper"
         self.corpora = {"train": options.train, "dev": [options.dev], "test": [options.test]}
