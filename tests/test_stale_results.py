@@ -40,7 +40,7 @@ def another_value(settings, name):
         return not value
     if isinstance(value, float):
         return value * draw.uniform(0.6, 0.9) or draw.uniform(0.1, 0.9)
-    return 2 if value is None else value - 1 if value > 2 else value + 1
+    return 2 if value is None else value - 1 if value > 2 or name == "rules_version" else value + 1
 
 
 def as_keywords(words):

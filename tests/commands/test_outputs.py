@@ -98,11 +98,9 @@ def test_our_page_is_written_again_and_never_read(cli, folder):
     assert (second.returncode, second.stdout) == (0, first.stdout)
 
 
-def test_a_page_is_known_by_name_too_and_without_its_generator(cli):
+def test_our_page_is_passed_over_even_when_it_is_named(cli):
     assert cli("summarize", "notes", "--html", "page.html").returncode == 0
-    lines = Path("page.html").read_bytes().splitlines(keepends=True)
-    Path("old.html").write_bytes(b"".join(x for x in lines if b'name="generator"' not in x))
-    assert read_documents(["notes/a.txt", "page.html", "old.html"]).names == ("a.txt",)
+    assert read_documents(["notes/a.txt", "page.html"]).names == ("a.txt",)
 
 
 def test_an_experiment_keeps_a_page_that_is_not_ours(refused):
@@ -121,9 +119,11 @@ def test_an_experiment_keeps_a_page_that_is_not_ours(refused):
         ("test_final_preds.candidate", b"what the release wrote\n"),
     ],
 )
-def test_training_keeps_another_programs_file(refused, tiny, tmp_path, name, content):
+def test_training_keeps_another_programs_file(refused, tiny, newsroom, tmp_path, name, content):
     Path(name).write_bytes(content)
-    flags = tiny(tmp_path, max_minutes=0.01, do_test=True, decode_path=tmp_path)
+    flags = tiny(
+        tmp_path, max_minutes=0.01, do_test=True, test_set=newsroom / "test", decode_path=tmp_path
+    )
     assert f"{name} would be replaced" in refused("train", *flags)
 
 

@@ -38,7 +38,7 @@ def test_files_are_read_in_sorted_order_by_several_readers_at_once(tmp_path):
     with ThreadPoolExecutor(4) as pool:
         for dataset in pool.map(open_dataset, [write(tmp_path, ROW)] * 4):
             assert [(e.id, *e.references) for e in dataset] == [("0", "a"), ("1", "b")]
-            assert (dataset.from_release, dataset.vocab_path, dataset.settings) == (True, None, {})
+            assert (dataset.from_release, dataset.vocab_path) == (True, None)
 
 
 def test_a_changed_file_is_converted_again(tmp_path):

@@ -12,6 +12,8 @@ import graphsum
 
 FILES = sorted(Path(__file__).parent.glob("*/interface.json"))
 INTERFACES = {path.parent.name: json.loads(path.read_bytes()) for path in FILES}
+# The record of 0.1.0 also holds parameters' names that no manual gave.
+PYTHON_NAMES = [(v, name) for v in INTERFACES if v != "0.1.0" for name in INTERFACES[v]["python"]]
 
 
 def each_in(section):
@@ -43,7 +45,7 @@ def test_experiments_keep_their_names(cli, tmp_path, version):
     assert set(INTERFACES[version]["experiments"]) <= set(offered)
 
 
-@each_in("python")
+@pytest.mark.parametrize(("version", "name"), PYTHON_NAMES)
 def test_a_python_name_takes_the_calls_that_it_took(version, name):
     value, released = pkgutil.resolve_name(name), INTERFACES[version]["python"][name]
     if released is None:  # an attribute or an exception, which only has to be there

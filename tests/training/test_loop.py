@@ -8,7 +8,7 @@ import pytest
 from filelock import FileLock
 from safetensors.numpy import load_file
 
-from graphsum.checkpoints import open_checkpoint, run_folder
+from graphsum.checkpoints import open_checkpoint
 from graphsum.checkpoints.run_folder import saved_steps, sole_owner
 from graphsum.runtime.errors import UserError
 from graphsum.training import budget, loop
@@ -41,9 +41,12 @@ def test_only_the_latest_checkpoints_and_the_best_stay(cli, tiny, newsroom, tmp_
 
 
 @pytest.mark.parametrize(("rate", "save_steps"), [(1e30, 100), (1e39, 1)], ids=["loss", "weights"])
-def test_divergence_stops_and_saves_nothing(cli, tiny, run_copy, contents, rate, save_steps):
+def test_divergence_stops_and_saves_nothing(
+    cli, tiny, run_copy, contents, monkeypatch, rate, save_steps
+):
     before = contents(run_copy / "step_12")
-    changes = {"learning_rate": rate, "save_steps": save_steps, "keep_checkpoints": 1}
+    monkeypatch.setattr(loop, "learning_rates", lambda *_: {"main": rate})
+    changes = {"save_steps": save_steps, "keep_checkpoints": 1}
     result = cli("train", *tiny(run_copy, max_steps=20, **changes))
     assert result.returncode == 1
     assert "is not finite at update" in result.stderr
@@ -118,7 +121,7 @@ def test_init_checkpoint_goes_on_and_pretraining_params_start_again(
 
 @pytest.mark.parametrize("workers", [1, 2])
 def test_a_second_training_in_one_folder_is_refused(refused, tiny, run_copy, monkeypatch, workers):
-    monkeypatch.setattr(run_folder, "LOCK_WAIT", 0.01)
+    monkeypatch.setattr("graphsum.runtime.files.LOCK_WAIT", 0.01)
     with FileLock(run_copy / ".lock"):
         message = refused("train", *tiny(run_copy, max_steps=20, workers=workers))
     assert f"another training is using {run_copy}" in message

@@ -50,11 +50,8 @@ def check_page(path: Path | None, inputs: Iterable[Path]) -> None:
     """A page may lie among the inputs, since their readers pass over it."""
     if path is None:
         return
-    require_writable(path)
-    if is_own_page(path):
-        return
-    if path.suffix.lower() not in PAGE_ENDINGS or path.exists():
-        check_file(path, inputs)
+    is_new_page = path.suffix.lower() in PAGE_ENDINGS and not path.exists()
+    check_file(path, [] if is_new_page or is_own_page(path) else inputs)
 
 
 def check_log(path: Path | None, inputs: Iterable[Path]) -> None:

@@ -114,19 +114,19 @@ class Dataset:
             return graph_type
         if self.from_release and "similarity" in stored:
             # The release stores every kind of graph under sim_graph.
-            if graph_type == "custom" or not self._is_other_than_tf_idf():
+            if graph_type == "custom" or self._holds_tf_idf():
                 raise UserError(
                     f"{self.path} has no {graph_type} graph; preprocess its corpus with --graphs "
                     f"{graph_type}, or read its sim_graph with --graph_type similarity"
                 )
-            log.info(f"the sim_graph of {self.path} is not tf-idf, and serves as {graph_type}")
+            log.info(f"the sim_graph of {self.path} serves as its {graph_type} graph")
             return "similarity"
         raise UserError(
             f"{self.path} has no {graph_type} graph, only {', '.join(stored)}; "
             f"change --graph_type, or preprocess again with --graphs {graph_type}"
         )
 
-    def _is_other_than_tf_idf(self) -> bool:
+    def _holds_tf_idf(self) -> bool:
         """Whether the first examples' texts show that. Without texts, nothing does."""
         stored, built = [], []
         for row in range(min(len(self), SAMPLE)):
@@ -136,7 +136,7 @@ class Dataset:
                 stored += example.graphs[""][pairs].tolist()
                 built += build_graph(example.texts)[pairs].tolist()
         with np.errstate(all="ignore"):
-            return len(stored) > 1 and bool(np.corrcoef(stored, built)[0, 1] < LIKE_TF_IDF)
+            return len(stored) > 1 and bool(np.corrcoef(stored, built)[0, 1] >= LIKE_TF_IDF)
 
 
 def _made_with(folder: Path, manifest: Manifest) -> dict[str, Any]:
