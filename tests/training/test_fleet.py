@@ -98,10 +98,10 @@ def test_a_worker_that_never_has_a_batch_changes_nothing(
     assert_same_run(two, one)
 
 
-def test_a_workers_error_is_the_supervisors_one_message(command, tiny, run_copy):
+def test_a_workers_error_is_the_supervisors_one_message(command, tiny, run_copy, tmp_path):
     weights = run_copy / "step_12/model.safetensors"
     weights.write_bytes(weights.read_bytes()[:-9])
-    words = command("train", *tiny(run_copy, workers=2, max_steps=20))
+    words = command("train", *tiny(tmp_path / "new", workers=2, init_pretraining_params=run_copy))
     result = subprocess.run(words, capture_output=True, text=True, timeout=300)
     assert result.returncode == 2
     assert result.stderr.startswith(f"graphsum: {weights} is missing, cut or damaged")

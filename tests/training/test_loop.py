@@ -120,11 +120,11 @@ def test_init_checkpoint_goes_on_and_pretraining_params_start_again(
 
 
 @pytest.mark.parametrize("workers", [1, 2])
-def test_a_second_training_in_one_folder_is_refused(refused, tiny, run_copy, monkeypatch, workers):
+def test_a_second_training_in_one_folder_is_refused(refused, tiny, tmp_path, monkeypatch, workers):
     monkeypatch.setattr("graphsum.runtime.files.LOCK_WAIT", 0.01)
-    with FileLock(run_copy / ".lock"):
-        message = refused("train", *tiny(run_copy, max_steps=20, workers=workers))
-    assert f"another training is using {run_copy}" in message
+    with FileLock(tmp_path / ".lock"):
+        message = refused("train", *tiny(tmp_path, workers=workers))
+    assert f"another training is using {tmp_path}" in message
 
 
 def test_a_training_that_saved_meanwhile_is_noticed(run_copy):
