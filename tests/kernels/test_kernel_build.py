@@ -17,7 +17,8 @@ start_paddle(threads=1)
 import paddle
 from graphsum import kernels
 ones = paddle.ones([2, 2])
-print(kernels.linear.__module__, kernels.linear(ones, ones, ones[0]).sum().item())
+form = "fused" if kernels.is_fused() else "portable"
+print(form, kernels.linear(ones, ones, ones[0]).sum().item())
 """
 
 
@@ -30,7 +31,7 @@ def start(cache, program=REPORT_FORM, **variables):
 def test_two_first_starts_at_once_share_one_build(tmp_path):
     processes = [start(tmp_path), start(tmp_path)]
     outputs, notes = zip(*(process.communicate() for process in processes), strict=True)
-    assert outputs == ("graphsum.kernels.fused 12.0\n",) * 2
+    assert outputs == ("fused 12.0\n",) * 2
     assert "".join(notes).count("compiling") == 1
 
 
@@ -39,7 +40,7 @@ def test_two_first_starts_at_once_share_one_build(tmp_path):
 )
 def test_a_failed_build_says_so_in_one_line_and_goes_on(tmp_path, compiler, cause):
     output, notes = start(tmp_path, CXX=compiler).communicate()
-    assert output == "graphsum.kernels.portable 12.0\n"
+    assert output == "portable 12.0\n"
     (line,) = (line for line in notes.splitlines() if not line.startswith("compiling"))
     assert "without the fused" in line
     assert cause in line
@@ -100,7 +101,7 @@ ALLOW_TUNING = "from graphsum.runtime.paddle_state import allow_heap_tuning; all
 def test_malloc_changes_only_when_the_program_allows_it(first, variables, place, monkeypatch):
     monkeypatch.delenv("GRAPHSUM_KEEP_HEAP", raising=False)
     process = start(os.environ["GRAPHSUM_CACHE"], first + REPORT_FORM + REPORT_HEAP, **variables)
-    assert process.communicate()[0].split() == ["graphsum.kernels.fused", "12.0", place]
+    assert process.communicate()[0].split() == ["fused", "12.0", place]
 
 
 def test_an_unknown_form_is_refused(cli, trained, monkeypatch, tmp_path):

@@ -6,11 +6,12 @@ import paddle.nn.functional as F
 import pytest
 from scipy.special import log_softmax
 
+from graphsum import kernels
 from graphsum.data.batching import batch_targets
 from graphsum.data.example import Example
 from graphsum.models.copying import Copier
 from graphsum.models.graphsum import equations
-from graphsum.models.graphsum.decoder import HierarchicalGraphAttention
+from graphsum.models.graphsum.network import GraphSum
 from graphsum.models.layers import Linear
 from graphsum.models.weights import build_model
 from graphsum.settings.job import Settings
@@ -25,7 +26,7 @@ TINY |= {"hidden_dropout_prob": 0, "attention_probs_dropout_prob": 0, "label_smo
 SWAPS = {
     "gaussian_bias": lambda relation, sigma: 3 * paddle.log(relation + 0.05),
     "central_position": lambda query, w_p, u_p, count: 2 * paddle.tanh(u_p(w_p(query))).square(),
-    "local_context": lambda tokens, query, beta, rate: tokens.attend(query, 9 * beta, rate),
+    "local_attention": lambda scores, beta: F.softmax(3 * scores) * beta.unsqueeze(-1),
 }
 MERGES = {
     "gated": lambda g, c, u_d: u_d(paddle.concat([F.sigmoid(c) * g, F.sigmoid(-c) * c], -1)),
@@ -44,10 +45,10 @@ def build(newsroom):
     paragraphs = [random.integers(20, 60, length) for length in (5, 3, 6, 2)]
     example = Example("", paragraphs, {"similarity": random.random((4, 4), np.float32)}, target)
 
-    def model_and_batch(**changes):
+    def model_and_batch(network=build_model, **changes):
         settings = Settings(**TINY | changes)
         paddle.seed(0)
-        model = build_model(settings.model, tokenizer)
+        model = network(settings.model, tokenizer)
         parts = model.read([example]), batch_targets([example], settings)
         return model, *(part.map(paddle.to_tensor) for part in parts)
 
@@ -77,7 +78,7 @@ def losses(model, source, target, train=True):
         ("gaussian_bias", {"graph_decoder": False}),
         ("gaussian_bias", {"graph_encoder": False}),
         ("central_position", {}),
-        ("local_context", {}),
+        ("local_attention", {}),
     ],
 )
 def test_training_scoring_and_decoding_follow_a_swapped_equation(build, monkeypatch, name, only):
@@ -109,12 +110,43 @@ def test_decoding_follows_a_replaced_output_map(build):
     assert decoded == pytest.approx(scored, abs=1e-4)
 
 
-def test_the_stock_merge_decodes_as_one_map(build, monkeypatch):
-    model, source, _ = build()
+def test_a_subclass_can_replace_equation_6(build):
+    class SquaredGamma(GraphSum):
+        def local_attention(self, scores, beta):
+            return F.softmax(scores).square() * beta.unsqueeze(-1)
+
+    stock, edited = losses(*build(), train=False), losses(*build(SquaredGamma))
+    assert edited == pytest.approx([edited[0]] * 3, abs=1e-4)
+    assert abs(edited[0] - stock[0]) > 5e-3
+
+
+def test_an_edit_that_only_records_gamma_sees_it_and_changes_nothing(build, monkeypatch):
+    seen = []
+
+    def recording(scores, beta):
+        gamma = F.softmax(scores)
+        seen.append(gamma.numpy())
+        return gamma * beta.unsqueeze(-1)
+
+    stock = losses(*build(), train=False)
+    monkeypatch.setattr(equations, "local_attention", recording)
+    assert losses(*build(), train=False) == pytest.approx(stock, abs=1e-4)
+    assert len(seen) == 2 * (1 + 8)  # each layer, in scoring and at each step of decoding
+    for gamma in seen:
+        np.testing.assert_allclose(gamma[..., 1, :3].sum(-1), 1, atol=1e-5)  # it has three tokens
+
+
+def test_the_stock_equations_take_the_fast_way(build, monkeypatch):
+    """If this fails after equation 6 or 7 was reworded, reword its text in decoder.py too."""
+    if kernels.is_fused():
+        monkeypatch.delattr(kernels.portable.SegmentedMemory, "scores")
+    model, source, target = build()
+    trained = float(static_loss(model, source, target)(source.values(), target.values()))
     model.prepare_for_decoding()
-    monkeypatch.delattr(HierarchicalGraphAttention, "merge_contexts")
+    monkeypatch.delattr(equations, "merged_context")
     with paddle.no_grad():
-        assert model.encode(source).step(paddle.to_tensor([[20]])).logits.isfinite().all()
+        logits = model.encode(source).step(paddle.to_tensor([[20]])).logits
+    assert np.isfinite([trained, *logits.numpy().ravel()]).all()
 
 
 def test_training_scoring_and_decoding_follow_an_edited_copier(build, monkeypatch):

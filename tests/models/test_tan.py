@@ -5,7 +5,8 @@ from scipy.special import log_softmax, softmax
 
 from graphsum.data import Example
 from graphsum.inference.generator import SummaryGenerator
-from graphsum.models.tan.attention import DAMPING, SentenceAttention, distracted, pagerank
+from graphsum.models.tan.equations import distracted, pagerank, transitions
+from graphsum.models.tan.network import SentenceAttention
 from graphsum.models.weights import build_model
 from graphsum.settings.job import Settings
 from graphsum.text import load_tokenizer
@@ -15,18 +16,20 @@ def normal(*shape):
     return np.random.default_rng(shape).standard_normal(shape).astype(np.float32)
 
 
-def power_iteration(affinity):
+def power_iteration(affinity, damping=0.9):
     walk, restart = softmax(affinity.astype(np.float64), 0), np.eye(len(affinity))[0]
     rank = restart
     for _ in range(400):
-        rank = DAMPING * walk @ rank + (1 - DAMPING) * restart
+        rank = damping * walk @ rank + (1 - damping) * restart
     return rank
 
 
 @pytest.mark.parametrize("scale", [0, 1, 1e4])
 @pytest.mark.parametrize("count", [1, 2, 9])
-def test_attention_is_power_iteration_and_stays_finite(count, scale):
-    attention = SentenceAttention(4, by_graph=True, distraction=False)
+@pytest.mark.parametrize(("flags", "damping"), [({}, 0.9), ({"pagerank_damping": 0.5}, 0.5)])
+def test_attention_is_power_iteration_and_stays_finite(count, scale, flags, damping):
+    settings = Settings(model_name="tan", hidden_size=4, distraction=False, **flags)
+    attention = SentenceAttention(settings.model)
     attention.relation.weight.set_value(scale * normal(4, 4))
     topics, sentences = normal(1, 3, 4), normal(1, count + 2, 4)
     present = np.float32([np.arange(count + 2) < count])
@@ -34,7 +37,7 @@ def test_attention_is_power_iteration_and_stays_finite(count, scale):
     weights, _ = attention(*inputs, inputs[2])
     for topic, got in zip(topics[0], weights.numpy()[0], strict=True):
         nodes = np.vstack([topic, sentences[0, :count]])
-        rank = power_iteration(nodes @ (scale * normal(4, 4)) @ nodes.T)[1:] + 1e-9
+        rank = power_iteration(nodes @ (scale * normal(4, 4)) @ nodes.T, damping)[1:] + 1e-9
         np.testing.assert_allclose(got, [*rank / rank.sum(), 0, 0], atol=1e-4)
     weights.square().sum().backward()
     assert np.isfinite(inputs[1].grad.numpy()).all()
@@ -42,7 +45,7 @@ def test_attention_is_power_iteration_and_stays_finite(count, scale):
 
 def test_pageranks_gradient_is_that_of_finite_differences():
     affinity, probe = paddle.to_tensor(normal(5, 5), stop_gradient=False), normal(5)
-    (pagerank(affinity) * paddle.to_tensor(probe)).sum().backward()
+    (pagerank(transitions(affinity), 0.9) * paddle.to_tensor(probe)).sum().backward()
     for place in np.ndindex(5, 5):
         step = np.zeros((5, 5))
         step[place] = 1e-4

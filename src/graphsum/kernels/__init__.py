@@ -1,64 +1,27 @@
 """The few general operations in which models spend their time. They know tensors, and no paper.
 
-Each has a portable form and a fused one for the CPU. Call them as `kernels.name(…)`, because
-`fuse_if_possible` rebinds the names.
+Each function here hands over to its namesake in the form that is in use: `portable.py`, in plain
+Paddle for any device, or `fused/`, in C++ for the CPU. `fuse_if_possible` chooses between them.
 """
 
 import os
+from typing import Protocol
 
 import paddle
+from paddle import Tensor
 
-from graphsum.kernels.half import PADDLE_3
-from graphsum.kernels.layout import split_heads
-from graphsum.kernels.portable import (
-    KeyValueCache,
-    PaddedMemory,
-    SegmentedMemory,
-    additive_scores,
-    attention,
-    dropout,
-    interpolate_rows,
-    label_log_probs,
-    layer_norm,
-    linear,
-    linear_gelu,
-    linear_relu,
-    lstm,
-    pack_weight,
-    segment_attention,
-    top_log_probs,
-    with_copies,
-)
+from graphsum.kernels import fused, portable
+from graphsum.kernels.fused.build import BuildError, load_operators
+from graphsum.kernels.layout import Segments
+from graphsum.kernels.precision import PADDLE_3
 from graphsum.runtime.console import log
 from graphsum.runtime.errors import UserError
 from graphsum.runtime.paddle_state import heap_tuning_allowed
 
-__all__ = [
-    "KeyValueCache",
-    "PaddedMemory",
-    "SegmentedMemory",
-    "additive_scores",
-    "attention",
-    "dropout",
-    "interpolate_rows",
-    "label_log_probs",
-    "layer_norm",
-    "linear",
-    "linear_gelu",
-    "linear_relu",
-    "lstm",
-    "pack_weight",
-    "segment_attention",
-    "split_heads",
-    "top_log_probs",
-    "with_copies",
-]
-_PORTABLE = {name: globals()[name] for name in __all__}
 
-
-def traceable() -> bool:
-    """Whether decoding can be traced into a static graph. The fused cache works on the host."""
-    return KeyValueCache is _PORTABLE["KeyValueCache"] and PADDLE_3
+class _InUse:
+    # Not a global, because `to_static` keeps a copy of a function's globals.
+    form = portable
 
 
 def fuse_if_possible(threads: int) -> bool:
@@ -69,22 +32,176 @@ def fuse_if_possible(threads: int) -> bool:
     wanted = os.environ.get("GRAPHSUM_KERNELS") or "fused"
     if wanted not in ("fused", "portable"):
         raise UserError(f"GRAPHSUM_KERNELS is {wanted!r}; set it to fused or portable")
-    form = _PORTABLE
-    if wanted == "fused" and paddle.get_device() == "cpu":
-        from graphsum.kernels.fused.build import BuildError, load_operators
+    can_fuse = wanted == "fused" and paddle.get_device() == "cpu" and _start_operators(threads)
+    _InUse.form = fused if can_fuse else portable
+    linear.__module__ = _InUse.form.__name__  # for callers that do not yet ask `is_fused`
+    return can_fuse
 
-        try:
-            operators = load_operators()
-        except BuildError as error:
-            log.warning(f"going on without the fused CPU kernels, which is slower: {error}")
-        else:
-            from graphsum.kernels import fused
 
-            operators.graphsum_configure(threads)
-            if heap_tuning_allowed():
-                operators.graphsum_keep_heap()
-            form = {name: getattr(fused, name) for name in __all__}
-            # Operators bring their own threads, so run a static graph's in turn, on this one.
-            paddle.set_flags({"FLAGS_enable_pir_in_executor_trace_run": True})
-    globals().update(form)
-    return form is not _PORTABLE
+def _start_operators(threads: int) -> bool:
+    try:
+        operators = load_operators()
+    except BuildError as error:
+        log.warning(f"going on without the fused CPU kernels, which is slower: {error}")
+        return False
+    operators.graphsum_configure(threads)
+    if heap_tuning_allowed():
+        operators.graphsum_keep_heap()
+    # Operators bring their own threads, so run a static graph's in turn, on this one.
+    paddle.set_flags({"FLAGS_enable_pir_in_executor_trace_run": True})
+    return True
+
+
+def is_fused() -> bool:
+    return _InUse.form is fused
+
+
+def traceable() -> bool:
+    """Whether decoding can be traced into a static graph. The fused cache works on the host."""
+    return PADDLE_3 and not is_fused()
+
+
+def linear(states: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+    return _InUse.form.linear(states, weight, bias)
+
+
+def pack_weight(weight: Tensor, transposed: bool = False, int8: bool = False) -> Tensor:
+    """`weight`, or its transpose, in the layout that `linear` reads fastest. It cannot train.
+
+    `int8` rounds each column to 255 levels. The fused `linear` then rounds each row of states too.
+    """
+    return _InUse.form.pack_weight(weight, transposed, int8)
+
+
+def dropout(states: Tensor, rate: float) -> Tensor:
+    return _InUse.form.dropout(states, rate)
+
+
+def linear_relu(states: Tensor, weight: Tensor, bias: Tensor, rate: float) -> Tensor:
+    """With dropout after the activation."""
+    return _InUse.form.linear_relu(states, weight, bias, rate)
+
+
+def linear_gelu(states: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+    return _InUse.form.linear_gelu(states, weight, bias)
+
+
+def layer_norm(states: Tensor, weight: Tensor, bias: Tensor, epsilon: float) -> Tensor:
+    return _InUse.form.layer_norm(states, weight, bias, epsilon)
+
+
+def split_heads(states: Tensor, heads: int) -> Tensor:
+    """[batch, length, width] -> [batch, heads, length, head width]"""
+    return _InUse.form.split_heads(states, heads)
+
+
+def attention(
+    query: Tensor, key: Tensor, value: Tensor, heads: int, bias: Tensor | None, rate: float
+) -> Tensor:
+    """Over [batch, length, width], with a `bias` of [batch, heads or 1, queries or 1, keys].
+
+    Without a bias, the attention is causal.
+    """
+    return _InUse.form.attention(query, key, value, heads, bias, rate)
+
+
+def segment_attention(
+    query: Tensor, key: Tensor, value: Tensor, heads: int, segments: Segments, rate: float
+) -> Tensor:
+    """Over packed [rows, width]: each row attends to the segment that it is in."""
+    return _InUse.form.segment_attention(query, key, value, heads, segments, rate)
+
+
+def interpolate_rows(matrix: Tensor, positions: Tensor) -> Tensor:
+    """The rows of [batch, rows, columns] at real positions, linear between neighbouring rows.
+
+    [batch, heads, queries, 1] -> [batch, heads, queries, columns]. Rows outside it are zero.
+    """
+    return _InUse.form.interpolate_rows(matrix, positions)
+
+
+def additive_scores(query: Tensor, key: Tensor, energy: Tensor) -> Tensor:
+    """energy · tanh(query + key): [batch, queries, width] and [batch, keys, width] -> scores"""
+    return _InUse.form.additive_scores(query, key, energy)
+
+
+def lstm(
+    inputs: Tensor, input_weight: Tensor, bias: Tensor, weight: Tensor, hidden: Tensor, cell: Tensor
+) -> tuple[Tensor, Tensor]:
+    """Every step's hidden state, and the last cell, for [rows, steps, inputs].
+
+    The gates are in the order input, forget, new, output. The forget gate starts open.
+    """
+    return _InUse.form.lstm(inputs, input_weight, bias, weight, hidden, cell)
+
+
+def label_log_probs(
+    states: Tensor, table: Tensor, bias: Tensor, labels: Tensor
+) -> tuple[Tensor, Tensor]:
+    """log p(label) and the mean of log p(v), for [rows, width] states and an [ids, width] table."""
+    return _InUse.form.label_log_probs(states, table, bias, labels)
+
+
+def with_copies(logits: Tensor, generate: Tensor, copy: Tensor, ids: Tensor) -> Tensor:
+    """`log_mixture` of softmax(logits) and the weights `copy`, each at its source token's id.
+
+    For decoding: `copy` is [groups, beams, tokens], and `ids` [groups, 1, tokens].
+    """
+    return _InUse.form.with_copies(logits, generate, copy, ids)
+
+
+def top_log_probs(logits: Tensor, count: int, banned: int | None) -> tuple[Tensor, Tensor]:
+    """The largest log-probabilities of each row, and their ids. May overwrite `logits`."""
+    return _InUse.form.top_log_probs(logits, count, banned)
+
+
+class PaddedMemory(Protocol):
+    """Keys and values of [groups, keys, width], for an attention whose weights are wanted too."""
+
+    def attend(self, query: Tensor, bias: Tensor | None, rate: float) -> tuple[Tensor, Tensor]:
+        """The context, [groups, queries, width], and the weights, [groups, heads, queries, keys].
+
+        `query` is already scaled and split into heads. `bias` is shaped like the weights.
+        """
+
+    def select(self, groups: Tensor) -> None: ...
+
+
+def padded_memory(key: Tensor, value: Tensor, heads: int, padding: Tensor) -> PaddedMemory:
+    """`padding` is a bias of [groups, 1, 1, keys]."""
+    return _InUse.form.PaddedMemory(key, value, heads, padding)
+
+
+class SegmentedMemory(Protocol):
+    """Packed keys and values: one copy, whatever the number of queries.
+
+    Queries are [groups, queries, width]. A bias or a weight is given for whole segments, as
+    [groups, heads, queries, segments].
+    """
+
+    def attend(self, query: Tensor, bias: Tensor | None, rate: float) -> Tensor:
+        """One softmax over all of a group's keys."""
+
+    def attend_by_segment(self, query: Tensor, weights: Tensor, rate: float) -> Tensor:
+        """The weighted sum of an attention to each segment alone."""
+
+    def select(self, groups: Tensor) -> None: ...
+
+
+def segmented_memory(key: Tensor, value: Tensor, heads: int, segments: Segments) -> SegmentedMemory:
+    return _InUse.form.SegmentedMemory(key, value, heads, segments)
+
+
+class KeyValueCache(Protocol):
+    """The decoder's past keys and values, for each layer and each hypothesis."""
+
+    def attend(self, layer: int, query: Tensor, key: Tensor, value: Tensor, heads: int) -> Tensor:
+        """Add one step, [groups, beams, width], and attend to all the steps so far."""
+
+    def reorder(self, parents: Tensor) -> None:
+        """Hypothesis i goes on from hypothesis `parents[i]`, counted over all groups."""
+
+
+def key_value_cache(steps: int) -> KeyValueCache:
+    """`steps` is the most that it must hold."""
+    return _InUse.form.KeyValueCache(steps)

@@ -1,4 +1,4 @@
-"""The kernels in plain Paddle operations, for any device."""
+"""The kernels in plain Paddle operations, for any device. `__init__.py` describes each one."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ import paddle
 import paddle.nn.functional as F
 from paddle import Tensor
 
-from graphsum.kernels import half
+from graphsum.kernels import precision
 from graphsum.kernels.layout import (
     MASKED,
     Segments,
@@ -24,10 +24,6 @@ def linear(states: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
 
 
 def pack_weight(weight: Tensor, transposed: bool = False, int8: bool = False) -> Tensor:
-    """`weight`, or its transpose, in the layout that `linear` reads fastest. It cannot train.
-
-    `int8` rounds each column to 255 levels. The fused `linear` then rounds each row of states too.
-    """
     weight = weight.t().contiguous() if transposed else weight
     if not int8:
         return weight
@@ -54,12 +50,8 @@ def layer_norm(states: Tensor, weight: Tensor, bias: Tensor, epsilon: float) -> 
 def attention(
     query: Tensor, key: Tensor, value: Tensor, heads: int, bias: Tensor | None, rate: float
 ) -> Tensor:
-    """Over [batch, length, width], with a `bias` of [batch, heads or 1, queries or 1, keys].
-
-    Without a bias, the attention is causal.
-    """
-    if bias is None and half.flash_attention_serves(query, heads):
-        return half.causal_flash_attention(query, key, value, heads, rate)
+    if bias is None and precision.flash_attention_serves(query, heads):
+        return precision.causal_flash_attention(query, key, value, heads, rate)
     if bias is None:
         steps = paddle.arange(1, size(query, 1) + 1)
         bias = padding_bias(steps, size(key, 1)).unsqueeze([0, 1])
@@ -70,7 +62,6 @@ def attention(
 def segment_attention(
     query: Tensor, key: Tensor, value: Tensor, heads: int, segments: Segments, rate: float
 ) -> Tensor:
-    """Over packed [rows, width]: each row attends to the segment that it is in."""
     grid = segments.grid.flatten(0, 1)
     bias = padding_bias(segments.lengths.reshape([-1, 1, 1]), size(grid, 1))
     padded = attention(
@@ -80,27 +71,18 @@ def segment_attention(
 
 
 def interpolate_rows(matrix: Tensor, positions: Tensor) -> Tensor:
-    """The rows of [batch, rows, columns] at real positions, linear between neighbouring rows.
-
-    [batch, heads, queries, 1] -> [batch, heads, queries, columns]. Rows outside it are zero.
-    """
     rows = paddle.arange(size(matrix, 1)).astype("float32")
     found = F.relu(1 - paddle.abs(positions.flatten(1, 2) - rows)) @ matrix
     return found.reshape([0, positions.shape[1], -1, size(matrix, 2)])
 
 
 def additive_scores(query: Tensor, key: Tensor, energy: Tensor) -> Tensor:
-    """energy · tanh(query + key): [batch, queries, width] and [batch, keys, width] -> scores"""
     return (paddle.tanh(query.unsqueeze(2) + key.unsqueeze(1)) * energy).sum(-1)
 
 
 def lstm(
     inputs: Tensor, input_weight: Tensor, bias: Tensor, weight: Tensor, hidden: Tensor, cell: Tensor
 ) -> tuple[Tensor, Tensor]:
-    """Every step's hidden state, and the last cell, for [rows, steps, inputs].
-
-    The gates are in the order input, forget, new, output. The forget gate starts open.
-    """
     if inputs.shape[1] == 1:  # cuDNN would copy all the weights for this one step
         gates = linear(inputs.squeeze(1), input_weight, bias) + hidden @ weight
         let_in, keep, fresh, let_out = gates.split(4, -1)
@@ -125,18 +107,11 @@ def lstm(
 
 
 class PaddedMemory:
-    """Keys and values of [groups, keys, width], for an attention whose weights are wanted too."""
-
     def __init__(self, key: Tensor, value: Tensor, heads: int, padding: Tensor) -> None:
-        """`padding` is a bias of [groups, 1, 1, keys]."""
         self.key, self.value = split_heads(key, heads), split_heads(value, heads)
         self.padding, self.width = padding, value.shape[-1]
 
     def attend(self, query: Tensor, bias: Tensor | None, rate: float) -> tuple[Tensor, Tensor]:
-        """The context, [groups, queries, width], and the weights, [groups, heads, queries, keys].
-
-        `query` is already scaled and split into heads. `bias` is shaped like the weights.
-        """
         scores = paddle.matmul(query, self.key, transpose_y=True) + self.padding
         weights = dropout(F.softmax(scores if bias is None else scores + bias), rate)
         return join_heads(weights @ self.value, self.width), weights
@@ -148,52 +123,45 @@ class PaddedMemory:
 
 
 class SegmentedMemory:
-    """Packed keys and values: one copy, whatever the number of queries.
-
-    Queries are [groups, queries, width]. A bias or a weight is given for whole segments, as
-    [groups, heads, queries, segments].
-    """
-
     def __init__(self, key: Tensor, value: Tensor, heads: int, segments: Segments) -> None:
-        self.heads, grid = heads, segments.grid.flatten(1, 2)
+        self.heads, self.width, grid = heads, value.shape[-1], segments.grid.flatten(1, 2)
         self.key = split_heads(unpack(key, grid), heads)
         self.value = split_heads(unpack(value, grid), heads)
         # Shaped [groups, 1, 1, segments, longest segment], to add to the scores.
         self.padding = padding_bias(segments.lengths, size(segments.grid, 2)).unsqueeze([1, 2])
 
     def attend(self, query: Tensor, bias: Tensor | None, rate: float) -> Tensor:
-        """One softmax over all of a group's keys."""
-        scores = self._scores(query)
+        scores = self.scores(query)
         if bias is not None:
             scores = scores + bias.unsqueeze(-1)
         weights = dropout(F.softmax(scores.flatten(3, 4)), rate)
-        return join_heads(weights @ self.value, query.shape[-1])
+        return join_heads(weights @ self.value, self.width)
 
     def attend_by_segment(self, query: Tensor, weights: Tensor, rate: float) -> Tensor:
-        """The weighted sum of an attention to each segment alone."""
-        weights = F.softmax(self._scores(query)) * weights.unsqueeze(-1)
-        return join_heads(dropout(weights.flatten(3, 4), rate) @ self.value, query.shape[-1])
+        return self.weighted_sum(F.softmax(self.scores(query)) * weights.unsqueeze(-1), rate)
 
     def select(self, groups: Tensor) -> None:
         self.key, self.value, self.padding = (
             paddle.gather(tensor, groups) for tensor in (self.key, self.value, self.padding)
         )
 
-    def _scores(self, query: Tensor) -> Tensor:
+    def scores(self, query: Tensor) -> Tensor:
+        """[groups, heads, queries, segments, longest segment]. The fused form never stores them."""
         scores = head_scores(query, self.key, self.heads)
         return scores.reshape([0, 0, 0, size(self.padding, 3), -1]) + self.padding
 
+    def weighted_sum(self, weights: Tensor, rate: float) -> Tensor:
+        """Of the values, for `weights` shaped like the scores."""
+        return join_heads(dropout(weights.flatten(3, 4), rate) @ self.value, self.width)
+
 
 class KeyValueCache:
-    """The decoder's past keys and values, for each layer and each hypothesis."""
-
     def __init__(self, steps: int) -> None:
-        """`steps` is the most that it must hold. This form grows as it goes."""
+        """This form grows as it goes."""
         # layer -> [hypotheses, heads, steps, head width], for keys and for values
         self._past: dict[int, list[Tensor]] = {}
 
     def attend(self, layer: int, query: Tensor, key: Tensor, value: Tensor, heads: int) -> Tensor:
-        """Add one step, [groups, beams, width], and attend to all the steps so far."""
         width = query.shape[-1]
         past = [new.reshape([-1, heads, 1, width // heads]) for new in (key, value)]
         if layer in self._past:
@@ -203,7 +171,6 @@ class KeyValueCache:
         return (weights @ past[1]).reshape([-1, size(query, 1), width])
 
     def reorder(self, parents: Tensor) -> None:
-        """Hypothesis i goes on from hypothesis `parents[i]`, counted over all groups."""
         for layer, past in self._past.items():
             self._past[layer] = [paddle.gather(tensor, parents) for tensor in past]
 
@@ -211,7 +178,6 @@ class KeyValueCache:
 def label_log_probs(
     states: Tensor, table: Tensor, bias: Tensor, labels: Tensor
 ) -> tuple[Tensor, Tensor]:
-    """log p(label) and the mean of log p(v), for [rows, width] states and an [ids, width] table."""
     logits = (paddle.matmul(states, table, transpose_y=True) + bias).astype("float32")
     normalizer = _log_sum_exp(logits, logits.detach().max(-1, keepdim=True)).squeeze(-1)
     at_label = paddle.index_sample(logits, labels.unsqueeze(-1)).squeeze(-1)
@@ -223,17 +189,12 @@ def log_mixture(generate: Tensor, probs: Tensor, copied: Tensor) -> Tensor:
 
 
 def with_copies(logits: Tensor, generate: Tensor, copy: Tensor, ids: Tensor) -> Tensor:
-    """`log_mixture` of softmax(logits) and the weights `copy`, each at its source token's id.
-
-    For decoding: `copy` is [groups, beams, tokens], and `ids` [groups, 1, tokens].
-    """
     ids = ids.expand([-1, copy.shape[1], -1])
     copied = paddle.put_along_axis(paddle.zeros_like(logits), ids, copy, -1, reduce="add")
     return log_mixture(generate, F.softmax(logits), copied)
 
 
 def top_log_probs(logits: Tensor, count: int, banned: int | None) -> tuple[Tensor, Tensor]:
-    """The largest log-probabilities of each row, and their ids. May overwrite `logits`."""
     if banned is not None:
         logits[..., banned] = MASKED
     top, ids = paddle.topk(logits, count)

@@ -7,9 +7,8 @@ from paddle import Tensor, nn
 
 from graphsum import kernels
 from graphsum.kernels.layout import size
-from graphsum.models.config import TransformerConfig
 from graphsum.models.initializers import truncated_normal
-from graphsum.models.layers import Block, LayerNorm
+from graphsum.models.layers import Block, LayerNorm, TransformerConfig
 from graphsum.settings.pretrained import PretrainedConfig
 from graphsum.settings.systems import ModelSettings
 from graphsum.text import Tokenizer

@@ -1,17 +1,52 @@
-"""Transformer blocks that the systems share. Each adds to its input."""
+"""The blocks that the systems share, from a linear map up to an encoder layer and pooling."""
 
+from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any
 
 import paddle
+import paddle.nn.functional as F
 from paddle import Tensor, nn
 
 from graphsum import kernels
 from graphsum.data.batching import SourceBatch
-from graphsum.kernels.half import cast_once
-from graphsum.models.config import TransformerConfig
+from graphsum.kernels.layout import MASKED, padding_bias, size, unpack
+from graphsum.kernels.precision import cast_once
 from graphsum.models.initializers import Initializer, truncated_normal
+from graphsum.models.settings import FineTuningSettings, MultiHeadSettings, TransformerSettings
 
 NARROW = 64  # a matrix with a shorter side gains nothing from 8 bits
+
+
+@dataclass(frozen=True)
+class TransformerConfig:
+    """What the layers of one Transformer stack have in common."""
+
+    width: int
+    heads: int
+    inner_width: int  # of a feed-forward layer
+    activation: str
+    hidden_dropout: float
+    attention_dropout: float
+    init_std: float | None  # None where pretrained weights replace the first ones
+    post_norm: bool = False  # after each residual, as in BERT and BART, or before each sub-layer
+    norm_epsilon: float = 1e-6
+
+    @classmethod
+    def of(cls, settings: MultiHeadSettings) -> "TransformerConfig":
+        return cls.of_size(settings, settings.hidden_size, settings.num_attention_heads)
+
+    @classmethod
+    def of_size(cls, settings: TransformerSettings, width: int, heads: int) -> "TransformerConfig":
+        rates = settings.hidden_dropout_prob, settings.attention_probs_dropout_prob
+        return cls(width, heads, 4 * width, settings.hidden_act, *rates, settings.initializer_range)
+
+    @classmethod
+    def pretrained(cls, settings: FineTuningSettings) -> "TransformerConfig":
+        stored = settings.pretrained_config()
+        sizes = stored.width, stored.heads, stored.inner, stored.activation
+        rates = settings.hidden_dropout_prob, settings.attention_probs_dropout_prob
+        return cls(*sizes, *rates, None, post_norm=True, norm_epsilon=stored.layer_norm_eps)
 
 
 class Linear(nn.Layer):
@@ -157,3 +192,51 @@ class EncoderLayer(nn.Layer):
 
     def forward(self, states: Tensor, *structure: Any) -> Tensor:
         return self.feed_forward(self.attention(states, *structure))
+
+
+def absent_paragraphs(source: SourceBatch[Tensor]) -> Tensor:
+    """[clusters, 1, 1, paragraphs]: an attention bias that hides the padding."""
+    return (source.lengths == 0).astype("float32").unsqueeze([1, 2]) * MASKED
+
+
+def paragraph_of_each_token(rows: Tensor, source: SourceBatch[Tensor]) -> Tensor:
+    """[clusters, paragraphs, width] -> [tokens, width]"""
+    return paddle.gather(rows.flatten(0, 1), source.slots // size(source.grid, 2))
+
+
+class AttentionPooling(Block):
+    """A paragraph's vector: each head takes its own weighted mean of the tokens."""
+
+    def __init__(self, config: TransformerConfig, mixes_heads: bool = True) -> None:
+        super().__init__(config)
+        width = config.width
+        self.norm = LayerNorm(width)
+        self.key = Linear(width, self.heads)
+        self.value = Linear(width, width)
+        self.output = Linear(width, width) if mixes_heads else nn.Identity()
+
+    def forward(self, tokens: Tensor, source: SourceBatch[Tensor]) -> Tensor:
+        normed = self.norm(tokens)
+        # Scores are [clusters, paragraphs, heads, tokens].
+        scores = unpack(self.key(normed), source.grid).transpose([0, 1, 3, 2])
+        scores = scores + padding_bias(source.lengths, size(source.grid, 2)).unsqueeze(2)
+        weights = kernels.dropout(F.softmax(scores), self.attention_rate())
+        # Every head weighs the whole width, and keeps its own slice: no transposed copy.
+        means = weights @ unpack(self.value(normed), source.grid)
+        head_slices = paddle.eye(self.heads).repeat_interleave(tokens.shape[-1] // self.heads, 1)
+        return self.drop(self.output((means * head_slices).sum(2)))
+
+
+def freeze(layers: Iterable[nn.Layer]) -> None:
+    for layer in layers:
+        for parameter in layer.parameters():
+            parameter.stop_gradient = True
+
+
+def run_layer(layer: nn.Layer, recompute: bool, *inputs: Any) -> Any:
+    """With `recompute`, its activations are made again for the backward pass, and not kept."""
+    if not (recompute and paddle.is_grad_enabled()):
+        return layer(*inputs)
+    from paddle.distributed.fleet.utils import recompute as recomputed
+
+    return recomputed(layer, *inputs, use_reentrant=False)

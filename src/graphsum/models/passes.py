@@ -1,4 +1,4 @@
-"""A batch as forward passes that fit in memory."""
+"""Running a model over batches, in forward passes that fit in memory."""
 
 import math
 from collections.abc import Callable, Iterable, Sequence
@@ -39,18 +39,9 @@ class Pass(NamedTuple):
         return self.source.map(paddle.to_tensor), self.target.map(paddle.to_tensor)
 
 
-def largest_example(settings: InputSettings, tokenizer: Tokenizer) -> Example:
-    """One that fills every limit. Its ids mean nothing."""
-    count, word = settings.max_para_num, tokenizer.size - 1
-    target = np.full(settings.max_tgt_len, word, np.int32)
-    if tokenizer.break_id >= 0:
-        target[::SENTENCE] = tokenizer.break_id
-    target[[0, -1]] = tokenizer.start_id, tokenizer.end_id
-    paragraphs = [np.full(settings.max_para_len, word, np.int32)] * count
-    return Example("", paragraphs, {settings.graph_type: np.eye(count, dtype=np.float32)}, target)
-
-
 class PassRunner:
+    """Cuts a batch into passes, and sums a computation over them."""
+
     def __init__(self, model: SummaryModel, settings: Settings) -> None:
         self._model, self._settings = model, settings
         by_memory = settings.device_memory or paddle.get_device() != "cpu"
@@ -115,6 +106,17 @@ class PassRunner:
             )
         self.max_examples = min(self.max_examples, 2 * len(failed.examples) // 3)
         log.warning(f"out of memory; going on in passes of at most {self.max_examples} clusters")
+
+
+def largest_example(settings: InputSettings, tokenizer: Tokenizer) -> Example:
+    """One that fills every limit. Its ids mean nothing."""
+    count, word = settings.max_para_num, tokenizer.size - 1
+    target = np.full(settings.max_tgt_len, word, np.int32)
+    if tokenizer.break_id >= 0:
+        target[::SENTENCE] = tokenizer.break_id
+    target[[0, -1]] = tokenizer.start_id, tokenizer.end_id
+    paragraphs = [np.full(settings.max_para_len, word, np.int32)] * count
+    return Example("", paragraphs, {settings.graph_type: np.eye(count, dtype=np.float32)}, target)
 
 
 def mean_loss(

@@ -69,7 +69,7 @@ class TransformerDecoding:
             model.decoder.build_memory(encoded, source, with_evidence=True),
             model.copier.build_memory(encoded.tokens, source) if model.copier else None,
         )
-        cache = kernels.KeyValueCache(steps=model.settings.max_position_embeddings + 1)
+        cache = kernels.key_value_cache(steps=model.settings.max_position_embeddings + 1)
         self.past = _Past(cache, paddle.zeros([1], "int64"), [])
         self.decoder_start_id = model.decoder_start_id
 

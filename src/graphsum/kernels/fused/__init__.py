@@ -1,4 +1,4 @@
-"""The kernels as C++ operators for the CPU. `portable.py` says what each one computes."""
+"""The kernels as C++ operators for the CPU. `portable.py` shows what each one computes."""
 
 from enum import IntEnum
 from functools import cache

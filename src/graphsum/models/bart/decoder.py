@@ -10,13 +10,11 @@ from paddle import Tensor, nn
 from graphsum.data.batching import SourceBatch
 from graphsum.models.bart.encoder import GRAPH_HEAD_WIDTH, closed_gate, graph_config
 from graphsum.models.bart.settings import GraphSumBartSettings
-from graphsum.models.config import TransformerConfig
 from graphsum.models.contract import Encoded
-from graphsum.models.cross_attention import CrossAttention, CrossMemory
-from graphsum.models.decoder import DecoderLayer
+from graphsum.models.decoder import CrossAttention, CrossMemory, DecoderLayer
 from graphsum.models.graphsum import equations
 from graphsum.models.graphsum.decoder import GraphGuide, GraphMemory
-from graphsum.models.layers import Linear
+from graphsum.models.layers import Linear, TransformerConfig
 
 TINY = 1e-9  # keeps log β finite at the padding
 

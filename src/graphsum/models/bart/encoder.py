@@ -7,14 +7,19 @@ from graphsum import kernels
 from graphsum.data.batching import SourceBatch
 from graphsum.kernels.layout import size, unpack
 from graphsum.models.bart.settings import GraphSumBartSettings
-from graphsum.models.config import TransformerConfig
 from graphsum.models.contract import Encoded
 from graphsum.models.embeddings import LearnedPositions, WordEmbedding
 from graphsum.models.graphsum import equations
 from graphsum.models.graphsum.encoder import GraphEncoder
-from graphsum.models.layers import Attention, EncoderLayer, Linear
-from graphsum.models.paragraphs import AttentionPooling, paragraph_of_each_token
-from graphsum.models.pretrained.tuning import run_layer
+from graphsum.models.layers import (
+    Attention,
+    AttentionPooling,
+    EncoderLayer,
+    Linear,
+    TransformerConfig,
+    paragraph_of_each_token,
+    run_layer,
+)
 
 GRAPH_HEAD_WIDTH = 16  # the graph's layers have BART's heads, but narrower
 
@@ -41,7 +46,7 @@ class WindowSelfAttention(Attention):
         """`bias` is [windows, 1, tokens, paragraphs]."""
         query, key, value = self.project(states)
         gated = None if bias is None or self.graph_gate is None else self.graph_gate * bias
-        context = kernels.SegmentedMemory(key, value, self.heads, windows).attend(
+        context = kernels.segmented_memory(key, value, self.heads, windows).attend(
             unpack(query, windows.cluster_grid), gated, self.attention_rate()
         )
         context = paddle.gather(context.flatten(0, 1), windows.cluster_slots)

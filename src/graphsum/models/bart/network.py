@@ -11,11 +11,10 @@ from graphsum.data.windows import windowed
 from graphsum.models.bart.decoder import GuidedDecoderLayer
 from graphsum.models.bart.encoder import BartEncoder
 from graphsum.models.bart.settings import GraphSumBartSettings
-from graphsum.models.config import TransformerConfig
 from graphsum.models.copying import Copier
 from graphsum.models.decoder import TransformerDecoder
 from graphsum.models.embeddings import LearnedPositions, WordEmbedding
-from graphsum.models.pretrained.tuning import freeze
+from graphsum.models.layers import TransformerConfig, freeze
 from graphsum.models.transformer import EncoderDecoder
 from graphsum.text import Tokenizer
 

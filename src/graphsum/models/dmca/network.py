@@ -18,11 +18,10 @@ from graphsum.data.example import Example
 from graphsum.data.windows import one_sequence
 from graphsum.kernels.layout import MASKED, size
 from graphsum.kernels.prefix_cache import PrefixCache
-from graphsum.models.config import TransformerConfig
 from graphsum.models.contract import Decoding, Step, SummaryModel
 from graphsum.models.dmca.settings import DmcaSettings
 from graphsum.models.embeddings import WordEmbedding, sinusoids
-from graphsum.models.layers import Attention, EncoderLayer, LayerNorm, Linear
+from graphsum.models.layers import Attention, EncoderLayer, LayerNorm, Linear, TransformerConfig
 from graphsum.text import Tokenizer
 
 STRIDE = 3  # tokens in one compressed slot

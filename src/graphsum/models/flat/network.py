@@ -9,11 +9,9 @@ from paddle import Tensor, nn
 from graphsum.data.batching import Array, SourceBatch
 from graphsum.data.example import Example
 from graphsum.data.windows import one_sequence
-from graphsum.models.config import TransformerConfig
 from graphsum.models.contract import Encoded
 from graphsum.models.copying import Copier
-from graphsum.models.cross_attention import CrossAttention
-from graphsum.models.decoder import DecoderLayer, TransformerDecoder
+from graphsum.models.decoder import CrossAttention, DecoderLayer, TransformerDecoder
 from graphsum.models.embeddings import WordEmbedding, sinusoids
 from graphsum.models.flat.settings import FlatSettings
 from graphsum.models.layers import (
@@ -22,8 +20,9 @@ from graphsum.models.layers import (
     LayerNorm,
     Linear,
     ParagraphSelfAttention,
+    TransformerConfig,
 )
-from graphsum.models.pretrained.encoders import pretrained_encoder
+from graphsum.models.pretrained import pretrained_encoder
 from graphsum.models.transformer import EncoderDecoder
 from graphsum.text import Tokenizer
 

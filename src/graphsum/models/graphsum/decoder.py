@@ -1,21 +1,25 @@
 """Section 3.2: the decoder attends to paragraphs, and through them to tokens."""
 
-from types import SimpleNamespace
-from typing import Any, NamedTuple
+import ast
+import inspect
+import textwrap
+from collections.abc import Callable
+from functools import cache
+from types import CodeType
+from typing import NamedTuple
 
 import paddle
 from paddle import Tensor, nn
 
 from graphsum import kernels
 from graphsum.data.batching import SourceBatch
-from graphsum.kernels.half import cast_once
-from graphsum.models.config import TransformerConfig
+from graphsum.kernels.portable import SegmentedMemory as ScoredMemory
+from graphsum.kernels.precision import cast_once
 from graphsum.models.contract import Encoded
 from graphsum.models.graphsum import equations
-from graphsum.models.graphsum.equations import RelationBias
+from graphsum.models.graphsum.equations import LocalAttention, RelationBias
 from graphsum.models.graphsum.settings import GraphSettings
-from graphsum.models.layers import Block, LayerNorm, Linear
-from graphsum.models.paragraphs import absent_paragraphs
+from graphsum.models.layers import Block, LayerNorm, Linear, TransformerConfig, absent_paragraphs
 
 
 class GraphGuide(nn.Layer):
@@ -38,7 +42,7 @@ class GraphMemory:
     """The paragraphs' keys and values, and their graph."""
 
     def __init__(self, key: Tensor, value: Tensor, heads: int, source: SourceBatch[Tensor]) -> None:
-        self.paragraphs = kernels.PaddedMemory(key, value, heads, absent_paragraphs(source))
+        self.paragraphs = kernels.padded_memory(key, value, heads, absent_paragraphs(source))
         self.graph, self.heads = source.graph, heads
         self.scale = (key.shape[-1] // heads) ** -0.5
 
@@ -67,13 +71,17 @@ class HierarchicalMemory(NamedTuple):
 class ConcatLinear(Linear):
     """A linear map of its arguments, concatenated."""
 
-    def forward(self, *parts: Tensor) -> Tensor:
-        return Linear.forward(self, paddle.concat(list(parts), -1))
+    def forward(self, states: Tensor, *more: Tensor) -> Tensor:
+        return Linear.forward(self, paddle.concat([states, *more], -1))
 
 
 class HierarchicalGraphAttention(Block):
     def __init__(
-        self, settings: GraphSettings, config: TransformerConfig, bias: RelationBias
+        self,
+        settings: GraphSettings,
+        config: TransformerConfig,
+        bias: RelationBias,
+        local_attention: LocalAttention,
     ) -> None:
         super().__init__(config)
         width = config.width
@@ -84,6 +92,7 @@ class HierarchicalGraphAttention(Block):
         self.paragraph_output = Linear(width, width)
         head_width = width // self.heads
         self.guide = GraphGuide(settings, head_width, bias) if settings.graph_decoder else None
+        self.local_attention = local_attention
         self.token_query = Linear(width, width)
         self.token_key = Linear(width, width)
         self.token_value = Linear(width, width)
@@ -98,18 +107,26 @@ class HierarchicalGraphAttention(Block):
         tokens, paragraphs = encoded
         keyed_paragraphs = self.paragraph_key(paragraphs), self.paragraph_value(paragraphs)
         keyed_tokens = self.token_key(tokens), self.token_value(tokens)
+        token_memory = kernels.segmented_memory if self._can_fuse_local() else ScoredMemory
         return HierarchicalMemory(
             GraphMemory(*keyed_paragraphs, self.heads, source),
-            kernels.SegmentedMemory(*keyed_tokens, self.heads, source),
+            token_memory(*keyed_tokens, self.heads, source),
         )
 
     def forward(self, states: Tensor, memory: HierarchicalMemory) -> tuple[Tensor, Tensor]:
         normed, rate = cast_once(self.norm(states)), self.attention_rate()
         query = self.paragraph_query(normed)
         global_context, beta = memory.paragraphs.attend(query, self.guide, rate)
-        local_context = equations.local_context(memory.tokens, self.token_query(normed), beta, rate)
+        local_context = self.local_context(memory.tokens, self.token_query(normed), beta, rate)
         merge = self.merge_contexts if self.folded is None else self.folded
         return states + self.drop(merge(global_context, local_context)), beta
+
+    def local_context(
+        self, tokens: kernels.SegmentedMemory, query: Tensor, beta: Tensor, rate: float
+    ) -> Tensor:
+        if isinstance(tokens, ScoredMemory):
+            return tokens.weighted_sum(self.local_attention(tokens.scores(query), beta), rate)
+        return tokens.attend_by_segment(query, beta, rate)  # the same, without storing γ
 
     def merge_contexts(self, global_context: Tensor, local_context: Tensor) -> Tensor:
         contexts = self.paragraph_output(global_context), self.token_output(local_context)
@@ -117,7 +134,7 @@ class HierarchicalGraphAttention(Block):
 
     def prepare_for_decoding(self, int8: bool) -> None:
         """Fold the three maps of `merge_contexts` into one, if it does nothing but apply them."""
-        if not self._merges_linearly():
+        if not self._can_fold_merge():
             return
         outputs = self.paragraph_output, self.token_output
         halves = zip(outputs, self.merge.weight.split(2), strict=True)
@@ -127,22 +144,46 @@ class HierarchicalGraphAttention(Block):
         self.folded.bias.set_value(self.merge(*(output.bias for output in outputs)))
         self.folded.prepare_for_decoding(int8)
 
-    def _merges_linearly(self) -> bool:
-        """Run `merge_contexts` on symbols, which allow no arithmetic, and read what it did.
-
-        Trying it on numbers would miss an edit that acts only on some values, such as a clip.
-        """
-        maps = self.paragraph_output, self.token_output, self.merge
-        if tuple(map(type, maps)) != (Linear, Linear, ConcatLinear):
-            return False
-        symbols: Any = SimpleNamespace(
-            paragraph_output=lambda context: ("paragraph_output", context),
-            token_output=lambda context: ("token_output", context),
-            merge=lambda *contexts: ("merge", *contexts),
+    def _can_fuse_local(self) -> bool:
+        """Whether equation 6 is still what `attend_by_segment` computes."""
+        return _has_body(
+            self.local_attention, "return equations.local_attention(scores, beta)"
+        ) and _has_body(
+            equations.local_attention,
+            "gamma = F.softmax(scores)",
+            "return gamma * beta.unsqueeze(-1)",
         )
-        contexts: Any = object(), object()
-        wanted = ("merge", ("paragraph_output", contexts[0]), ("token_output", contexts[1]))
-        try:
-            return type(self).merge_contexts(symbols, *contexts) == wanted
-        except Exception:  # an edited equation needs real tensors, and may fail in any way
-            return False
+
+    def _can_fold_merge(self) -> bool:
+        """Whether equation 7 still does nothing but apply three linear maps."""
+        maps = self.paragraph_output, self.token_output, self.merge
+        return (
+            tuple(map(type, maps)) == (Linear, Linear, ConcatLinear)
+            and _has_body(
+                self.merge_contexts,
+                "contexts = (self.paragraph_output(global_context), "
+                "self.token_output(local_context))",
+                "return equations.merged_context(*contexts, self.merge)",
+            )
+            and _has_body(equations.merged_context, "return u_d(global_context, local_context)")
+        )
+
+
+def _has_body(function: Callable[..., Tensor], *statements: str) -> bool:
+    """Whether a function consists of these statements, apart from comments and its docstring.
+
+    A trial on numbers would miss an edit that acts only on some values, or that only records them.
+    """
+    return hasattr(function, "__code__") and _statements(function.__code__) == statements
+
+
+@cache
+def _statements(code: CodeType) -> tuple[str, ...]:
+    try:
+        definition = ast.parse(textwrap.dedent(inspect.getsource(code))).body[0]
+    except (OSError, SyntaxError):  # typed at a prompt, or a lambda inside a longer statement
+        return ()
+    if not isinstance(definition, ast.FunctionDef):
+        return ()
+    body = definition.body[1:] if ast.get_docstring(definition) else definition.body
+    return tuple(map(ast.unparse, body))

@@ -5,7 +5,6 @@ from paddle import Tensor, nn
 
 from graphsum.data.batching import SourceBatch
 from graphsum.kernels.layout import unpack
-from graphsum.models.config import TransformerConfig
 from graphsum.models.contract import Encoded
 from graphsum.models.embeddings import WordEmbedding, sinusoids
 from graphsum.models.graphsum import equations
@@ -13,15 +12,17 @@ from graphsum.models.graphsum.equations import RelationBias
 from graphsum.models.graphsum.settings import GraphSettings, GraphSumSettings
 from graphsum.models.initializers import truncated_normal
 from graphsum.models.layers import (
+    AttentionPooling,
     BiasedSelfAttention,
     Block,
     EncoderLayer,
     LayerNorm,
     Linear,
     ParagraphSelfAttention,
+    TransformerConfig,
+    absent_paragraphs,
 )
-from graphsum.models.paragraphs import AttentionPooling, absent_paragraphs
-from graphsum.models.pretrained.encoders import pretrained_encoder
+from graphsum.models.pretrained import pretrained_encoder
 
 
 class GraphEncoder(Block):

@@ -1,7 +1,9 @@
 """The equations of Li et al. 2020, each written once.
 
-Training, scoring and decoding all call these functions, with either form of the kernels, and so
-does GraphSum-BART. Equation 3 is the shared `FeedForward`.
+An edit of one changes training, scoring and decoding alike, with either form of the kernels.
+GraphSum-BART uses all but the last two. Equation 3 is the shared `FeedForward`.
+
+While equations 6 and 7 read as they do here, `decoder.py` takes a faster way to the same result.
 """
 
 from collections.abc import Callable
@@ -14,6 +16,7 @@ from graphsum import kernels
 
 LinearMap = Callable[[Tensor], Tensor]
 RelationBias = Callable[[Tensor], Tensor]  # equation 2, or what a subclass puts in its place
+LocalAttention = Callable[[Tensor, Tensor], Tensor]  # likewise for equation 6
 
 
 def graph_attention_bias(graph: Tensor, bias: RelationBias) -> Tensor:
@@ -49,11 +52,14 @@ def global_attention_bias(graph: Tensor, position: Tensor, bias: RelationBias) -
     return bias(kernels.interpolate_rows(graph, position))
 
 
-def local_context(
-    tokens: kernels.SegmentedMemory, query: Tensor, beta: Tensor, dropout: float
-) -> Tensor:
-    """Equation 6: γ, a softmax inside each paragraph, is scaled by that paragraph's β."""
-    return tokens.attend_by_segment(query, weights=beta, rate=dropout)
+def local_attention(scores: Tensor, beta: Tensor) -> Tensor:
+    """Equation 6: γ, a softmax inside each paragraph, is scaled by that paragraph's β.
+
+    `scores`, γ and the result are [clusters, heads, queries, paragraphs, tokens]. Padding has a
+    very low score, and an absent paragraph has a β of 0.
+    """
+    gamma = F.softmax(scores)
+    return gamma * beta.unsqueeze(-1)
 
 
 def merged_context(

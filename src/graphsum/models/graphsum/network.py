@@ -8,7 +8,6 @@ from paddle import Tensor
 from graphsum.data.batching import Array, SourceBatch, readable
 from graphsum.data.example import Example
 from graphsum.data.windows import marked_paragraphs
-from graphsum.models.config import TransformerConfig
 from graphsum.models.copying import Copier
 from graphsum.models.decoder import DecoderLayer, TransformerDecoder
 from graphsum.models.embeddings import WordEmbedding, sinusoids
@@ -17,7 +16,7 @@ from graphsum.models.graphsum.decoder import HierarchicalGraphAttention
 from graphsum.models.graphsum.encoder import GraphSumEncoder, PretrainedGraphEncoder
 from graphsum.models.graphsum.settings import GraphSumSettings
 from graphsum.models.initializers import share_draws
-from graphsum.models.layers import Linear
+from graphsum.models.layers import Linear, TransformerConfig
 from graphsum.models.transformer import EncoderDecoder
 from graphsum.text import Tokenizer
 
@@ -28,7 +27,9 @@ class GraphSum(EncoderDecoder):
     def __init__(self, settings: GraphSumSettings, tokenizer: Tokenizer) -> None:
         super().__init__(settings, tokenizer)
         config = TransformerConfig.of(settings)
-        attention = partial(HierarchicalGraphAttention, settings, config, self.graph_bias)
+        attention = partial(
+            HierarchicalGraphAttention, settings, config, self.graph_bias, self.local_attention
+        )
         self.words = WordEmbedding.from_scratch(settings, tokenizer, config.width)
         encoder = PretrainedGraphEncoder if settings.encoder else GraphSumEncoder
         self.encoder = encoder(settings, self.graph_bias)
@@ -58,6 +59,10 @@ class GraphSum(EncoderDecoder):
         `relation` is [clusters, heads or 1, queries, paragraphs]. A subclass may replace this.
         """
         return equations.gaussian_bias(relation, self.settings.sigma)
+
+    def local_attention(self, scores: Tensor, beta: Tensor) -> Tensor:
+        """The decoder's weight on each source token: equation 6. A subclass may replace this."""
+        return equations.local_attention(scores, beta)
 
     def read(self, examples: Sequence[Example]) -> SourceBatch[Array]:
         if not self.settings.encoder:

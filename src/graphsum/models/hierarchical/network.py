@@ -7,22 +7,23 @@ from paddle import Tensor, nn
 
 from graphsum import kernels
 from graphsum.data.batching import SourceBatch
-from graphsum.models.config import TransformerConfig
 from graphsum.models.contract import Encoded
 from graphsum.models.copying import Copier
-from graphsum.models.cross_attention import CrossAttention
-from graphsum.models.decoder import DecoderLayer, TransformerDecoder
+from graphsum.models.decoder import CrossAttention, DecoderLayer, TransformerDecoder
 from graphsum.models.embeddings import WordEmbedding, sinusoids
 from graphsum.models.hierarchical.settings import HierarchicalSettings
 from graphsum.models.layers import (
+    AttentionPooling,
     Block,
     EncoderLayer,
     FeedForward,
     LayerNorm,
     Linear,
     ParagraphSelfAttention,
+    TransformerConfig,
+    absent_paragraphs,
+    paragraph_of_each_token,
 )
-from graphsum.models.paragraphs import AttentionPooling, absent_paragraphs, paragraph_of_each_token
 from graphsum.models.transformer import EncoderDecoder
 from graphsum.text import Tokenizer
 

@@ -6,8 +6,7 @@ from paddle import Tensor, nn
 
 from graphsum.data.batching import SourceBatch
 from graphsum.kernels.layout import size
-from graphsum.models.layers import Linear
-from graphsum.models.paragraphs import absent_paragraphs
+from graphsum.models.layers import Linear, absent_paragraphs
 from graphsum.models.pointer.network import PointerGenerator, PointerMemory
 from graphsum.models.pointer.settings import HiMapSettings
 from graphsum.models.recurrent import Lstm, LstmState, at_steps

@@ -3,11 +3,15 @@
 from paddle import Tensor, nn
 
 from graphsum.data.batching import SourceBatch
-from graphsum.models.config import TransformerConfig
 from graphsum.models.contract import PretrainedEncoder
 from graphsum.models.embeddings import LearnedPositions
-from graphsum.models.layers import EncoderLayer, ParagraphSelfAttention
-from graphsum.models.pretrained.tuning import freeze, run_layer
+from graphsum.models.layers import (
+    EncoderLayer,
+    ParagraphSelfAttention,
+    TransformerConfig,
+    freeze,
+    run_layer,
+)
 from graphsum.models.settings import FineTuningSettings
 
 

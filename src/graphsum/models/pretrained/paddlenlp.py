@@ -8,8 +8,7 @@ from paddle import Tensor, nn
 from graphsum.data.batching import SourceBatch
 from graphsum.kernels.layout import unpack
 from graphsum.models.contract import PretrainedEncoder
-from graphsum.models.layers import LayerNorm, Linear
-from graphsum.models.pretrained.tuning import freeze
+from graphsum.models.layers import LayerNorm, Linear, freeze
 from graphsum.models.settings import FineTuningSettings
 from graphsum.runtime.errors import UserError
 from graphsum.settings.pretrained import PaddleNlpModel

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 import paddle
-from paddle import Tensor
+from paddle import Tensor, nn
 
 from graphsum import kernels
 from graphsum.data.batching import Array, SourceBatch, TargetBatch
@@ -14,7 +14,7 @@ from graphsum.models.contract import SentenceDecoding, Step, SummaryModel
 from graphsum.models.embeddings import WordEmbedding
 from graphsum.models.layers import Linear
 from graphsum.models.recurrent import Lstm, LstmState, at_end
-from graphsum.models.tan.attention import SentenceAttention
+from graphsum.models.tan import equations
 from graphsum.models.tan.settings import TanSettings
 from graphsum.text import Tokenizer
 
@@ -40,6 +40,33 @@ class Plan(NamedTuple):
     rank: Tensor
 
 
+class SentenceAttention(nn.Layer):
+    def __init__(self, settings: TanSettings) -> None:
+        super().__init__()
+        self.relation = Linear(settings.hidden_size, settings.hidden_size, bias=False)  # M
+        self.settings = settings
+
+    def forward(
+        self, topics: Tensor, sentences: Tensor, present: Tensor, before: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """The attention and the rank of each source sentence, [rows, steps, sentences].
+
+        `topics` is [rows, steps, width]. `before` is the rank at the step before the first.
+        """
+        if self.settings.graph_attention:
+            edges = equations.sentence_graph(topics, sentences, present, self.relation)
+            scores = equations.pagerank(
+                equations.transitions(edges), self.settings.pagerank_damping
+            )
+            rank = equations.sentence_ranks(scores, present)
+        else:
+            rank = equations.softmax_attention(topics, sentences, present, self.relation)
+        if not self.settings.distraction:
+            return rank, rank
+        earlier = paddle.concat([before.unsqueeze(1), rank], 1)[:, :-1]
+        return equations.distracted(rank, earlier), rank
+
+
 class Tan(SummaryModel):
     def __init__(self, settings: TanSettings, tokenizer: Tokenizer) -> None:
         super().__init__(settings, tokenizer)
@@ -49,7 +76,7 @@ class Tan(SummaryModel):
         self.word_encoder = Lstm(narrow, width, settings.enc_word_layers)
         self.sentence_encoder = Lstm(width, width)
         self.sentence_decoder = Lstm(width, width)
-        self.attention = SentenceAttention(width, settings.graph_attention, settings.distraction)
+        self.attention = SentenceAttention(settings)
         self.word_decoder = Lstm(narrow + width, width, settings.dec_graph_layers)
         self.output = Linear(2 * width, narrow)
 

@@ -5,13 +5,12 @@ import paddle
 import pytest
 from paddle.static import InputSpec
 
-from graphsum.kernels import half, portable
-from graphsum.models.config import TransformerConfig
-from graphsum.models.layers import Attention
+from graphsum.kernels import portable, precision
+from graphsum.models.layers import Attention, TransformerConfig
 from graphsum.models.start import start_paddle
 from graphsum.settings.job import Settings
 
-pytestmark = pytest.mark.skipif(not half.PADDLE_3, reason="needs PaddlePaddle 3")
+pytestmark = pytest.mark.skipif(not precision.PADDLE_3, reason="needs PaddlePaddle 3")
 
 
 @pytest.mark.parametrize(
@@ -28,7 +27,7 @@ def test_where_flash_attention_serves(monkeypatch, capability, dtype, head_width
     query = paddle.zeros([1, 1, 2 * head_width]).astype(dtype)
     monkeypatch.setattr(paddle, "get_device", lambda: "gpu:0")
     monkeypatch.setattr(paddle.device.cuda, "get_device_capability", lambda: capability)
-    assert half.flash_attention_serves(query, 2) == serves
+    assert precision.flash_attention_serves(query, 2) == serves
 
 
 @pytest.mark.parametrize("static", [False, True])
@@ -45,7 +44,7 @@ def test_paddles_attention_is_called_so_that_it_gives_ours(monkeypatch, static):
         return [output.numpy(), *(tensor.grad.numpy() for tensor in inputs)]
 
     wanted = with_gradients(attend)
-    monkeypatch.setattr(half, "flash_attention_serves", lambda *_: True)
+    monkeypatch.setattr(precision, "flash_attention_serves", lambda *_: True)
     monkeypatch.delattr(portable, "head_scores")  # so that our own form cannot run
     if static:
         specs = [InputSpec([None, None, 16])] * 3
