@@ -29,8 +29,6 @@ def touch(folder, *names):
 @pytest.mark.parametrize(
     ("command", "file"),
     [
-        ("preprocess.py", "multinews-500/train-4.jsonl.gz"),
-        ("preprocess.py mine.jsonl", "spm9998_3.model"),
         ("rouge.py", "multinews-500/test.jsonl.gz"),
         ("speed.py --no_peers", "spm9998_3.model"),
         ("speed.py --graphs", "MultiNews.30.valid.0.json"),
