@@ -28,6 +28,7 @@ def start(cache, program=REPORT_FORM, **variables):
     return subprocess.Popen([sys.executable, "-c", program], env=environment, text=True, **pipes)
 
 
+@pytest.mark.slow
 def test_two_first_starts_at_once_share_one_build(tmp_path):
     processes = [start(tmp_path), start(tmp_path)]
     outputs, notes = zip(*(process.communicate() for process in processes), strict=True)
@@ -38,6 +39,7 @@ def test_two_first_starts_at_once_share_one_build(tmp_path):
 @pytest.mark.parametrize(
     ("compiler", "cause"), [("no-such-compiler", "no compiler"), ("false", "compiler failed")]
 )
+@pytest.mark.slow
 def test_a_failed_build_says_so_in_one_line_and_goes_on(tmp_path, compiler, cause):
     output, notes = start(tmp_path, CXX=compiler).communicate()
     assert output == "portable 12.0\n"
@@ -98,6 +100,7 @@ ALLOW_TUNING = "from graphsum.runtime.paddle_state import allow_heap_tuning; all
     ],
     ids=["library", "program", "overruled"],
 )
+@pytest.mark.slow
 def test_malloc_changes_only_when_the_program_allows_it(first, variables, place, monkeypatch):
     monkeypatch.delenv("GRAPHSUM_KEEP_HEAP", raising=False)
     process = start(os.environ["GRAPHSUM_CACHE"], first + REPORT_FORM + REPORT_HEAP, **variables)

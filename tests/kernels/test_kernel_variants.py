@@ -49,6 +49,7 @@ def runs(request, tmp_path_factory):
 
 
 @pytest.mark.parametrize("variant", ["wider", "narrower", "clang"])
+@pytest.mark.slow
 def test_the_kernels_pass_their_tests(variant, runs, missing):
     if variant not in runs:
         missing(f"there is no {compilers()[variant].split()[0]}")

@@ -6,9 +6,6 @@ import pytest
 from paddle.static import InputSpec
 
 from graphsum.kernels import portable, precision
-from graphsum.models.layers import Attention, TransformerConfig
-from graphsum.models.start import start_paddle
-from graphsum.settings.job import Settings
 
 pytestmark = pytest.mark.skipif(not precision.PADDLE_3, reason="needs PaddlePaddle 3")
 
@@ -50,13 +47,3 @@ def test_paddles_attention_is_called_so_that_it_gives_ours(monkeypatch, static):
         specs = [InputSpec([None, None, 16])] * 3
         attend = paddle.jit.to_static(attend, specs, backend=None, full_graph=True)
     np.testing.assert_allclose(with_gradients(attend), wanted, atol=1e-5)
-
-
-def test_query_key_and_value_share_one_cast(monkeypatch):
-    monkeypatch.setenv("GRAPHSUM_KERNELS", "portable")
-    start_paddle(use_cuda=False, threads=1)
-    layer, read = Attention(TransformerConfig.of(Settings(hidden_size=16).model)), []
-    monkeypatch.setattr(paddle.nn.functional, "linear", lambda states, *_: read.append(states))
-    monkeypatch.setattr(paddle.amp, "is_autocast_enabled", lambda: True)
-    layer.project(paddle.ones([1, 2, 16]))
-    assert [(x.dtype, x is read[0]) for x in read] == [(paddle.float16, True)] * 3

@@ -81,6 +81,7 @@ def losses(model, source, target, train=True):
         ("local_attention", {}),
     ],
 )
+@pytest.mark.slow
 def test_training_scoring_and_decoding_follow_a_swapped_equation(build, monkeypatch, name, only):
     before = losses(*build(**only))
     monkeypatch.setattr(equations, name, SWAPS[name])
@@ -149,6 +150,7 @@ def test_the_stock_equations_take_the_fast_way(build, monkeypatch):
     assert np.isfinite([trained, *logits.numpy().ravel()]).all()
 
 
+@pytest.mark.slow
 def test_training_scoring_and_decoding_follow_an_edited_copier(build, monkeypatch):
     stock = Copier.forward
 
@@ -165,6 +167,7 @@ def test_training_scoring_and_decoding_follow_an_edited_copier(build, monkeypatc
 
 
 @pytest.mark.parametrize("only", [{"graph_decoder": False}, {"graph_encoder": False}])
+@pytest.mark.slow
 def test_a_learned_bias_gets_its_gradient(build, monkeypatch, only):
     model, source, target = build(**only, hidden_act="gelu")  # smooth, for finite differences
     model.slope = model.create_parameter([2, 1, 1])  # one for each head

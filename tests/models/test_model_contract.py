@@ -163,6 +163,7 @@ def test_padding_and_batch_mates_change_nothing(system):
     assert losses[0] + losses[1] == pytest.approx(losses[2], rel=1e-5)
 
 
+@pytest.mark.slow
 def test_the_static_graph_gives_the_eager_loss_and_gradients_for_any_shape(system):
     model = system.build()
     if not model.traceable:

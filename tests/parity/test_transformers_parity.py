@@ -31,6 +31,7 @@ def assert_matches(rows, recorded):
 
 @pytest.mark.parametrize("name", RECORDS if os.environ.get("GRAPHSUM_ALL_MODELS") else SMALLEST)
 @paddle.no_grad()
+@pytest.mark.slow
 def test_ids_states_and_logits_are_those_of_transformers(name, missing):
     record, is_bart = RECORDS[name], "bart" in name
     start_paddle(use_cuda=False)
