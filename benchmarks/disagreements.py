@@ -21,8 +21,8 @@ from graphsum import read_corpus
 from graphsum.extractive import Passage
 from graphsum.extractive.body import body_sentences
 from graphsum.extractive.disagreements import disagreements_in
+from graphsum.text.lexicon import stop_words
 from graphsum.text.paragraphs import split_paragraphs
-from graphsum.text.terms import stop_words
 
 WHOLE_CLUSTERS = SHARED / "data/multinews-full/valid.csv"
 PLANTS_A_CLUSTER = 5

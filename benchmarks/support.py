@@ -1,6 +1,6 @@
 """`verify` against the crowd workers' labels of QAGS (Wang et al. 2020).
 
-It reports the odd rows. `--fit` fits the weights of `verification/support.py` to the even ones.
+It reports the odd rows. `--fit` fits the weights of `evaluation/support.py` to the even ones.
 """
 
 import argparse

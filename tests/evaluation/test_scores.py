@@ -69,7 +69,7 @@ def test_a_worked_example():
 def test_only_rouge_lsum_forgives_the_order_of_sentences(reference):
     scores = score(["dogs bark loudly . <q> cats purr softly ."], [[reference]]).as_dict()
     assert (scores["rougeL"], scores["rougeLsum"]) == (50, 100)
-    assert scores["signature"].endswith("|split:text|refs:1|v:0.2.0")
+    assert scores["signature"].endswith("|split:text|refs:1|v:0.2.1")
 
 
 def test_by_default_the_values_are_rouge_scores_on_the_sentences_of_the_text():

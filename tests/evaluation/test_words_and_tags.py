@@ -53,9 +53,9 @@ def test_english_keeps_its_words_beside_other_languages():
     assert "|tokens:a-z0-9,han,letters|" in scores.signature
 
 
-def test_in_scoring_english_a_stop_without_a_space_ends_no_sentence():
+def test_scoring_finds_sentences_as_summarizing_does():
     scores = score(["Dogs bark loudly.Cats purr softly."], [["Cats purr softly.Dogs bark loudly."]])
-    assert scores.f1("rougeLsum") == [50]
+    assert scores.f1("rougeLsum") == [100]
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,7 @@ def test_a_dateline_is_cut_off(opening):
 
 
 @pytest.mark.parametrize(
-    "furniture",
+    "boilerplate",
     [
         "The harbour before the storm. Photo: Getty Images",
         "Boats lie on the quay. (AP Photo/Staff)",
@@ -46,8 +46,8 @@ def test_a_dateline_is_cut_off(opening):
         "图片来源：青禾日报",
     ],
 )
-def test_what_is_not_the_story_is_left_out(furniture):
-    assert body_of(furniture) == []
+def test_what_is_not_the_story_is_left_out(boilerplate):
+    assert body_of(boilerplate) == []
 
 
 @pytest.mark.parametrize(

@@ -4,16 +4,18 @@ import pytest
 
 from graphsum import Summarizer, read_documents
 from graphsum.extractive import sentences_of
-from graphsum.extractive.leaning import Leanings
+from graphsum.extractive.antecedents import Antecedents
 from graphsum.extractive.repeats import Repeats
 from graphsum.extractive.soundness import is_whole
 
 LEAD = "A storm surge flooded the harbour district of Port Averly on Tuesday, officials said."
-GIVER = "Harbour master Odile Brannock hired a salvage company after a decision by the council."
+ANTECEDENT = (
+    "Harbour master Odile Brannock hired a salvage company after a decision by the council."
+)
 
 
 def needs(text):
-    return Leanings(sentences_of([[LEAD, GIVER, text]])).needs(2)
+    return Antecedents(sentences_of([[LEAD, ANTECEDENT, text]])).needs(2)
 
 
 @pytest.mark.parametrize(
@@ -34,8 +36,8 @@ def needs(text):
         "此外，码头已经关闭。",
     ],
 )
-def test_a_sentence_that_leans_names_the_one_that_it_needs(text):
-    assert {need.giver for need in needs(text)} == {1}
+def test_a_sentence_that_points_back_names_its_antecedent(text):
+    assert {need.antecedent for need in needs(text)} == {1}
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,13 @@
+from dataclasses import asdict
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from graphsum.evaluation.oracle import oracle
-from graphsum.extractive import graphrank, lead_words, lexrank, sentences_of
-from graphsum.extractive.lexrank import DAMPING, lexrank_scores
+from graphsum.extractive import Passage, graphrank, lead_words, lexrank, sentences_of
+from graphsum.extractive.centrality import DAMPING, lexrank_scores
 
 WORDS = ["storm", "boat", "wall", "town", "tide", "rain"]
 TEXTS = st.lists(
@@ -74,3 +76,9 @@ def test_a_query_or_a_graph_steers_graphrank():
 def test_the_oracle_finds_the_sentences_of_the_best_reference():
     sentences = sentences_of([[CAKE, FLOOD], [FERRY, FLOOD]])
     assert texts(oracle(sentences, 99, ["A cake fell.", f"{FERRY} <q> {FLOOD}"])) == [FLOOD, FERRY]
+
+
+def test_a_passage_keeps_its_rules_version_out_of_its_fields():
+    passage = Passage("Sie sagte „nein“ dazu.", 0, 1, rules_version=1)
+    assert passage.cut(3).analysis.quotations.is_open
+    assert asdict(passage) == {"text": passage.text, "document": 0, "paragraph": 1}

@@ -9,10 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import graphsum
-from graphsum.extractive import Passage
-from graphsum.extractive.salience import storage
-from graphsum.extractive.salience.features import rows_of
-from graphsum.extractive.salience.priors import Priors
+from graphsum.extractive import Passage, salience
+from graphsum.extractive.salience import Priors, rows_of
 from graphsum.text.units import Units, pair_key, word_key
 
 quick = settings(max_examples=40, deadline=None, derandomize=True)
@@ -93,12 +91,12 @@ def test_the_keys_that_models_store_stay_the_same():
 
 
 def test_a_damaged_or_newer_file_is_refused(folder, refused, tmp_path, examples_folder):
-    whole = (folder / storage.FILE).read_bytes()
+    whole = (folder / salience.FILE).read_bytes()
     newer = whole.replace(b'"salience_version":"1"', b'"salience_version":"2"')
     broken = {"cut": whole[:-9], "zeroed": whole[:-64] + bytes(64), "newer": newer}
     for name, content in broken.items():
         (tmp_path / name).mkdir()
-        (tmp_path / name / storage.FILE).write_bytes(content)
+        (tmp_path / name / salience.FILE).write_bytes(content)
         message = refused(
             "summarize", examples_folder / "harbour-flood", "--model", tmp_path / name
         )

@@ -1,11 +1,9 @@
 from itertools import chain
 from pathlib import Path
 
-import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy.cluster.hierarchy import fcluster, linkage
 
 from graphsum.corpus import read_documents
 from graphsum.extractive import sentences_of, stories
@@ -122,12 +120,3 @@ def test_the_order_of_the_documents_does_not_matter(documents, data):
 
     telling = [f"{text} {data.draw(st.sampled_from(WORDS[:8]))}" for text in documents]
     assert grouped(data.draw(st.permutations(telling))) == grouped(telling)
-
-
-@pytest.mark.parametrize("seed", range(10))
-def test_the_linkage_agrees_with_scipy(seed):
-    links = np.triu(np.random.default_rng(seed).random((30, 30)), 1)
-    tree = linkage(1 - links[np.triu_indices(30, 1)], "average")
-    labels = fcluster(tree, 1 - 0.6, "distance")
-    expected = sorted(np.flatnonzero(labels == label).tolist() for label in set(labels))
-    assert sorted(map(sorted, stories._average_linkage(links + links.T, 0.6))) == expected

@@ -180,3 +180,10 @@ def test_a_preset_gives_no_new_rules_to_a_checkpoint_from_before_them():
     assert not resolve(Settings, flags, stored, kept={"whole_words"}).whole_words
     assert resolve(Settings, flags, stored | {"whole_words": False}).whole_words
     assert resolve(Settings, flags | {"whole_words": True}, stored).whole_words
+
+
+@pytest.mark.parametrize("tokenizer", ["bytes"], indirect=True)
+@pytest.mark.parametrize(("version", "allowed"), [(1, False), (2, True)])
+def test_a_summary_may_end_after_a_german_quotation(tokenizer, version, allowed):
+    ids = [*tokenizer.encode("Quibble said „we will build.“"), tokenizer.end_id]
+    assert (total(WholeSentences(tokenizer, version), tokenizer, ids) == 0) == allowed

@@ -6,7 +6,7 @@ import pytest
 
 from graphsum.text import split_sentences
 from graphsum.text.languages import language_of
-from graphsum.text.sentences import basic_sentences, sentence_spans
+from graphsum.text.sentences import sentence_spans
 from graphsum.text.terms import content_terms
 from graphsum.text.words import count_words, first_words
 
@@ -91,14 +91,6 @@ def test_english_with_foreign_words_is_english(text):
 @pytest.mark.parametrize("text", ["α-β受体", "奈雪の茶今天开业", "约翰・列侬"])
 def test_chinese_with_foreign_signs_is_chinese(text):
     assert language_of(text) == "zh"
-
-
-def test_english_with_spaces_after_its_stops_splits_as_in_scoring():
-    rng = random.Random(0)
-    bits = ["the", "Word", "end.", "Mr.", '"', "“So", 'no."', "so.”", "1)", "a:", "-", "it's", "é;"]
-    for _ in range(2000):
-        line = " ".join(rng.choices(bits, k=rng.randrange(8)))
-        assert split_sentences(line) == basic_sentences(line)
 
 
 def test_sentences_of_any_script_join_to_the_line():

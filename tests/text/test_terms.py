@@ -5,8 +5,8 @@ import sys
 
 from nltk.stem.porter import PorterStemmer
 
+from graphsum.text.lexicon import stop_words
 from graphsum.text.porter import stem
-from graphsum.text.terms import stop_words
 
 # Written out, so that a suffix lost from the stemmer's tables is still tried.
 SUFFIXES = """

@@ -7,14 +7,17 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from graphsum.text.sentences import ends_sentence, split_sentences
-from graphsum.text.specifics import Specifics, leaves_quote_open
-from graphsum.text.terms import content_terms
-from graphsum.text.words import count_words
+from graphsum.text.analysis import Analysis
+from graphsum.text.sentences import split_sentences
+from graphsum.text.specifics import Specifics
+from graphsum.text.terms import coverage, is_said
 
 LEAST_FOUND = 0.6  # share of a sentence's terms that the sources must have
 LEAST_WANTED = 0.25  # share of a substitute's terms that the reference must have
 MOST_REPEATED = 0.6  # share of a substitute's terms that the summary may have said already
+SHARD_RULES = (
+    1  # the rules_version by which shards are made, so that a corpus keeps giving the same
+)
 
 _LAST_CLAUSE = re.compile(r', [^,"“”]{3,35}\.$')
 
@@ -27,7 +30,8 @@ def grounded(reference: str, paragraphs: Sequence[str]) -> str:
     After the first, the sentences follow the sources' order, which keeps antecedents in front.
     """
     sources = [sentence for text in paragraphs for sentence in split_sentences(text)]
-    found, wanted, specifics = terms_of(" ".join(sources)), terms_of(reference), Specifics(sources)
+    found, wanted = terms_of(" ".join(sources)), terms_of(reference)
+    specifics = Specifics(sources, SHARD_RULES)
     written = [without_false_credit(sentence, found) for sentence in split_sentences(reference)]
     kept = [s for s in written if share(s, found) >= LEAST_FOUND and not any(specifics.lacked(s))]
     offered = [s for s in sources if is_whole(s) and share(s, wanted) >= LEAST_WANTED]
@@ -36,7 +40,7 @@ def grounded(reference: str, paragraphs: Sequence[str]) -> str:
     for sentence in written:
         if sentence in kept:
             revised.append(sentence)
-        elif fresh := [other for other in offered if share(other, said) < MOST_REPEATED]:
+        elif fresh := [s for s in offered if not is_said(terms_of(s), said, MOST_REPEATED)]:
             revised.append(_most_like(fresh, terms_of(sentence), wanted - said))
             said |= terms_of(revised[-1])
     rest = sorted(revised[1:], key=lambda s: sources.index(_most_like(sources, terms_of(s))))
@@ -44,12 +48,16 @@ def grounded(reference: str, paragraphs: Sequence[str]) -> str:
 
 
 @lru_cache(maxsize=1024)
+def analysed(text: str) -> Analysis:
+    return Analysis(text, SHARD_RULES)
+
+
 def terms_of(text: str) -> Terms:
-    return frozenset(content_terms([text])[0])
+    return analysed(text).term_set
 
 
 def share(text: str, among: Terms) -> float:
-    return len(terms_of(text) & among) / max(1, len(terms_of(text)))
+    return coverage(terms_of(text), among)
 
 
 def _most_like(sentences: Sequence[str], terms: Terms, welcome: Terms = frozenset()) -> str:
@@ -66,5 +74,4 @@ def without_false_credit(sentence: str, found: Terms) -> str:
 
 def is_whole(sentence: str) -> bool:
     opens = not sentence[0].islower() or sentence.islower()
-    closes = ends_sentence(sentence) and not leaves_quote_open(sentence)
-    return opens and closes and 5 < count_words(sentence) < 60
+    return opens and analysed(sentence).is_complete and 5 < analysed(sentence).length < 60

@@ -5,11 +5,19 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from graphsum.corpus import Cluster
-from graphsum.data.grounding import is_whole, share, terms_of, without_false_credit
+from graphsum.data.grounding import (
+    SHARD_RULES,
+    analysed,
+    is_whole,
+    share,
+    terms_of,
+    without_false_credit,
+)
 from graphsum.text import Tokenizer
 from graphsum.text.paragraphs import split_paragraphs
 from graphsum.text.sentences import ends_sentence, split_sentences
-from graphsum.text.specifics import WORD, Specifics, quote_marks
+from graphsum.text.specifics import Specifics
+from graphsum.text.words import WORD
 
 LEAST_FOUND = 0.7  # share of the rewritten sentence's terms that its source must have
 LEAST_KEPT = 0.35  # and the other way round
@@ -38,6 +46,7 @@ def _is_rewriting(source: str, target: str, tokenizer: Tokenizer) -> bool:
     if len(terms_of(target)) < FEWEST_TERMS or share(target, terms_of(source)) < LEAST_FOUND:
         return False
     had, has = (WORD.findall(text.lower()) for text in (source, target))
+    had_marks, has_marks = (analysed(text).quotations.marks for text in (source, target))
     added = {*has} - {*had}
     credited = {word for match in _CREDITED.findall(target.lower()) for word in match}
     return (
@@ -45,9 +54,9 @@ def _is_rewriting(source: str, target: str, tokenizer: Tokenizer) -> bool:
         and share(source, terms_of(target)) >= LEAST_KEPT
         and is_whole(target)
         and not _ONLY_QUOTED.fullmatch(target)
-        and quote_marks(target) <= quote_marks(source) + quote_marks(source) % 2
+        and has_marks <= had_marks + had_marks % 2
         and not added & (_PRONOUNS | credited)
-        and not any(Specifics([source]).lacked(target))
+        and not any(Specifics([source], SHARD_RULES).lacked(target))
         # In a lower-cased corpus, a name shows only by being rare.
         and all(len(tokenizer.encode(word)) == 1 for word in added)
     )

@@ -13,7 +13,7 @@ from graphsum.text.words import count_words
 
 _WORD_OR_CLAUSE = re.compile(r"\S[^\s，；：、]*[，；：、]?\s*")  # Chinese has no spaces
 
-_Part = tuple[str, list[int]]  # a stretch of text, and its ids
+_Stretch = tuple[str, list[int]]  # a stretch of text, and its ids
 
 
 class Paragraph(NamedTuple):
@@ -39,7 +39,7 @@ def split_lines(
         if shortest and count_words(" ".join(spaced_words(line))) <= shortest:
             continue
         if settings.paragraph_rule == "release" and len(lines) > 1:
-            parts: Iterable[_Part] = [_cut(line, tokenizer, settings.max_src_ntokens)]
+            parts: Iterable[_Stretch] = [_cut(line, tokenizer, settings.max_src_ntokens)]
         else:
             units = sentence_spans(line) if settings.paragraph_rule == "one_sentence" else [line]
             limit = settings.max_para_len
@@ -47,14 +47,14 @@ def split_lines(
         yield from (Paragraph(text, ids, number) for text, ids in parts if ids)
 
 
-def _cut(text: str, tokenizer: Tokenizer, max_words: int) -> _Part:
+def _cut(text: str, tokenizer: Tokenizer, max_words: int) -> _Stretch:
     """The release's rule: the ids stop after `max_words`, but graphs see the whole text."""
     words = spaced_words(text)
     kept = " ".join(words[:max_words]) if len(words) > max_words else text
     return text, tokenizer.encode(kept)
 
 
-def _fitted(text: str, tokenizer: Tokenizer, limit: int) -> Iterator[_Part]:
+def _fitted(text: str, tokenizer: Tokenizer, limit: int) -> Iterator[_Stretch]:
     """All of `text`, in paragraphs of at most `limit` ids.
 
     It is split no finer than needed: at sentences, then at words, then at ids.
@@ -74,7 +74,7 @@ def _ids_within(text: str, tokenizer: Tokenizer, limit: int) -> list[int] | None
     return ids if len(ids) <= limit else None
 
 
-def _sentences(text: str, tokenizer: Tokenizer, limit: int) -> Iterator[_Part]:
+def _sentences(text: str, tokenizer: Tokenizer, limit: int) -> Iterator[_Stretch]:
     for sentence in sentence_spans(text):
         if (ids := _ids_within(sentence, tokenizer, limit)) is not None:
             yield sentence, ids
@@ -82,7 +82,7 @@ def _sentences(text: str, tokenizer: Tokenizer, limit: int) -> Iterator[_Part]:
             yield from _packed(_words(sentence, tokenizer, limit), limit)
 
 
-def _words(text: str, tokenizer: Tokenizer, limit: int) -> Iterator[_Part]:
+def _words(text: str, tokenizer: Tokenizer, limit: int) -> Iterator[_Stretch]:
     for word in _WORD_OR_CLAUSE.findall(text):
         ids = tokenizer.encode(word)
         if len(ids) <= limit:
@@ -93,7 +93,7 @@ def _words(text: str, tokenizer: Tokenizer, limit: int) -> Iterator[_Part]:
             yield word[first:last], ids[start : start + limit]
 
 
-def _packed(parts: Iterable[_Part], limit: int) -> Iterator[_Part]:
+def _packed(parts: Iterable[_Stretch], limit: int) -> Iterator[_Stretch]:
     text = ""
     ids: list[int] = []
     for part_text, part_ids in parts:

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from graphsum.evaluation.tokens import Tokens
 from graphsum.extractive import Passage
+from graphsum.text.lexicon import stop_words
 from graphsum.text.porter import stem
 from graphsum.text.specifics import Specifics
-from graphsum.text.terms import stop_words
 
 MOST_SENTENCES = 3
 WINDOW = 60  # words; the entailment model knows only short premises

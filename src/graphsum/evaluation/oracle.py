@@ -9,6 +9,7 @@ from graphsum.evaluation.rouge import Overlap
 from graphsum.evaluation.splitting import unmarked
 from graphsum.evaluation.tokens import Tokens, lenient_tokens
 from graphsum.extractive import Passage
+from graphsum.extractive.passages import greedy
 
 
 class _Tally:
@@ -31,7 +32,7 @@ def oracle(sentences: Sequence[Passage], budget: int, references: Sequence[str])
     counts = [_ngrams(sentence.text, tokens) for sentence in sentences]
     costs = [sentence.words for sentence in sentences]
     wanted = [_ngrams(unmarked(text), tokens) for text in references]
-    _, chosen = max(_greedy(counts, costs, budget, ngrams) for ngrams in wanted)
+    _, chosen = max(_best_against(counts, costs, budget, ngrams) for ngrams in wanted)
     return [sentences[index] for index in sorted(chosen)]
 
 
@@ -42,7 +43,7 @@ def bigram_recall(texts: Sequence[str], reference: str) -> list[float]:
     return [(_ngrams(text, tokens)[1] & wanted).total() / (wanted.total() or 1) for text in texts]
 
 
-def _greedy(
+def _best_against(
     counts: Sequence[Sequence[Counter[Any]]],
     costs: Sequence[int],
     budget: int,
@@ -55,11 +56,10 @@ def _greedy(
         return sum(tally.overlap_with(ngrams).f1 for tally, ngrams in pairs)
 
     score, chosen = 0.0, list[int]()
-    while fitting := [i for i, cost in enumerate(costs) if cost <= budget and i not in chosen]:
-        best = max(fitting, key=score_with)
+    for best in greedy(lambda fitting: list(map(score_with, fitting)), costs, budget):
         if score_with(best) <= score:
             break
-        score, budget = score_with(best), budget - costs[best]
+        score = score_with(best)
         chosen.append(best)
         for tally, ngrams in zip(tallies, counts[best], strict=True):
             tally.add(ngrams)

@@ -19,7 +19,7 @@ from graphsum.text.chinese import has_han
 Pair = tuple[str, Sequence[str], Tokens]  # a candidate, its references, and the words they call for
 Measure = Callable[[], dict[str, float]]
 
-SCORER_VERSION = "0.2.0"  # raise it when the same signature would give another score
+SCORER_VERSION = "0.2.1"  # raise it when the same signature would give another score
 _NOT_LETTERS = bytes(code for code in range(128) if not chr(code).isalpha())
 
 

@@ -7,7 +7,7 @@ from itertools import chain
 from typing import Literal, Protocol
 
 from graphsum.evaluation.tokens import Tokens
-from graphsum.text.sentences import basic_sentences, split_sentences
+from graphsum.text.sentences import split_sentences
 
 SentenceBreaks = Literal["splitter", "marks"]
 
@@ -36,7 +36,7 @@ class BySplitter:
     signature = "text"
 
     def candidate(self, text: str, tokens: Tokens) -> list[str]:
-        return _found_sentences(" ".join(unmarked(text).split()), tokens)
+        return split_sentences(" ".join(unmarked(text).split()))
 
     def reference(self, text: str, tokens: Tokens) -> list[str]:
         """Its marks and line breaks end sentences too, since they are the same for all systems."""
@@ -57,10 +57,10 @@ class ByMarks:
         return ",".join("q" if marked else "auto" for marked in sides)
 
     def candidate(self, text: str, tokens: Tokens) -> list[str]:
-        return summary_sentences(text, self.marked_candidates, tokens)
+        return summary_sentences(text, self.marked_candidates)
 
     def reference(self, text: str, tokens: Tokens) -> list[str]:
-        return summary_sentences(text, self.marked_references, tokens)
+        return summary_sentences(text, self.marked_references)
 
 
 def splitting_for(
@@ -83,14 +83,10 @@ def unmarked(text: str) -> str:
     return _with_marks_as(" ", text)
 
 
-def summary_sentences(text: str, marked: bool, tokens: Tokens) -> list[str]:
+def summary_sentences(text: str, marked: bool) -> list[str]:
     """Marks and line breaks are the writer's own splitting; only without them is it guessed."""
     lines = _with_marks_as("\n", text).split("\n")
-    return _found_sentences(lines[0], tokens) if not marked and len(lines) == 1 else lines
-
-
-def _found_sentences(line: str, tokens: Tokens) -> list[str]:
-    return split_sentences(line) if tokens is Tokens.LETTERS else basic_sentences(line)
+    return split_sentences(lines[0]) if not marked and len(lines) == 1 else lines
 
 
 def _is_marked(text: str) -> bool:

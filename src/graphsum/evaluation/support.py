@@ -11,7 +11,6 @@ from graphsum.corpus import Cluster
 from graphsum.data.batching import Array
 from graphsum.evaluation.evidence import Evidence, SourceIndex
 from graphsum.evaluation.splitting import any_marked, summary_sentences
-from graphsum.evaluation.tokens import Tokens
 from graphsum.extractive import sentences_of
 from graphsum.models.start import start_paddle
 from graphsum.runtime.paddle_state import paddle_lock
@@ -21,9 +20,10 @@ from graphsum.text.paragraphs import split_paragraphs
 from graphsum.text.sentences import split_sentences
 
 MODEL = "cross-encoder/nli-MiniLM2-L6-H768"
-# Of `features`: a logistic regression on the even rows of QAGS; see benchmarks/support.py.
+# Of `features`: a logistic regression on the even rows of QAGS, by `benchmarks/support.py --fit`.
 WEIGHTS = (-0.78, 0.3, -0.6, 0.97)
-UNSOURCED = 0.45  # factor for a number, name or quotation that no source has: always doubtful
+# Set, not fitted: a number, name or quotation that no source has must fall under LEAST_SUPPORT.
+UNSOURCED = 0.45
 
 
 class Verdict(NamedTuple):
@@ -83,5 +83,5 @@ class Support:
 
 def claims_of(summary: str) -> list[str]:
     """Its sentences, by its own marks if it has any."""
-    marked = summary_sentences(summary, any_marked([summary]), Tokens.LETTERS)
+    marked = summary_sentences(summary, any_marked([summary]))
     return [sentence for text in marked for sentence in split_sentences(text)]

@@ -4,21 +4,17 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from enum import Enum
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from graphsum.text.chinese import HAN, KANA, has_han
 from graphsum.text.languages import language_of
-from graphsum.text.memo import WordMemo
 from graphsum.text.porter import stem
 from graphsum.text.words import UNSPACED
 
 _SPACE_BUT_WORDS = re.sub(b"[^a-z0-9]", b" ", bytes(range(256)))  # a table for `translate`
 _WORD_OR_HAN = re.compile(f"[a-z0-9]+|[{HAN}]")
 _LONGEST_UNSTEMMED = 3
-_STEMS = WordMemo(
-    lambda word: stem(word) if len(word) > _LONGEST_UNSTEMMED and word.isascii() else word
-)
 
 
 class Tokens(Enum):
@@ -44,7 +40,7 @@ class Tokens(Enum):
         return text.encode("ascii", "replace").translate(_SPACE_BUT_WORDS).decode().split()
 
     def stems(self, text: str) -> list[str]:
-        return list(map(_STEMS.__getitem__, self.words(text)))
+        return list(map(_stem, self.words(text)))
 
 
 def tokens_signature(used: Iterable[Tokens]) -> str:
@@ -54,6 +50,11 @@ def tokens_signature(used: Iterable[Tokens]) -> str:
 def lenient_tokens(texts: Iterable[str]) -> Tokens:
     """For figures that carry no signature, where Han characters count in English too."""
     return Tokens.LETTERS if Tokens.suiting(texts) is Tokens.LETTERS else Tokens.CHINESE
+
+
+@lru_cache(maxsize=1 << 16)
+def _stem(word: str) -> str:
+    return stem(word) if len(word) > _LONGEST_UNSTEMMED and word.isascii() else word
 
 
 @cache

@@ -1,9 +1,8 @@
 """Ranking text, for a summary or for a model's input."""
 
-from graphsum.extractive.centrality import central_passages, like_query
+from graphsum.extractive.centrality import central_passages, lexrank, like_query
 from graphsum.extractive.graphrank import graphrank
 from graphsum.extractive.lead import lead, lead_words, share_budget
-from graphsum.extractive.lexrank import lexrank
 from graphsum.extractive.passages import Passage, sentences_of
 
 __all__ = [

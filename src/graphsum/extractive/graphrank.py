@@ -14,7 +14,7 @@ from graphsum.extractive.passages import Passage
 # A sentence's expected hits are multiplied by its centrality to one of these powers.
 CENTRALITY = 0.4
 OWN_GRAPH = 1.5  # with a graph that the user chose
-OFF_QUERY = 0.1  # what is left of the worth of a sentence without a word of the query
+OFF_QUERY = 0.1  # what is left of the score of a sentence without a word of the query
 
 
 def graphrank(

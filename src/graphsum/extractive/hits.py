@@ -1,34 +1,22 @@
 """How many of a sentence's words and word pairs a person's summary would have too."""
 
-import re
+import json
 from collections.abc import Mapping, Sequence
+from importlib.resources import files
 
 import numpy as np
+from numpy.typing import NDArray
 
-from graphsum.extractive.pagerank import Vector
-from graphsum.extractive.passages import Passage, places_of
-from graphsum.text.terms import stop_words
-from graphsum.text.units import WORD, Units, place_in_run
+from graphsum.extractive.passages import Passage, Vector, places_of
+from graphsum.text.analysis import Analysis
+from graphsum.text.lexicon import stop_words
+from graphsum.text.units import WORD, Units, counts_in, place_in_run
 
 PAIR_WEIGHT = 3.0  # of a pair's hit, against a word's
 USUAL_WORDS = 500
-# What the salience model learns, cut down to a logistic regression on validation clusters: the
-# weight of each sign in the log-odds that a summary uses a word, and that it uses a pair.
-LOG_ODDS = {
-    "at all": (-0.78, -1.18),
-    "uses in the cluster": (0.67, 0.89),
-    "uses of its rarer word": (0.67, 0.2),
-    "documents with it": (0.26, 0.51),
-    "centrality of its sentences": (0.22, 0.19),
-    "sentences before its first use": (-0.13, -0.23),
-    "words in the cluster": (-0.97, -0.45),
-    "letters": (-0.22, -0.33),
-    "share of stop words": (0.34, -0.24),
-    "share of uses in quotations": (0.66, 1.21),
-    "earlier uses in the summary": (-2.49, -3.24),
-}
-
-_WORD_OR_QUOTE = re.compile(f'{WORD.pattern}|["“”]')
+# What the salience model learns, cut down to a logistic regression by scripts/fit_hits.py: each
+# feature's weight in the log-odds that a summary uses a word, and that it uses a pair.
+WEIGHTS = json.loads((files("graphsum.extractive") / "hit_weights.json").read_bytes())["weights"]
 
 
 class Hits:
@@ -43,14 +31,15 @@ class Hits:
         # Every array over uses is ordered by unit, and then by place in the text.
         order = self._unit.argsort(kind="stable")
         self._owner, self._holder = self._unit[order], self._sentence[order]
+        self.is_pair = (self._units.first != self._units.second)[order]
         self._start = self._count.cumsum() - self._count
         self._next = self._start[self._owner] + place_in_run(
             self._owner * len(sentences) + self._holder
         )
-        self._worth = np.zeros(len(order))  # of a unit's first use in the summary, its second, …
+        self._scores = np.zeros(len(order))  # of a unit's first use in the summary, its second, …
 
     def gains(self) -> Vector:
-        gains = np.bincount(self._holder, self._worth[self._next], len(self._sentences))
+        gains = np.bincount(self._holder, self._scores[self._next], len(self._sentences))
         return gains.astype(np.float64)
 
     def spend(self, index: int) -> None:
@@ -58,25 +47,26 @@ class Hits:
         last = (self._start + self._count - 1)[self._owner]
         self._next = np.minimum(self._next + used[self._owner], last)
 
-    def expect(self, worth: Mapping[int, Sequence[float]]) -> "Hits":
-        """From a salience model: by a unit's key, the worth of each of its uses."""
+    def expect(self, scores: Mapping[int, Sequence[float]]) -> "Hits":
+        """From a salience model: by a unit's key, the score of each of its uses."""
         for key, start in zip(self._keys.tolist(), self._start.tolist(), strict=True):
-            self._worth[start : start + len(worth.get(key, ()))] = worth.get(key, ())
+            self._scores[start : start + len(scores.get(key, ()))] = scores.get(key, ())
         return self
 
-    def estimate(self, rank: Vector) -> "Hits":
-        """By `LOG_ODDS`, given each sentence's centrality."""
+    def estimate(self, rank: Vector, weights: Mapping[str, Sequence[float]] = WEIGHTS) -> "Hits":
+        """By the regression, given each sentence's centrality."""
         if len(self._keys):
-            is_pair = (self._units.first != self._units.second)[self._first_use].astype(int)
-            weights = {name: np.array(both)[is_pair] for name, both in LOG_ODDS.items()}
-            odds = np.sum([weights[name] * sign for name, sign in self._signs(rank).items()], 0)
-            earlier = np.log1p(place_in_run(self._owner))
-            odds = odds[self._owner] + weights["earlier uses in the summary"][self._owner] * earlier
-            self._worth = np.where(is_pair, PAIR_WEIGHT, 1)[self._owner] / (1 + np.exp(-odds))
+            kind, features = self.is_pair.astype(int), self.features(rank).items()
+            odds = sum(np.take(weights[name], kind) * values for name, values in features)
+            self._scores = np.where(self.is_pair, PAIR_WEIGHT, 1) / (1 + np.exp(-odds))
         return self
 
-    def _signs(self, rank: Vector) -> dict[str, Vector]:
-        """Of each unit. Counts are taken as logarithms."""
+    def labels(self, reference: str) -> NDArray[np.bool_]:
+        """For a unit's first use, its second and so on: whether `reference` has that many."""
+        return counts_in(reference, self._keys)[self._owner] > place_in_run(self._owner)
+
+    def features(self, rank: Vector) -> dict[str, Vector]:
+        """In the order of `labels`. Counts are taken as logarithms."""
         units, words = self._units, self._units.words
         first, second = units.first[self._first_use], units.second[self._first_use]
         uses = self._count[self._unit[: len(words)]]
@@ -86,9 +76,9 @@ class Hits:
         is_new = (np.diff(document, prepend=-1) != 0) | (np.diff(self._owner, prepend=-1) != 0)
         place = places_of(self._sentences)[self._holder]
         centrality = rank * USUAL_WORDS / rank[units.sentence_of_word].sum()
-        quoted = np.array([flag for s in self._sentences for flag in _are_quoted(s.text)])
-        return {
-            "at all": np.ones(len(first)),
+        quoted = np.array([flag for s in self._sentences for flag in _are_quoted(s.analysis)])
+        of_units = {
+            "intercept": np.ones(len(first)),
             "uses in the cluster": np.log(self._count),
             "uses of its rarer word": np.log(np.minimum(uses[first], uses[second])),
             "documents with it": np.log(np.bincount(self._owner, is_new)),
@@ -102,14 +92,11 @@ class Hits:
             "share of uses in quotations": np.bincount(self._unit, quoted[units.first])
             / self._count,
         }
+        of_uses = {name: values[self._owner] for name, values in of_units.items()}
+        return of_uses | {"earlier uses in the summary": np.log1p(place_in_run(self._owner))}
 
 
-def _are_quoted(sentence: str) -> list[bool]:
+def _are_quoted(sentence: Analysis) -> list[bool]:
     """For each word."""
-    flags, inside = [], False
-    for part in _WORD_OR_QUOTE.findall(sentence):
-        if part in '"“”':
-            inside = not inside
-        else:
-            flags.append(inside)
-    return flags
+    stretches = enumerate(sentence.quotations.stretches())
+    return [place % 2 == 1 for place, text in stretches for _ in WORD.findall(text)]

@@ -1,7 +1,7 @@
 """A cluster to what its summary tells: each story's paragraphs, under a heading."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -11,14 +11,25 @@ from numpy.typing import NDArray
 from graphsum.extractive.body import body_sentences
 from graphsum.extractive.disagreements import disagreements_in
 from graphsum.extractive.graphrank import graphrank_paragraphs
-from graphsum.extractive.headings import heading_of
 from graphsum.extractive.passages import Passage, sentences_of
-from graphsum.extractive.queries import answers
 from graphsum.extractive.soundness import is_prose, is_report
 from graphsum.extractive.stories import stories_of
+from graphsum.text.analysis import Analysis
+from graphsum.text.boilerplate import is_caption, is_notice
+from graphsum.text.lexicon import word_lists
+from graphsum.text.sentences import ends_sentence
+from graphsum.text.terms import coverage
+from graphsum.text.words import count_words, first_words
 
 STORY_WORDS = 30  # of the budget that a story needs, to be told
 NOTE_WORDS = 30  # shorter documents may share no word, and yet be about one thing
+
+LEAST_FOUND = 0.5  # share of the query's terms that the sentences must have
+_ASKING = Analysis(" ".join(word_lists("uninformative")["in a query"]))
+
+TITLE_WORDS = range(3, 17)
+OPENING_TERMS = 0.4  # share of a title's terms that the story's first sentence must have
+KEYWORDS = 3
 
 
 class Story(NamedTuple):
@@ -34,10 +45,13 @@ class Story(NamedTuple):
         return sum(sentence.words for sentence in self.sentences)
 
 
-class Part(NamedTuple):
+class StorySummary(NamedTuple):
     heading: str  # empty when it is the only part
     story: Story
     paragraphs: list[list[Passage]]
+
+
+Part = StorySummary  # goes when summarizer/outlined.py uses the new name
 
 
 class Outline:
@@ -60,13 +74,13 @@ class Outline:
         return tuple(found for story in compared for found in disagreements_in(story.sentences))
 
     def answers(self, query: str) -> bool:
-        return any(answers(story.sentences, query) for story in self.stories)
+        return any(_answers(story.sentences, query) for story in self.stories)
 
     def parts(
         self, budget: int, query: str = "", graph: NDArray[np.float32] | None = None
-    ) -> list[Part]:
+    ) -> list[StorySummary]:
         """`graph` is over all paragraphs. A query that nothing answers is passed over."""
-        answering = [story for story in self.stories if query and answers(story.sentences, query)]
+        answering = [story for story in self.stories if query and _answers(story.sentences, query)]
         told = answering or self.main_stories()
         told = sorted(told, key=_size, reverse=True)[: max(budget // STORY_WORDS, 1)]
         parts = []
@@ -77,7 +91,7 @@ class Outline:
                 story.sentences, share, query * bool(answering), self._graph_of(story, graph)
             )
             budget -= sum(sentence.words for sentence in chain(*paragraphs))
-            parts.append(Part("", story, paragraphs))
+            parts.append(StorySummary("", story, paragraphs))
         parts.sort(key=lambda part: part.story.documents)
         return parts if len(parts) == 1 else list(map(self._headed, parts))
 
@@ -88,10 +102,10 @@ class Outline:
         shared = [s for s in self.stories if s.sources > 1 and is_prose(s.sentences)]
         return shared or [s for s in self.stories if is_report(s.sentences)] or self.stories
 
-    def _headed(self, part: Part) -> Part:
+    def _headed(self, part: StorySummary) -> StorySummary:
         titles = (line for d in part.story.documents for line in self._documents[d][:2])
-        opening = part.paragraphs[0][0].text
-        return part._replace(heading=heading_of(titles, opening, part.story.sentences))
+        opening = part.paragraphs[0][0].analysis
+        return part._replace(heading=_heading_of(titles, opening, part.story.sentences))
 
     def _graph_of(
         self, story: Story, graph: NDArray[np.float32] | None
@@ -105,3 +119,31 @@ class Outline:
 
 def _size(story: Story) -> tuple[int, int]:
     return story.sources, story.words
+
+
+def _answers(sentences: Sequence[Passage], query: str) -> bool:
+    asked = Analysis(query).term_set
+    found = set().union(*(sentence.analysis.term_set for sentence in sentences))
+    return coverage(asked - _ASKING.term_set or asked, found) >= LEAST_FOUND
+
+
+def _heading_of(first_lines: Iterable[str], opening: Analysis, sentences: Sequence[Passage]) -> str:
+    """A document's own title, or else the names in the `opening` that the story uses most."""
+    titles = [line.strip("# ") for line in first_lines if _is_title(line)]
+    fits = [coverage(Analysis(title).term_set, opening.term_set) for title in titles]
+    if titles and max(fits) >= OPENING_TERMS:
+        return titles[fits.index(max(fits))]
+    text = " ".join(sentence.text for sentence in sentences)
+    names = (" ".join(name.split()[-2:]) for name in opening.names)
+    uses = Counter({name: text.count(name.split()[-1]) for name in names})
+    return ", ".join(name for name, _ in uses.most_common(KEYWORDS)) or _start_of(opening.text)
+
+
+def _is_title(line: str) -> bool:
+    is_boilerplate = is_caption(line) or is_notice(line)
+    return count_words(line) in TITLE_WORDS and not ends_sentence(line) and not is_boilerplate
+
+
+def _start_of(sentence: str) -> str:
+    start = first_words(sentence, 8)
+    return start if start == sentence else f"{start.rstrip(',，')}…"

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from functools import cache
 
 from graphsum.extractive.passages import Passage, places_of
+from graphsum.text.figures import is_number, normal_form
 from graphsum.text.porter import stem
-from graphsum.text.specifics import WORD, is_number, word_key
-from graphsum.text.terms import content_terms
+from graphsum.text.terms import is_said
 
 LIKE_ONE = 0.5  # share of the shorter sentence's terms in the other, from which they say the same
 LIKE_ALL = 0.65  # share of a sentence's terms in all those of other documents
@@ -28,7 +28,7 @@ class Repeats:
         self._sentences, self._said = sentences, list[int]()
         self._known = set[tuple[int, bool]]()
         self._places = places_of(sentences)
-        self._terms, self._figures = cache(self._terms_of), cache(self._figures_of)
+        self._figures = cache(self._figures_of)
 
     def add(self, index: int) -> None:
         self._said.append(index)
@@ -53,23 +53,23 @@ class Repeats:
             if len(shared) >= bar * min(len(terms), max(len(self._terms(other)), FEWEST_TERMS)):
                 return True
         if is_strict and self._places[index] < OPENING:
-            subject = content_terms([self._sentences[index].text])[0][:SUBJECT_TERMS]
+            subject = self._sentences[index].analysis.terms[:SUBJECT_TERMS]
             if 2 * len(elsewhere.intersection(subject)) >= SUBJECT_TERMS:
                 return True
             if elsewhere & self._verbs(index) & self._verbs(self._said[0] if elsewhere else index):
                 return True
-        return len(elsewhere) >= (LIKE_ALL + LENIENCY * (not is_strict)) * len(terms)
+        return is_said(terms, elsewhere, LIKE_ALL + LENIENCY * (not is_strict))
 
     def _verbs(self, index: int) -> set[str]:
         return set(map(stem, _VERB.findall(self._sentences[index].text)))
 
-    def _terms_of(self, index: int) -> frozenset[str]:
-        return frozenset(content_terms([self._sentences[index].text])[0])
+    def _terms(self, index: int) -> frozenset[str]:
+        return self._sentences[index].analysis.term_set
 
     def _figures_of(self, index: int) -> frozenset[str]:
         """A small number counts only together with the word after it."""
-        words = WORD.findall(self._sentences[index].text)
-        keys = [*map(word_key, words), ""]
+        words = self._sentences[index].analysis.words
+        keys = [*map(normal_form, words), ""]
         return frozenset(
             key if len(key) > 2 and key[0].isdigit() else f"{key} {keys[place + 1]}"
             for place, key in enumerate(keys[:-1])

@@ -6,19 +6,18 @@ from itertools import compress
 
 import numpy as np
 
-from graphsum.extractive.pagerank import Vector
-from graphsum.extractive.passages import Passage, places_of
+from graphsum.extractive.passages import Passage, Vector, places_of
+from graphsum.settings.search import RULES_VERSION
+from graphsum.text.analysis import Analysis
 from graphsum.text.sentences import ends_sentence
-from graphsum.text.specifics import leaves_quote_open
 
-CHATTY = 0.4  # what is left of the worth of a sentence in which its writer or reader appears
+CHATTY = 0.4  # what is left of the score of a sentence in which its writer or reader appears
 REPORT = 0.6  # mean soundness
 EARLY = 10  # sentences of each document
 NEWS_SHARE = 0.08  # of them that say when, or who said so, from which the documents are news
 NAMES = 1.5  # capitals inside a sentence, likewise
 LONGEST = 60  # words; a longer sentence is often a list, or several run together
 
-_QUOTED = re.compile(r'["“][^"“”]*["”]')
 _CHATTY = re.compile(
     r"\b(?:I|i|[Ww]e|[Yy]our?|[Oo]ur|[Mm]y|me|(?<=[a-z]s )us|[Ll]et.s)\b(?!\.|-[A-Z])"
     r"|[?!]\W*$| [#@>]"
@@ -37,7 +36,7 @@ _GARBLED = re.compile(
     r"|\b(?:and|in|of|by) [,.](?!\w)"  # a gap where a link was
 )
 _SHOUTED = re.compile(r"(?:\b[A-Z']{2,},? ){4}[^a-z]*$")  # as a broadcast's subtitles are
-_INNER_CAPITAL, _LOWER_START = re.compile(r"[a-z,] [A-Z]"), re.compile(r"[a-z]+\b")
+_LOWER_START = re.compile(r"[a-z]+\b")
 
 
 def soundness(sentences: Sequence[Passage]) -> Vector:
@@ -45,9 +44,10 @@ def soundness(sentences: Sequence[Passage]) -> Vector:
     if not is_prose(sentences):
         return np.ones(len(sentences))
     words = np.array([sentence.words for sentence in sentences])
-    chatty = [bool(_CHATTY.search(_QUOTED.sub("", sentence.text))) for sentence in sentences]
-    whole = np.array([is_whole(sentence.text) for sentence in sentences])
-    if sum(bool(_INNER_CAPITAL.search(s.text)) for s in sentences) > len(sentences) / 3:
+    own_words = (s.analysis.quotations.replaced("", keep_open=True) for s in sentences)
+    chatty = [bool(_CHATTY.search(text)) for text in own_words]
+    whole = np.array([_is_whole(sentence.analysis) for sentence in sentences])
+    if sum(bool(s.analysis.inner_capitals) for s in sentences) > len(sentences) / 3:
         whole &= [not _LOWER_START.match(sentence.text) for sentence in sentences]
     shouted = np.array([bool(_SHOUTED.search(sentence.text[-80:])) for sentence in sentences])
     if shouted.mean() < 1 / 2:
@@ -67,7 +67,7 @@ def is_reporting(sentences: Sequence[Passage]) -> bool:
         return True
     # A feature names no day and no source, but like news it is about named people and places.
     is_one_list = len({s.document for s in sentences}) == 1
-    names = sum(len(_INNER_CAPITAL.findall(sentence.text)) for sentence in early)
+    names = sum(len(sentence.analysis.inner_capitals) for sentence in early)
     return not is_one_list and names >= NAMES * len(early)
 
 
@@ -78,13 +78,21 @@ def is_report(sentences: Sequence[Passage]) -> bool:
 
 
 def is_prose(sentences: Sequence[Passage]) -> bool:
-    return sum(s.words if ends_sentence(s.text) else -s.words for s in sentences) > 0
+    return (
+        sum(s.words if ends_sentence(s.analysis.quotations.text) else -s.words for s in sentences)
+        > 0
+    )
 
 
-def is_whole(text: str) -> bool:
+def is_whole(text: str, rules_version: int = RULES_VERSION) -> bool:
+    return _is_whole(Analysis(text, rules_version))
+
+
+def _is_whole(sentence: Analysis) -> bool:
+    text = sentence.text
     is_cut = _TRAILS_OFF.search(text) or text[0] in ",.;:)]”"
-    is_open = leaves_quote_open(text) or text.count("(") != text.count(")") or text[0] == "("
+    is_open = text.count("(") != text.count(")") or text[0] == "("
     is_open |= (
         bool(_SINGLE_CLOSE.search(text)) != bool(_SINGLE_OPEN.search(text)) and text[-1] in "'’"
     )
-    return ends_sentence(text) and not (is_cut or is_open or _GARBLED.search(text))
+    return sentence.is_complete and not (is_cut or is_open or _GARBLED.search(text))

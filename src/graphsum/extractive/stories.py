@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 from graphsum.extractive.passages import Passage
 from graphsum.graphs.vectors import term_counts
+from graphsum.text.lexicon import word_set
+from graphsum.text.names import inner_capitals
 from graphsum.text.porter import stem
 from graphsum.text.terms import content_terms
 
@@ -25,31 +27,6 @@ FEW_NAMES = 0.1  # names per term under which a text is about a topic rather tha
 COPY_COSINE = 0.6  # a nearest document that is nearer still is a copy, and raises the bar no more
 
 MOST_DOCUMENTS = 4000  # every pair is compared, so more are left as one story
-
-# An idf cannot find these: in a folder about one story, the story's own words are the commonest.
-COMMON_WORDS = """
-able according across act actually add ago ahead allow almost alone along already also although
-always among announce another anyone anything appear area around ask associated away back became
-become began begin behind believe best better big bring brought call came case cause change close
-come comment confirm consider continue could country course current day decide describe despite
-detail different done early effort either else end enough even event ever every everyone everything
-expect explain face fact family far feel felt find first five follow former found four friday full
-gave general get give given go goes going gone good got great group half hand happen hard head hear
-held help high hold home hope hour however important include instead involve issue keep kind knew
-know known large last late later lead least leave led left less let life like likely little live
-local long look lot made major make man many matter may mean meet member might million minute
-monday month morning move mr much must name national near nearly need never new news next night
-note nothing number offer official often old one open others part past people percent perhaps
-person photo place plan point possible post press provide public put question rather reach read
-real really reason receive recent release remain report respond response result return right run
-said saturday saw say second see seem seen sent set several share show side since six small someone
-something soon speak start state statement still stop story sunday support sure take taken talk
-tell thing think third though thought three thursday time today together told took top toward try
-tuesday turn two us use want way wednesday week well went whether whose within without work world
-would wrote year yesterday yet
-"""
-
-_NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]")
 
 Matrix = NDArray[np.float64]
 
@@ -101,14 +78,14 @@ def _is_telling(term: str) -> bool:
 
 @cache
 def _common_stems() -> frozenset[str]:
-    return frozenset(map(stem, COMMON_WORDS.split()))
+    return frozenset(map(stem, word_set("uninformative", "in a story")))
 
 
 def _name_rate(text: str, terms: int) -> float:
     """Capitals inside sentences, for each term. A script without capitals passes for news."""
     if 2 * len(re.findall("[a-zA-Z]", text)) < sum(map(str.isalpha, text)):
         return 1.0
-    return len(_NAME.findall(text)) / terms
+    return sum(word[1:2].islower() for word in inner_capitals(text)) / terms  # not `I` or `DNA`
 
 
 def _cosines(terms: Sequence[Sequence[str]]) -> Matrix:
@@ -133,28 +110,14 @@ def _bars(cosines: Matrix, *, is_topic: bool) -> Matrix:
 
 
 def _average_linkage(links: Matrix, least: float) -> list[list[int]]:
-    """Merge groups while their mean link reaches `least`. `links` is overwritten.
+    """Merge groups while their mean link reaches `least`."""
+    indices, pairs = np.arange(len(links)), links[np.triu_indices(len(links), 1)]
+    # Most clusters are settled here, and are spared the slow import.
+    if pairs.min() >= least:
+        return [indices.tolist()]
+    if pairs.max() < least:
+        return [[index] for index in indices.tolist()]
+    from scipy.cluster.hierarchy import fcluster, linkage
 
-    It follows a chain of nearest neighbours until two are each other's, which takes quadratic
-    time. scipy.cluster does the same, but is slow to import.
-    """
-    np.fill_diagonal(links, -np.inf)
-    growing = {index: [index] for index in range(len(links))}
-    finished: list[list[int]] = []
-    chain: list[int] = []
-    while growing:
-        chain = chain or [next(iter(growing))]
-        last = chain[-1]
-        nearest = int(links[last].argmax())
-        if links[last, nearest] < least:
-            finished.append(growing.pop(chain.pop()))
-            links[:, last] = -np.inf
-        elif len(chain) > 1 and links[last, chain[-2]] >= links[last, nearest]:
-            kept, chain = chain[-2], chain[:-2]
-            sizes = len(growing[kept]), len(growing[last])
-            links[kept] = links[:, kept] = np.average(links[[kept, last]], axis=0, weights=sizes)
-            links[:, last] = -np.inf
-            growing[kept] += growing.pop(last)
-        else:
-            chain.append(nearest)
-    return finished
+    groups = fcluster(linkage(pairs.max() - pairs, "average"), pairs.max() - least, "distance")
+    return [indices[groups == group].tolist() for group in np.unique(groups)]

@@ -7,10 +7,11 @@ from itertools import compress, pairwise
 from graphsum.search import Hypothesis
 from graphsum.settings.search import SearchSettings
 from graphsum.text import Tokenizer
-from graphsum.text.sentences import ends_sentence
-from graphsum.text.specifics import WORD, leaves_quote_open
-from graphsum.text.terms import content_terms
+from graphsum.text.analysis import Analysis
+from graphsum.text.quotations import Quotations
+from graphsum.text.terms import content_terms, is_said
 from graphsum.text.tokenizer import WordRole
+from graphsum.text.words import WORD
 
 _RUN_OF_STOPS = re.compile(r'[,;:] ?[.,;:](?![.\d])|(?:["“”] ?){3}')
 LIKE_ONE = 0.65  # share of a statement's terms in one earlier statement, from which it repeats
@@ -21,22 +22,22 @@ def revised(
     best: Hypothesis, tokenizer: Tokenizer, settings: SearchSettings, is_true: Callable[[str], bool]
 ) -> Hypothesis:
     """If nothing would be left, the first statement stays, less any padding at its end."""
-    statements = list(_statements(best.ids, tokenizer))
-    texts = {
-        start: tokenizer.decode(best.ids[start:end]).replace("<q>", " ")
-        for start, end in statements
+    version = settings.rules_version
+    statements = {
+        (start, end): Analysis(tokenizer.decode(best.ids[start:end]).replace("<q>", " "), version)
+        for start, end in _statements(best.ids, tokenizer, version)
     }
-    kept = statements
+    kept = list(statements)
     if settings.whole_sentences:
-        kept = [span for span in kept if _is_whole(texts[span[0]])]
-    if settings.whole_sentences and settings.rules_version > 1:
-        kept = [span for span in kept if not _has_debris(texts[span[0]])]
-    kept = [span for span in kept if is_true(texts[span[0]])]
+        kept = [span for span in kept if _is_whole(statements[span])]
+    if settings.whole_sentences and version > 1:
+        kept = [span for span in kept if not _has_debris(statements[span])]
+    kept = [span for span in kept if is_true(statements[span].text)]
     if settings.drop_repeats:
-        kept = list(compress(kept, _are_new([texts[start] for start, _ in kept])))
+        kept = list(compress(kept, _are_new([statements[span].text for span in kept])))
     if statements and not kept:
-        start, end = statements[0]
-        is_padded = settings.whole_sentences and not _is_whole(texts[start])
+        start, end = next(iter(statements))
+        is_padded = settings.whole_sentences and not _is_whole(statements[start, end])
         kept = [(start, _last_content(best.ids, start, end, tokenizer) if is_padded else end)]
     has_breaks = tokenizer.break_id >= 0  # then one stands before each later statement
     places = [
@@ -47,12 +48,14 @@ def revised(
     return Hypothesis([best.ids[place] for place in places], best.score, best.attention[places])
 
 
-def _statements(ids: list[int], tokenizer: Tokenizer) -> Iterator[tuple[int, int]]:
+def _statements(
+    ids: list[int], tokenizer: Tokenizer, rules_version: int
+) -> Iterator[tuple[int, int]]:
     """Where sentences lie. Those that one quotation runs through stand or fall together."""
     start = None
     for sentence in tokenizer.sentences(ids):
         start = sentence.start if start is None else start
-        if not leaves_quote_open(tokenizer.decode(ids[start : sentence.stop])):
+        if not Quotations(tokenizer.decode(ids[start : sentence.stop]), rules_version).is_open:
             yield start, sentence.stop
             start = None
     if start is not None:
@@ -67,23 +70,22 @@ def _last_content(ids: list[int], start: int, end: int, tokenizer: Tokenizer) ->
     return max(compress([*inner, end], words), default=start)
 
 
-def _is_whole(text: str) -> bool:
-    words = len(WORD.findall(text))
-    is_prose = words > 1 and 2 * words > len(text.split())  # not a filling of punctuation
-    return is_prose and ends_sentence(text) and not leaves_quote_open(text)
+def _is_whole(statement: Analysis) -> bool:
+    words = len(statement.words)
+    is_prose = words > 1 and 2 * words > len(statement.text.split())  # not a filling of punctuation
+    return is_prose and statement.is_complete
 
 
-def _has_debris(text: str) -> bool:
+def _has_debris(statement: Analysis) -> bool:
     """A quotation without a word, or a run of commas and stops, as a search writes when stuck."""
-    quotations = re.split('["“”]', text)[1::2]
-    return not all(map(WORD.search, quotations)) or bool(_RUN_OF_STOPS.search(text))
+    quoted = statement.quotations.stretches()[1::2]
+    return not all(map(WORD.search, quoted)) or bool(_RUN_OF_STOPS.search(statement.text))
 
 
 def _are_new(texts: Sequence[str]) -> Iterator[bool]:
     said: list[set[str]] = []
     for terms in map(set, content_terms(texts)):
-        like_one = max((len(terms & earlier) for earlier in said), default=0)
-        like_all = len(terms & set().union(*said))
-        is_new = like_one < LIKE_ONE * len(terms) and like_all < LIKE_ALL * len(terms)
+        is_like_one = any(is_said(terms, earlier, LIKE_ONE) for earlier in said)
+        is_new = not (is_like_one or is_said(terms, set().union(*said), LIKE_ALL))
         said += [terms] * is_new
         yield is_new or not terms

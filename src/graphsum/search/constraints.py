@@ -7,13 +7,18 @@ from typing import Any, NamedTuple
 from graphsum.extractive import Passage
 from graphsum.search.spelling import Chunk, Speller
 from graphsum.search.trigrams import PENALTY
+from graphsum.settings.search import RULES_VERSION
+from graphsum.text.figures import is_number, normal_form
+from graphsum.text.lexicon import stop_words
+from graphsum.text.names import is_name
 from graphsum.text.porter import stem
+from graphsum.text.quotations import MARKS, straight_marks
 from graphsum.text.sentences import ends_sentence
-from graphsum.text.specifics import WORD, Specifics, is_name, is_number, word_key
-from graphsum.text.terms import stop_words
+from graphsum.text.specifics import Specifics
 from graphsum.text.tokenizer import Tokenizer, WordRole
+from graphsum.text.words import WORD
 
-_WORD_OR_QUOTE = re.compile(f'{WORD.pattern}|["“”]')
+_WORD_OR_QUOTE = re.compile(f"{WORD.pattern}|[{MARKS}]")
 _OPEN_WORD = re.compile(r"(?:\d+(?:[.,]\d+)*[.,]?|[^\W\d_]+)$")  # more pieces may extend it
 _STOP = re.compile(r"\s*[.,;:!?)]")
 _GLUED_TO_STOP = re.compile(r"\s*[.,;:!?)][a-z]")
@@ -29,8 +34,9 @@ class _State(NamedTuple):
 class _Constraint:
     """It follows the text, and a subclass says which next token is allowed."""
 
-    def __init__(self, tokenizer: Tokenizer) -> None:
+    def __init__(self, tokenizer: Tokenizer, rules_version: int = RULES_VERSION) -> None:
         self._tokenizer, self._speller = tokenizer, Speller(tokenizer)
+        self._rules_version, self._straight = rules_version, straight_marks(rules_version)
 
     def start(self, source: Iterable[Any], passages: Sequence[Passage] = ()) -> _State:
         return _State(Specifics(map(self._tokenizer.decode, source)))
@@ -38,7 +44,8 @@ class _Constraint:
     def advance(self, state: _State, token: int) -> _State:
         closed, chunk = self._speller.advance(state.chunk, token)
         tail = "" if token in self._speller.marks else f"{state.tail} {closed}".strip()[-12:]
-        return _State(state.sources, chunk, tail, _quoted_after(state.quoted, closed))
+        quoted = _quoted_after(state.quoted, closed.translate(self._straight))
+        return _State(state.sources, chunk, tail, quoted)
 
     def adjustment(self, state: _State, token: int) -> float:
         return 0.0 if self.allows(state, token) else -PENALTY
@@ -50,8 +57,8 @@ class _Constraint:
 class WholeWords(_Constraint):
     """A sentence begins at a word, and a word is the sources' or one piece of the vocabulary."""
 
-    def __init__(self, tokenizer: Tokenizer) -> None:
-        super().__init__(tokenizer)
+    def __init__(self, tokenizer: Tokenizer, rules_version: int = RULES_VERSION) -> None:
+        super().__init__(tokenizer, rules_version)
         starts = (id_ for id_, role in enumerate(self._speller.roles) if role is WordRole.STARTS)
         self._vocabulary = frozenset(tokenizer.decode([id_]).lower() for id_ in starts)
 
@@ -71,7 +78,7 @@ class WholeWords(_Constraint):
 
     def _is_word(self, word: str, sources: Specifics) -> bool:
         word = word.lower()
-        if word_key(word) in sources.known or word in stop_words() or not word.isalpha():
+        if normal_form(word) in sources.known or word in stop_words() or not word.isalpha():
             return True
         # A piece that begins a source's word is that word broken off, unless it is another form.
         is_stump = sources.has_start(word) and stem(word) not in sources.stems
@@ -85,10 +92,10 @@ class WholeSentences(_Constraint):
         if token not in self._speller.marks:
             return True
         text = self._speller.text(state.chunk)
-        is_quoting = _quoted_after(state.quoted, text) is not None
-        return ends_sentence(f"{state.tail} {text}") and not (
-            is_quoting and token == self._tokenizer.end_id
-        )
+        ending = f"{state.tail} {text}"
+        if _quoted_after(state.quoted, text.translate(self._straight)) is None:
+            return ends_sentence(ending.translate(self._straight))
+        return ends_sentence(ending) and token != self._tokenizer.end_id
 
 
 class SourceSpecifics(_Constraint):
@@ -99,17 +106,21 @@ class SourceSpecifics(_Constraint):
         done, last = _split_off_open_word(self._speller.text(chunk))
         quoted, before = state.quoted, state.tail
         for text in (closed, done):
-            for part in _WORD_OR_QUOTE.findall(text):
+            for part in _WORD_OR_QUOTE.findall(text.translate(self._straight)):
                 quoted = _quoted_after(quoted, part)
                 if quoted and not sources.has_phrase(quoted):
                     return False
-                if _is_specific(part, before) and word_key(part) not in sources.known:
+                if self._is_specific(part, before) and normal_form(part) not in sources.known:
                     return False
             before = f"{before} {text}".strip()
         if last and quoted is not None:
-            return sources.has_phrase([*quoted, word_key(last)], whole=False)
-        is_free = not (last and _is_specific(last, before))
-        return is_free or sources.has_start(last) or word_key(last) in sources.known
+            return sources.has_phrase([*quoted, normal_form(last)], whole=False)
+        is_free = not (last and self._is_specific(last, before))
+        return is_free or sources.has_start(last) or normal_form(last) in sources.known
+
+    def _is_specific(self, word: str, before: str) -> bool:
+        opens_sentence = not before or ends_sentence(before)
+        return is_number(word, self._rules_version) or (is_name(word) and not opens_sentence)
 
 
 class AllOf:
@@ -123,11 +134,6 @@ class AllOf:
         return sum(constraint.adjustment(state, token) for constraint in self._constraints)
 
 
-def _is_specific(word: str, before: str) -> bool:
-    opens_sentence = not before or ends_sentence(before)
-    return is_number(word) or (is_name(word) and not opens_sentence)
-
-
 def _split_off_open_word(text: str) -> tuple[str, str]:
     last = _OPEN_WORD.search(text)
     words = WORD.findall(last[0]) if last else []  # several, in Chinese
@@ -136,8 +142,8 @@ def _split_off_open_word(text: str) -> tuple[str, str]:
 
 def _quoted_after(quoted: tuple[str, ...] | None, text: str) -> tuple[str, ...] | None:
     for part in _WORD_OR_QUOTE.findall(text):
-        if part in '"“”':
+        if part in MARKS:
             quoted = () if quoted is None else None
         elif quoted is not None:
-            quoted = (*quoted, word_key(part))
+            quoted = (*quoted, normal_form(part))
     return quoted

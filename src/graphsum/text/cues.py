@@ -1,4 +1,4 @@
-"""The signs of discourse in a paragraph, found with word lists rather than with a parser."""
+"""The cues of discourse in a paragraph, found with word lists rather than with a parser."""
 
 import re
 from collections.abc import Sequence
@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from graphsum.text.chinese import has_han, tagged
 from graphsum.text.languages import language_of
+from graphsum.text.lexicon import stop_words, word_set
+from graphsum.text.names import WORD_OR_STOP, cluster_names
 from graphsum.text.porter import stem
-from graphsum.text.terms import stop_words
 
 _MARKER = re.compile(
     r"""\W*(?:(?:
@@ -29,9 +30,8 @@ _PRONOUN = re.compile(
     r"\W*(?:(?:he|she|it|they|his|her|its|their|this|that|these|those)\b|[他她它这该此]|其(?![次实]))",
     re.IGNORECASE,
 )
-_WORD = re.compile(r"[^\W_]+|[.!?:\"“]")
-_DEFINITE = {"the", "this", "these", "those", "该", "这个", "这些", "这项", "这次", "此次", "上述"}
-_BEFORE_NOUN = _DEFINITE | {"a", "an", "his", "her", "its", "their", "的"}
+_DEFINITE = word_set("discourse", "definite")
+_BEFORE_NOUN = _DEFINITE | word_set("discourse", "before a noun")
 _NOUN_ENDINGS = ("tion", "sion", "ment", "ance", "ence")
 _NAME_TAGS = ("nr", "ns", "nt", "nz")
 
@@ -52,8 +52,8 @@ def opens_with_link(text: str) -> bool:
 
 
 def find_cues(paragraphs: Sequence[str]) -> list[Cues]:
-    english = [[] if _suits_jieba(text) else _WORD.findall(text) for text in paragraphs]
-    names = _names(english)
+    english = [[] if _suits_jieba(text) else WORD_OR_STOP.findall(text) for text in paragraphs]
+    names = cluster_names(english)
     return [
         _cues(text, tagged(text) if _suits_jieba(text) else [_tag(word, names) for word in words])
         for text, words in zip(paragraphs, english, strict=True)
@@ -63,21 +63,6 @@ def find_cues(paragraphs: Sequence[str]) -> list[Cues]:
 def _suits_jieba(text: str) -> bool:
     """It also finds many of the words that Japanese writes in Han characters."""
     return has_han(text) and language_of(text) in ("zh", "ja")
-
-
-def find_names(paragraphs: Sequence[str]) -> set[str]:
-    return _names(list(map(_WORD.findall, paragraphs)))
-
-
-def _names(paragraphs: Sequence[Sequence[str]]) -> set[str]:
-    """Words that have a capital inside a sentence, and that the cluster never writes without."""
-    every_word = {word for words in paragraphs for word in words}
-    return {
-        word
-        for words in paragraphs
-        for before, word in pairwise(words)
-        if word[0].isupper() and before.isalnum() and word.lower() not in every_word
-    }
 
 
 def _tag(word: str, names: set[str]) -> tuple[str, str]:

@@ -10,7 +10,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from graphsum.runtime.errors import UserError
-from graphsum.text.cues import find_names
+from graphsum.text.names import WORD_OR_STOP, cluster_names
 from graphsum.text.tokenizer import SentencePieceTokenizer, Tokenizer, WordRole
 
 LONGEST = 9  # words, so that the length is one digit
@@ -33,7 +33,8 @@ class Marking(SentencePieceTokenizer):
         if not isinstance(plain, SentencePieceTokenizer) or not plain.knows("<T>"):
             raise UserError("entity_markers needs a vocabulary that `graphsum vocab` made")
         vars(self).update(vars(plain))  # loading the vocabulary for each cluster would be slow
-        self._plain, self._sources, self._names = plain, sources, find_names(sources) - {"I"}
+        self._plain, self._sources = plain, sources
+        self._names = cluster_names(list(map(WORD_OR_STOP.findall, sources))) - {"I"}
         self._marker_id: int = self._pieces.piece_to_id("<T>")
 
     def encode(self, text: str) -> list[int]:

@@ -1,19 +1,19 @@
-"""The amounts that a sentence gives. Dates, years, times and labels (`Route 66`) are not."""
+"""Numbers, and the amounts among them: not dates, years, times or labels (`Route 66`)."""
 
 import re
 from dataclasses import dataclass
+from functools import cache
 
+from graphsum.settings.search import RULES_VERSION
 from graphsum.text.chinese import HAN
+from graphsum.text.lexicon import unknown_to, word_lists
 
-_SMALL = (
-    "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
-    "sixteen seventeen eighteen nineteen"
-)
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_VALUES = {word: value for value, word in enumerate(_SMALL.split(), 1)}
-_VALUES |= {word: 10 * value for value, word in enumerate(_TENS.split(), 2)}
-_SCALES = {"dozen": 12, "hundred": 100, "thousand": 1e3, "million": 1e6, "billion": 1e9}
-_SCALES |= {"trillion": 1e12, "k": 1e3, "m": 1e6, "bn": 1e9, "千": 1e3, "万": 1e4, "亿": 1e8}
+_NUMBERS = word_lists("numbers")
+_VALUES = {word: value for value, word in enumerate(_NUMBERS["small"], 1)}
+_VALUES |= {word: 10 * value for value, word in enumerate(_NUMBERS["tens"], 2)}
+_IN_DIGITS = {word: str(value) for word, value in _VALUES.items() if 2 <= value <= 20}
+_SCALES = dict(zip(_NUMBERS["scales"], (12, 100, 1e3, 1e6, 1e9, 1e12), strict=True))
+_SCALES |= {"k": 1e3, "m": 1e6, "bn": 1e9, "千": 1e3, "万": 1e4, "亿": 1e8}
 _UNITS = {  # name: its spellings
     "%": "%|％|per ?cent|pct",
     "age": "(?:years?|yrs?)[ -]+old|years of age|岁",
@@ -43,7 +43,7 @@ def _any_of(spellings: dict[str, str]) -> str:
 
 _DIGITS = r"(?:\d{1,3}(?:,\d{3}){1,5}|\d{1,15})(?:\.\d{1,9})?(?![.,]?\d)"
 _WORD = rf"(?:{'|'.join(_VALUES)})\b"
-_SCALE = r"(?:dozen|hundred|thousand|[mb]illion|trillion)\b"
+_SCALE = rf"(?:{'|'.join(_NUMBERS['scales'])})\b"
 _SPELLED = rf"(?:{_WORD}|(?:half )?a {_SCALE})(?:(?:[ -]|(?<=dred) and ){_WORD}|[ -]{_SCALE}){{,8}}"
 _NUMBER = rf"{_DIGITS}(?:[ -]?{_SCALE}| ?bn\b|k\b|[千万亿]{{1,2}})?|{_SPELLED}"
 _FIGURE = re.compile(
@@ -105,6 +105,22 @@ def _step(value: float) -> float:
     """The place of the last digit that is not zero: 100 for 1,200."""
     digits, exponent = f"{value:.9e}".split("e")
     return 10.0 ** (int(exponent) + 2 - len(digits.rstrip("0")))
+
+
+def is_number(word: str, rules_version: int = RULES_VERSION) -> bool:
+    return word[0].isdigit() or word.lower() in _spelled_numbers(rules_version)
+
+
+@cache
+def _spelled_numbers(rules_version: int) -> frozenset[str]:
+    """Without `one`, which is mostly a pronoun."""
+    return frozenset([*_VALUES, *_NUMBERS["scales"]]) - {"one", *unknown_to(rules_version)}
+
+
+def normal_form(word: str) -> str:
+    """The same for any letter case, for `1,200` and `1200`, and for `two` and `2`."""
+    word = word.lower()
+    return _IN_DIGITS.get(word) or word.replace(",", "")
 
 
 def figures_in(sentence: str) -> list[Figure]:

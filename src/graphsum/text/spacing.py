@@ -2,6 +2,8 @@
 
 import re
 
+from graphsum.text.lexicon import word_set
+
 # As in the release's data, an opening “ stays on its word, and so do @ and #.
 # The pattern begins with one class of characters, which `re` searches for quickly.
 _PUNCTUATION = re.compile(
@@ -10,11 +12,7 @@ _PUNCTUATION = re.compile(
     re.VERBOSE,
 )
 _INITIALS = re.compile(r"(?:[^\W\d_]\.)+|ph\.d\.")
-_ABBREVIATIONS = frozenset(
-    {"mr.", "mrs.", "ms.", "dr.", "prof.", "st.", "jr.", "sr.", "vs.", "sen.", "rep.", "gen."}
-    | {"inc.", "corp.", "co.", "ltd.", "calif.", "fla."}
-    | {"jan.", "feb.", "aug.", "sept.", "oct.", "nov.", "dec."}
-)
+_ABBREVIATIONS = word_set("sentences", "abbreviations")
 _LONE_STOP = re.compile(r" [.,](?: |$)")
 
 

@@ -2,13 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
-from functools import cache
-from importlib.resources import files
+from collections.abc import Callable, Sequence, Set
 from itertools import chain, pairwise
 
 from graphsum.text.chinese import HAN, KANA, is_chinese, segment
 from graphsum.text.languages import lacks_spaces
+from graphsum.text.lexicon import stop_words
 from graphsum.text.porter import stem
 from graphsum.text.spacing import is_spaced, set_apart
 from graphsum.text.words import UNSPACED
@@ -47,9 +46,11 @@ def _words(text: str, split: Callable[[str], list[str]]) -> list[str]:
     return split(text)
 
 
-@cache
-def stop_words() -> frozenset[str]:
-    """English and Chinese. The folder's README says where they are from."""
-    folder = files("graphsum.text") / "stop_words"
-    lists = ((folder / name).read_text("utf-8") for name in ("english.txt", "chinese.txt"))
-    return frozenset(" ".join(lists).split())
+def is_said(terms: Set[str], said: Set[str], share: float) -> bool:
+    """The test for a repeat: whether that `share` of a sentence's terms has been said."""
+    return len(terms & said) >= share * len(terms)
+
+
+def coverage(terms: Set[str], among: Set[str]) -> float:
+    """The share of `terms` that are `among` the others."""
+    return len(terms & among) / max(len(terms), 1)

@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterable, Sequence
 from enum import Enum, auto
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from pathlib import Path
 from string import ascii_uppercase
@@ -14,7 +14,6 @@ from sentencepiece import SentencePieceProcessor
 
 from graphsum.runtime.errors import UserError
 from graphsum.text.chinese import has_han
-from graphsum.text.memo import WordMemo
 from graphsum.text.sentences import split_sentences
 from graphsum.text.spacing import spaced_text
 
@@ -80,7 +79,7 @@ class SentencePieceTokenizer:
         self._special_ids = frozenset(map(self._pieces.piece_to_id, SPECIAL_PIECES))
         # A lower-case vocabulary may hold a few capitals, since ™ is normalised to TM.
         self._cased = sum(map(self.knows, ascii_uppercase)) > len(ascii_uppercase) // 2
-        self._short_texts = WordMemo(self._encode)
+        self._short_texts = lru_cache(maxsize=1 << 16)(self._encode)
 
     def __reduce__(self) -> tuple[type, tuple[bytes]]:
         return type(self), (self._model,)
@@ -92,7 +91,7 @@ class SentencePieceTokenizer:
         # A longer text is not joined from its words' ids: rounding breaks ties between pieces
         # by all that comes before them.
         if len(text) <= _LONGEST_REMEMBERED:
-            return self._short_texts[text].copy()
+            return self._short_texts(text).copy()
         return self._encode(text)
 
     def _encode(self, text: str) -> list[int]:

@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 from graphsum.extractive.passages import Passage
 from graphsum.text.cues import opens_with_link
-from graphsum.text.names import Names
+from graphsum.text.lexicon import stop_words, word_set
+from graphsum.text.names import People
 from graphsum.text.porter import stem
-from graphsum.text.terms import stop_words
 
-_QUOTED = re.compile(r'["“][^"“”]*(?:["”]|$)')
 _OPENS_BACK = re.compile(
     r"""\W*(?:
         such | both | neither | either | another | others? | second | third | next | plus | or | nor
@@ -56,88 +55,60 @@ _SEVERAL = re.compile(
 )
 _SPEAKER = re.compile(r"(?:^|[,”] )([A-Z][a-z]+) (?:said|says|told|wrote|added)\b")
 _DEFINITE = re.compile(r"\b[Tt]he ((?:[\w-]+ ){0,3}[\w-]+)")
-_SELF_EXPLAINING = frozenset(
-    [
-        "police",
-        "government",
-        "country",
-        "world",
-        "public",
-        "nation",
-        "internet",
-        "first",
-        "last",
-        "past",
-        "most",
-        "best",
-        "next",
-        "early",
-        "weekend",
-        "morning",
-        "night",
-        "day",
-        "week",
-        "year",
-        "time",
-        "end",
-        "future",
-        "us",
-        "uk",
-        "latest",
-        "number",
-    ]
-)
-_SPECIFYING = frozenset(
-    {"of", "who", "that", "which", "in", "at", "for", "between", "behind", "on"}
-)
+_SELF_EXPLAINING = word_set("antecedents", "self-explaining")
+_SPECIFYING = word_set("antecedents", "specifying")
 _AFTER_NOUN = re.compile(
     r"\w+ed$|\w+ly$|sa(?:id|ys?)$|told$|found$|took$|came$|began$|[cw]ould$|may$"
 )
 
 
 class Need(NamedTuple):
-    mention: str  # that an earlier sentence must make; empty if only `giver` will do
-    giver: int | None  # an earlier sentence of its document that makes it
+    mention: str  # that an earlier sentence must make; empty if only `antecedent` will do
+    antecedent: int | None  # an earlier sentence of its document that makes it
     is_subject: bool = False  # then a mention in passing may be of another thing
 
 
-class Leanings:
+class Antecedents:
     """Worked out for a sentence only when it is asked about."""
 
     def __init__(self, sentences: Sequence[Passage]) -> None:
-        self._sentences, self._names = sentences, Names(s.text for s in sentences)
+        self._sentences, self._people = sentences, People(s.text for s in sentences)
         self.needs, self.mentions = cache(self._needs), cache(self._mentions)
 
     def on_previous(self, index: int) -> bool:
         text = self._sentences[index].text
-        own = _QUOTED.sub("“”", text)  # without what others said
+        own = self._own_words(index)
         is_quotation = own.startswith("“”") and len(text) - len(own) > 25  # not a title
         if is_quotation and (len(own.split()) < 5 or _POINTS.search(text[:40])):
             return True
         if opens_with_link(own) or _OPENS_BACK.match(own):
             return True
-        is_first = next(self._earlier(index), None) is None  # its signs are then false alarms
+        is_first = next(self._earlier(index), None) is None  # its cues are then false alarms
         return not is_first and bool(_POINTS_BACK.search(own) or self._has_loose_pronoun(own))
 
     def needs_lead_in(self, index: int) -> bool:
         """Whether it reads well only after the sentences before it, as a long quotation does."""
-        text = self._sentences[index].text
-        return text[0] in '"“' or 2 * len(_QUOTED.sub("", text)) < len(text)
+        quotations = self._sentences[index].analysis.quotations
+        return quotations.text[0] in '"“' or 2 * len(quotations.replaced("")) < len(quotations.text)
+
+    def _own_words(self, index: int) -> str:
+        """Without what others said."""
+        return self._sentences[index].analysis.quotations.replaced("“”")
 
     def _needs(self, index: int) -> tuple[Need, ...]:
         text, earlier = self._sentences[index].text, list(self._earlier(index))
         previous = earlier[0] if earlier else None
         needs = [Need("", previous)] if self.on_previous(index) else []
-        for name in self._names.cut_short(text):
-            giver = next((i for i in earlier if name in self.mentions(i)), None)
-            if giver is not None or name in _SPEAKER.findall(text):
-                needs.append(Need(name, giver))
-        own = _QUOTED.sub("“”", text)
+        for name in self._people.cut_short(text):
+            antecedent = next((i for i in earlier if name in self.mentions(i)), None)
+            if antecedent is not None or name in _SPEAKER.findall(text):
+                needs.append(Need(name, antecedent))
+        own = self._own_words(index)
         speakers = (([stem(name.lower())], False) for name in _SPEAKER.findall(own))
         for nouns, is_subject in (*speakers, *_taken_as_known(own)):
-            givers = [(noun, i) for noun in nouns for i in earlier if noun in self.mentions(i)]
-            if givers:
-                same = [giver for giver in givers if giver[0] == givers[0][0]]
+            found = [(noun, i) for noun in nouns for i in earlier if noun in self.mentions(i)]
+            if found:
+                same = [(noun, i) for noun, i in found if noun == found[0][0]]
                 needs.append(Need(*same[0 if is_subject else -1], is_subject))
             elif earlier and ((is_subject and not nouns[1:]) or _PERSON.fullmatch(nouns[0])):
                 needs.append(Need(nouns[0], previous, is_subject))
@@ -146,7 +117,9 @@ class Leanings:
     def _mentions(self, index: int) -> frozenset[str]:
         """Its stems in lower case, and with a capital the names that it gives in full."""
         text = self._sentences[index].text
-        return frozenset([*map(stem, re.findall(r"\w+", text.lower())), *self._names.in_full(text)])
+        return frozenset(
+            [*map(stem, re.findall(r"\w+", text.lower())), *self._people.in_full(text)]
+        )
 
     def _earlier(self, index: int, most: int = 40) -> Iterator[int]:
         """The sentences before it in its document, the nearest first."""
@@ -166,7 +139,7 @@ class Leanings:
         is_speaker = re.match(r" (?:said|says|told|wrote|explained)\b", text[pronoun.end() :])
         if is_speaker and before.rstrip().endswith((",", "“”")):
             return True
-        return not (self._names.has_person(before) or _PERSON.search(before))
+        return not (self._people.has_person(before) or _PERSON.search(before))
 
 
 def _taken_as_known(text: str) -> Iterator[tuple[list[str], bool]]:
