@@ -30,9 +30,9 @@ def batches(monkeypatch):
     """The clusters of each batch."""
     sizes, decode = [], SummaryGenerator._decode
 
-    def watched(self, examples):
+    def watched(self, examples, lengths):
         sizes.append(len(examples))
-        return decode(self, examples)
+        return decode(self, examples, lengths)
 
     monkeypatch.setattr(SummaryGenerator, "_decode", watched)
     return sizes

@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 from graphsum.data.batching import Readable
 from graphsum.data.windows import windowed
 from graphsum.extractive import Passage
+from graphsum.inference.rewriting import split_evenly, with_stops
 from graphsum.runtime.errors import UserError
 from graphsum.summarizer import Sentence
-from graphsum.summarizer.bart import joined, split_evenly, with_stops
+from graphsum.summarizer.bart import joined
 from graphsum.text import load_tokenizer
 
 quick = settings(max_examples=50, deadline=None, derandomize=True, database=None)

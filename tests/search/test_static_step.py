@@ -77,7 +77,7 @@ def generator(request, monkeypatch):
     generator = SummaryGenerator(model, VOCABULARY, settings)
     # Clusters start at different lengths, so they may end, and leave the batch, at different steps.
     first_node = generator.search._first_node
-    generator.search._first_node = lambda ids, texts: first_node(ids, texts)._replace(
+    generator.search._first_node = lambda ids, *rest: first_node(ids, *rest)._replace(
         length=len(ids)
     )
     return generator

@@ -9,10 +9,11 @@ import numpy as np
 import pytest
 
 from graphsum import Cluster, Summarizer, UserError, read_corpus, read_documents
-from graphsum.data import Example
+from graphsum.extractive import Passage
+from graphsum.inference.rewriting import Draft
 from graphsum.search import Hypothesis
 from graphsum.summarizer import Source
-from graphsum.summarizer.written import evidence
+from graphsum.summarizer.neural import accepted
 from graphsum.text.words import count_words
 
 MARKUP = "The <script>alert(1)</script> storm <Q> hit </S> the \x1b[31mtown\x9b on Monday."
@@ -135,6 +136,7 @@ def writing(neural, monkeypatch):
         for number, span in enumerate(system._tokenizer.sentences(ids)):
             attention[span, number] = 1
         generator = Mock(return_value=[Hypothesis(ids, 0.0, attention)], batch_size=1)
+        generator.settings = system._settings
         monkeypatch.setattr(system._network, "_generator", generator)
         return len(ids)
 
@@ -155,10 +157,16 @@ def test_a_models_output_is_prose_that_ends_at_a_sentence(neural, writing, monke
     assert neural.summarize(documents, max_words=2).text == "A fire"
 
 
-def test_evidence_adds_up_the_pieces_of_a_paragraph():
-    example = Example("", [], {}, documents=[0, 0, 1, 1], lines=[2, 2, 0, 1])
-    attention = np.array([[0.5, 0.0, 0.4, 0.1, 0.0], [0.0, 0.5, 0.4, 0.1, 0.0]])
-    assert evidence(attention, example) == (Source(0, 2, 0.5), Source(1, 0, 0.4))
+def test_evidence_adds_up_the_pieces_of_a_paragraph_and_leaves_out_the_weak():
+    places = [(0, 2, 0.25), (1, 0, 0.4), (0, 2, 0.25), (1, 1, 0.1)]
+    draft = Draft("", [(Passage("", *place), weight) for *place, weight in places])
+    assert accepted(draft).sources == (Source(0, 2, 0.5), Source(1, 0, 0.4))
+
+
+def test_the_manuals_argument_names_are_keywords(neural, stories):
+    [summary] = neural.summarize_corpus(rows=stories[:1])
+    focus = neural.focus(documents=list(stories[0].documents), summary=summary)
+    assert focus.attention.shape == (len(summary.sentences), len(focus.places))
 
 
 def test_what_was_not_read_is_said(cli, trained, tmp_path):

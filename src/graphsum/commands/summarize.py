@@ -19,9 +19,10 @@ from graphsum.settings.summarizing import ModelOptions, Request
 
 if TYPE_CHECKING:
     from graphsum.corpus import Cluster
-    from graphsum.summarizer import Summary
+    from graphsum.summarizer.summary import SourceDocument, Summary
 
 CLUSTERS_ON_A_PAGE = 50
+DOCUMENTS_LISTED = 20
 
 
 class Options(Request, SummaryOutput, ReadingSettings, OwnGraphSettings, ModelOptions):
@@ -50,7 +51,6 @@ def run(flags: dict[str, Any]) -> None:
     from graphsum.corpus import read_input
     from graphsum.graphs.custom import with_graph_function
     from graphsum.summarizer import Summarizer
-    from graphsum.summarizer.coverage import Coverage
 
     given, is_corpus = read_input(options.inputs, options)
     clusters, again = tee(with_graph_function(islice(given, options.limit), options.graph_function))
@@ -94,3 +94,33 @@ def run(flags: dict[str, Any]) -> None:
         kinds = [summarizer.graph_type(cluster) for cluster, _ in shown]
         focuses = [summarizer.focus(*result, options.query) for result in shown]
         write_summary_page(options.html, shown, kinds, focuses, options.model, coverage.clusters)
+
+
+class Coverage:
+    """How much of the input a model read."""
+
+    def __init__(self) -> None:
+        self.clusters = self._documents = self._words = self._read = 0
+        self._last: tuple[SourceDocument, ...] = ()
+
+    def add(self, summary: "Summary") -> None:
+        self._last = summary.documents
+        self.clusters += 1
+        self._documents += len(summary.documents)
+        self._words += sum(document.words for document in summary.documents)
+        self._read += sum(document.words_read for document in summary.documents)
+
+    def __str__(self) -> str:
+        whole = self._read == self._words
+        share = "all" if whole else f"{self._read:,} of the"
+        lines = [f"read {share} {self._words:,} words in {self._documents:,} document(s)"]
+        if self.clusters == 1:
+            notable = [document for document in self._last if not (whole and document.words)]
+            lines += [f"  {d.name}: {_share_read(d)}" for d in notable[:DOCUMENTS_LISTED]]
+        if not whole and (self.clusters > 1 or self._documents > DOCUMENTS_LISTED):
+            lines.append("--json gives the figures of every document")
+        return "\n".join(lines)
+
+
+def _share_read(document: "SourceDocument") -> str:
+    return f"{document.words_read:,} of {document.words:,}" if document.words else "empty"

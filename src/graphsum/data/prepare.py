@@ -1,7 +1,7 @@
-"""A cluster to an example: the one path for training and for summarizing."""
+"""Text to an example: the one path for training and for summarizing."""
 
 from collections.abc import Callable, Sequence
-from itertools import islice
+from itertools import count, islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -53,6 +53,28 @@ def make_example(
         references=cluster.references,
         lines=[paragraph.line for _, paragraph in kept],
     )
+
+
+def excerpt_example(excerpt: Sequence[Passage], tokenizer: Tokenizer, graph_type: str) -> Example:
+    """Of sentences that are already chosen. Each is a paragraph, related only to itself."""
+    return Example(
+        id="",
+        paragraphs=[np.array(tokenizer.encode(sentence.text), np.int32) for sentence in excerpt],
+        graphs={graph_type: np.eye(len(excerpt), dtype=np.float32)},
+        texts=[sentence.text for sentence in excerpt],
+        documents=[sentence.document for sentence in excerpt],
+    )
+
+
+def passages_of(example: Example, tokenizer: Tokenizer, max_para_num: int) -> list[Passage]:
+    """The paragraphs that a model reads, by document. Each is numbered by its place in the example.
+
+    The release's data may lack the texts, and never says where a document ends.
+    """
+    texts = example.texts or list(map(tokenizer.decode, example.paragraphs))
+    documents = example.documents or [0] * len(texts)
+    read = sorted(zip(documents[:max_para_num], count(), texts))
+    return [Passage(text, document, place) for document, place, text in read]
 
 
 def title_ids(title: str, tokenizer: Tokenizer) -> list[int]:

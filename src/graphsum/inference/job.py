@@ -11,6 +11,8 @@ from graphsum.checkpoints.provenance import input_identities
 from graphsum.checkpoints.run_folder import run_folder
 from graphsum.data import Dataset, open_dataset
 from graphsum.data.agreement import TARGET_SETTINGS, check_graph, check_settings
+from graphsum.extractive.salience.model import SalienceModel
+from graphsum.extractive.salience.storage import chosen_salience
 from graphsum.runtime.errors import UserError
 from graphsum.runtime.identity import identity, package_identity
 from graphsum.settings.job import Settings
@@ -24,6 +26,12 @@ _SAME_SUMMARIES = {
     *DataPaths.model_fields,
     *("decode_batch_size", "salience", "ranker"),
 }
+
+
+def decoding_salience(settings: Settings) -> SalienceModel | None:
+    """The salience model, if the search or the selection of sentences uses one."""
+    is_used = settings.salience_reward or (settings.rewrite_sentences and settings.salience)
+    return chosen_salience(settings, "salience_reward") if is_used else None
 
 
 @dataclass(frozen=True)

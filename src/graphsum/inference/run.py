@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING
 
 from graphsum.checkpoints.loading import load_model
 from graphsum.data.splits import Split
-from graphsum.inference.job import InferenceJob
+from graphsum.inference.job import InferenceJob, decoding_salience
 from graphsum.inference.journal import Decoded, Journal
 from graphsum.inference.outputs import Prediction, write_predictions
+from graphsum.inference.rewriting import summarize_batch
 from graphsum.models.start import start_paddle
 from graphsum.runtime.console import log, progress_bar
 from graphsum.runtime.cpu import usable_cores
@@ -158,11 +159,11 @@ def _load(job: InferenceJob) -> "SummaryGenerator":
     from graphsum.inference.generator import SummaryGenerator
 
     model = load_model(job.checkpoint, job.settings.model, job.tokenizer)
-    return SummaryGenerator(model, job.tokenizer, job.settings)
+    return SummaryGenerator(model, job.tokenizer, job.settings, decoding_salience(job.settings))
 
 
 def _decode(job: InferenceJob, generator: "SummaryGenerator", batch: Positions) -> list[Decoded]:
-    found = generator([job.dataset[position] for position in batch])
+    found = summarize_batch(generator, [job.dataset[position] for position in batch])
     return [Decoded(at, best.ids, best.score) for at, best in zip(batch, found, strict=True)]
 
 

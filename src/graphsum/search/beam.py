@@ -11,12 +11,13 @@ from paddle import Tensor
 from graphsum import kernels
 from graphsum.data.batching import Array
 from graphsum.extractive import Passage
+from graphsum.extractive.salience.model import SalienceModel
 from graphsum.models.contract import Decoding, TraceableDecoding
 from graphsum.search.bigrams import BigramReward
 from graphsum.search.rules import VETOES, SourceIds, chosen_rules
 from graphsum.search.static import StaticStep
 from graphsum.search.steps import Move, Proposals, eager_step
-from graphsum.settings.search import SearchSettings
+from graphsum.settings.search import Lengths, SearchSettings
 from graphsum.text import Tokenizer
 
 SPARE_PROPOSALS = 5  # of each hypothesis, beyond the beam size, when rules may refuse the likeliest
@@ -51,10 +52,12 @@ def length_penalty(step: int, exponent: float) -> float:
 
 
 class BeamSearch:
-    def __init__(self, settings: SearchSettings, tokenizer: Tokenizer) -> None:
+    def __init__(
+        self, settings: SearchSettings, tokenizer: Tokenizer, salience: SalienceModel | None = None
+    ) -> None:
         self.settings, self.tokenizer = settings, tokenizer
         self.start_id, self.end_id = tokenizer.start_id, tokenizer.end_id
-        self.rules = list(chosen_rules(settings, tokenizer))
+        self.rules = list(chosen_rules(settings, tokenizer, salience))
         self._vetoes = [pair for pair in enumerate(self.rules) if isinstance(pair[1], VETOES)]
         self._rewards = [pair for pair in enumerate(self.rules) if pair not in self._vetoes]
         self._graphs: dict[tuple[object, int], StaticStep] = {}  # by model and beam size
@@ -64,18 +67,22 @@ class BeamSearch:
         decoding: Decoding,
         sources: Sequence[SourceIds],
         passages: Sequence[Sequence[Passage]] = (),
+        lengths: Lengths | None = None,
     ) -> list[Hypothesis]:
-        """The best hypothesis of each encoded cluster."""
-        return list(map(self.unwind, self.extend(decoding, self.first_nodes(sources, passages))))
+        """The best hypothesis of each encoded cluster. `lengths` replace those of the settings."""
+        least, most = lengths or self.settings.lengths()
+        starts = self.first_nodes(sources, passages, least)
+        return list(map(self.unwind, self.extend(decoding, starts, most)))
 
     def first_nodes(
-        self, sources: Sequence[SourceIds], passages: Sequence[Sequence[Passage]]
+        self, sources: Sequence[SourceIds], passages: Sequence[Sequence[Passage]], least: int
     ) -> list[Node]:
-        return list(map(self._first_node, sources, passages or [()] * len(sources)))
+        clusters = zip(sources, passages or [()] * len(sources), strict=True)
+        return [self._first_node(source, own, least) for source, own in clusters]
 
-    def _first_node(self, source: SourceIds, passages: Sequence[Passage]) -> Node:
+    def _first_node(self, source: SourceIds, passages: Sequence[Passage], least: int) -> Node:
         states = (rule.advance(rule.start(source, passages), self.start_id) for rule in self.rules)
-        least, share = self.settings.min_out_len, self.settings.min_out_share
+        share = self.settings.min_out_share
         least = min(least, round(share * sum(map(len, source)))) if share else least
         return Node(None, self.start_id, 0, 0.0, 0.0, tuple(states), min_length=least)
 
@@ -89,22 +96,22 @@ class BeamSearch:
                     states[index] = rule.advance(states[index], token)
         return node._replace(rule_states=tuple(states))
 
-    def goes_on(self, node: Node) -> bool:
-        return node.token != self.end_id and node.length < self.settings.max_out_len
+    def goes_on(self, node: Node, most: int) -> bool:
+        return node.token != self.end_id and node.length < most
 
     def extend(
-        self, decoding: Decoding, starts: Sequence[Node], to_sentence_end: bool = False
+        self, decoding: Decoding, starts: Sequence[Node], most: int, to_sentence_end: bool = False
     ) -> list[Node]:
         """The best way to go on from each node. `decoding` has read all but their last tokens."""
         size, beams = self.settings.beam_size, [[node] for node in starts]
         active, stop = list(range(len(starts))), self.tokenizer.break_id if to_sentence_end else -1
 
         def is_open(node: Node, index: int) -> bool:
-            return self.goes_on(node) and (node.token != stop or node is starts[index])
+            return self.goes_on(node, most) and (node.token != stop or node is starts[index])
 
         history: list[Tensor] = []  # each step's attention
         parents, left, attended = None, None, 0
-        for step in range(self.settings.max_out_len):
+        for step in range(most):
             tokens = [_padded([node.token for node in beams[index]], size) for index in active]
             short = [starts[index].length + step < starts[index].min_length for index in active]
             log_probs, ids, attention = self._propose(decoding, Move(tokens, short, parents, left))

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Protocol
 
 from graphsum.extractive import Passage
-from graphsum.extractive.salience.storage import chosen_salience
+from graphsum.extractive.salience.model import SalienceModel
 from graphsum.search.bigrams import BigramReward
 from graphsum.search.constraints import AllOf, SourceSpecifics, WholeSentences, WholeWords
 from graphsum.search.edits import EditReward
@@ -28,7 +28,9 @@ class Rule(Protocol):
     def adjustment(self, state: Any, token: int) -> float: ...
 
 
-def chosen_rules(settings: SearchSettings, tokenizer: Tokenizer) -> Iterator[Rule]:
+def chosen_rules(
+    settings: SearchSettings, tokenizer: Tokenizer, salience: SalienceModel | None
+) -> Iterator[Rule]:
     if settings.block_trigram:
         yield TrigramBlocking(tokenizer, settings.block_ngram_size)
     if settings.bigram_reward:
@@ -36,8 +38,9 @@ def chosen_rules(settings: SearchSettings, tokenizer: Tokenizer) -> Iterator[Rul
     if settings.edit_reward:
         yield EditReward(settings.edit_reward, tokenizer)
     if settings.salience_reward:
-        model = chosen_salience(settings, "salience_reward")
-        yield SalienceReward(model, settings.salience_reward, tokenizer)
+        if salience is None:
+            raise ValueError("salience_reward needs a salience model")
+        yield SalienceReward(salience, settings.salience_reward, tokenizer)
     wanted = {
         WholeWords: settings.whole_words,
         WholeSentences: settings.whole_sentences,

@@ -13,9 +13,10 @@ from graphsum.data.batching import Array
 from graphsum.extractive import Passage
 from graphsum.models.contract import SentenceDecoding
 from graphsum.search.beam import BeamSearch, Hypothesis, Node
+from graphsum.settings.search import Lengths
 
 
-class _Draft(NamedTuple):
+class _Prefix(NamedTuple):
     node: Node
     used: frozenset[int]  # source sentences
 
@@ -24,31 +25,36 @@ def search_by_sentences(
     search: BeamSearch,
     decoding: SentenceDecoding,
     sources: Sequence[Sequence[Array]],
-    passages: Sequence[Sequence[Passage]] = (),
+    passages: Sequence[Sequence[Passage]],
+    lengths: Lengths,
 ) -> list[Hypothesis]:
     width = search.settings.sentence_beam_size
-    beams = [[_Draft(node, frozenset())] for node in search.first_nodes(sources, passages)]
+    starts = search.first_nodes(sources, passages, lengths.least)
+    beams = [[_Prefix(node, frozenset())] for node in starts]
     while growing := [
-        (cluster, draft)
+        (cluster, prefix)
         for cluster, beam in enumerate(beams)
-        for draft in beam
-        if search.goes_on(draft.node)
+        for prefix in beam
+        if search.goes_on(prefix.node, lengths.most)
     ]:
-        clusters, drafts = zip(*growing, strict=True)
-        _, attention = decoding.after(clusters, [search.unwind(d.node).ids for d in drafts])
+        clusters, prefixes = zip(*growing, strict=True)
+        _, attention = decoding.after(clusters, [search.unwind(p.node).ids for p in prefixes])
         tries = [
-            (cluster, draft, sentence)
-            for (cluster, draft), weights in zip(growing, attention, strict=True)
-            for sentence in _most_attended(weights[: len(sources[cluster])], draft.used, width)
+            (cluster, prefix, sentence)
+            for (cluster, prefix), weights in zip(growing, attention, strict=True)
+            for sentence in _most_attended(weights[: len(sources[cluster])], prefix.used, width)
         ]
-        summaries = [search.unwind(draft.node).ids for _, draft, _ in tries]
+        summaries = [search.unwind(prefix.node).ids for _, prefix, _ in tries]
         resumed, _ = decoding.after([cluster for cluster, _, _ in tries], summaries)
-        starts = [search.aimed_at(d.node, [sources[cluster][s]]) for cluster, d, s in tries]
-        beams = [[draft for draft in beam if not search.goes_on(draft.node)] for beam in beams]
-        ends = search.extend(resumed, starts, to_sentence_end=True)
-        for (cluster, draft, sentence), node in zip(tries, ends, strict=True):
-            beams[cluster].append(_Draft(node, draft.used | {sentence}))
-        beams = [sorted(beam, key=lambda draft: -draft.node.score)[:width] for beam in beams]
+        starts = [search.aimed_at(p.node, [sources[cluster][s]]) for cluster, p, s in tries]
+        beams = [
+            [prefix for prefix in beam if not search.goes_on(prefix.node, lengths.most)]
+            for beam in beams
+        ]
+        ends = search.extend(resumed, starts, lengths.most, to_sentence_end=True)
+        for (cluster, prefix, sentence), node in zip(tries, ends, strict=True):
+            beams[cluster].append(_Prefix(node, prefix.used | {sentence}))
+        beams = [sorted(beam, key=lambda prefix: -prefix.node.score)[:width] for beam in beams]
     return [search.unwind(beam[0].node) for beam in beams]
 
 

@@ -1,17 +1,19 @@
 """A search step as one static graph, so that a GPU does not wait for Python between operators."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from copy import copy
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import paddle
-from paddle import Tensor, nn
+from paddle import Tensor, nn, pir
 from paddle.static import InputSpec
 
 from graphsum.models.contract import TraceableDecoding
 from graphsum.runtime.static import static_graph
-from graphsum.search.nested import emptied, tensors_of, with_tensors
 from graphsum.search.steps import Move, Proposals, likeliest, without_end
+
+T = TypeVar("T")
 
 
 class StaticStep:
@@ -83,3 +85,40 @@ def _graph(function: Callable[..., Any], specs: list[Any]) -> nn.Layer:
 
 def _any_shapes(value: object) -> list[InputSpec]:
     return [InputSpec([None] * tensor.ndim, tensor.dtype) for tensor in tensors_of(value)]
+
+
+class _Slot:
+    """Stands for a tensor, in a nested object that is kept without its contents."""
+
+
+def _map_tensors(convert: Callable[[Any], Any], value: Any) -> Any:
+    """A copy with each tensor converted. Layers are shared, and keep their weights."""
+    if isinstance(value, Tensor | pir.Value | _Slot):
+        return convert(value)
+    if isinstance(value, dict):
+        return {key: _map_tensors(convert, item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        build = getattr(value, "_make", type(value))  # a named tuple has its own way
+        return build([_map_tensors(convert, item) for item in value])
+    if isinstance(value, nn.Layer) or not hasattr(value, "__dict__"):
+        return value
+    copied = copy(value)
+    vars(copied).update(_map_tensors(convert, vars(value)))
+    return copied
+
+
+def tensors_of(value: object) -> list[Tensor]:
+    """The tensors inside nested objects, as the flat list that a static graph takes."""
+    found: list[Tensor] = []
+    _map_tensors(found.append, value)
+    return found
+
+
+def with_tensors(value: T, tensors: Iterable[Tensor]) -> T:
+    """The inverse of `tensors_of`."""
+    remaining = iter(tensors)
+    return _map_tensors(lambda _: next(remaining), value)
+
+
+def emptied(value: T) -> T:
+    return _map_tensors(lambda _: _Slot(), value)

@@ -1,6 +1,6 @@
 """How a model decodes."""
 
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
@@ -9,6 +9,13 @@ from graphsum.settings.data import SalienceChoice
 
 CPU_BATCH = 16  # clusters
 RULES_VERSION = 2
+
+
+class Lengths(NamedTuple):
+    """Of what one search writes, in ids."""
+
+    least: int
+    most: int
 
 
 class WritingRules(SalienceChoice):
@@ -70,3 +77,6 @@ class SearchSettings(WritingRules):
     decode_batch_size: PositiveInt | None = None
     """Clusters decoded together. It changes speed and memory, not results. Default: what fits
     device_memory or the GPU; on the CPU, 16."""
+
+    def lengths(self) -> Lengths:
+        return Lengths(self.min_out_len, self.max_out_len)

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
-from graphsum.corpus import Cluster, documents
+from graphsum.corpus import Cluster
+from graphsum.corpus import documents as reading
 from graphsum.corpus.cells import encodable
 from graphsum.corpus.cluster import CustomGraph
 from graphsum.corpus.in_memory import clusters_in
@@ -21,13 +22,27 @@ from graphsum.settings.search import SearchSettings
 from graphsum.settings.summarizing import CallOptions, ModelOptions, Request
 from graphsum.summarizer.extractive import EXTRACTIVE, Extractive
 from graphsum.summarizer.focus import Focus
-from graphsum.summarizer.summary import Document, Sentence, Source, Summary
-from graphsum.summarizer.system import Backend
+from graphsum.summarizer.summary import Sentence, Source, Summary
 from graphsum.text.paragraphs import split_paragraphs
 
-__all__ = ["Document", "Sentence", "Source", "Summarizer", "Summary"]
+__all__ = ["Sentence", "Source", "Summarizer", "Summary"]
 
 PUBLISHED = ("graphsum-multinews", "graphsum-wikisum")
+
+
+class Backend(Protocol):
+    """What `Summarizer` asks of a way to summarize."""
+
+    def summarize(
+        self, clusters: Iterable[Cluster], request: Request, processes: int
+    ) -> Iterator[Summary]:
+        """One summary for each cluster, in order."""
+
+    def with_search(self, search: Mapping[str, Any]) -> "Backend":
+        """The same model, with some settings of its search replaced."""
+
+    def graph_type(self, cluster: Cluster) -> str:
+        """The graph that it reads for this cluster."""
 
 
 class Summarizer:
@@ -83,7 +98,7 @@ class Summarizer:
 
     def summarize_corpus(
         self,
-        clusters: Iterable[Any],
+        rows: Iterable[Any],
         max_words: int | None = None,
         *,
         query: str | None = None,
@@ -98,7 +113,7 @@ class Summarizer:
         options = validated(CallOptions, settings)
         search = {name: settings[name] for name in settings.keys() & SearchSettings.model_fields}
         system = self._system.with_search(search) if search else self._system
-        rows = map(self._within_limits, clusters_in(clusters, options))
+        clusters = map(self._within_limits, clusters_in(rows, options))
         limits = deque[str]()  # of the rows that the system has taken and not yet summarized
 
         def taken(cluster: Cluster) -> Cluster:
@@ -109,26 +124,26 @@ class Summarizer:
             limit = limits.popleft()
             return replace(summary, problem=f"the cluster is {limit}") if limit else summary
 
-        summaries = system.summarize(map(taken, unless_all_oversize(rows)), request, processes)
+        summaries = system.summarize(map(taken, unless_all_oversize(clusters)), request, processes)
         return map(explained, summaries)
 
     def graph_type(self, cluster: Cluster) -> str:
         return self._system.graph_type(cluster)
 
-    def focus(self, cluster: Any, summary: Summary, query: str = "") -> Focus | None:
+    def focus(self, documents: Any, summary: Summary, query: str = "") -> Focus | None:
         """Where a GraphSum checkpoint looks for each sentence. None for other models.
 
-        `cluster` is the row, or the list of documents, that `summary` was made of.
+        `documents` is the list of texts, or the row, that `summary` was made of.
         """
         from graphsum.summarizer.neural import Neural
 
-        [cluster] = clusters_in([cluster], ReadingSettings())
+        [cluster] = clusters_in([documents], ReadingSettings())
         system = self._system
         return system.focus(cluster, summary, query) if isinstance(system, Neural) else None
 
     def _within_limits(self, cluster: Cluster) -> Cluster:
-        if sum(map(len, cluster.documents)) > documents.MAX_CHARACTERS:
-            limit = documents.too_large(cluster.place).limit
+        if sum(map(len, cluster.documents)) > reading.MAX_CHARACTERS:
+            limit = reading.too_large(cluster.place).limit
         elif (count := self._paragraphs_in_graph(cluster)) > MAX_PARAGRAPHS:
             limit = (
                 f"over the limit: a graph has at most {MAX_PARAGRAPHS:,} paragraphs, not "

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -19,12 +20,12 @@ from graphsum.graphs import build_graph
 from graphsum.runtime.errors import UserError
 from graphsum.runtime.parallel import parallel_map
 from graphsum.settings.summarizing import DEFAULT_WORDS, Request
-from graphsum.summarizer.outlined import quoted, with_findings, with_sections, with_warnings
-from graphsum.summarizer.summary import Summary, documents_of
-from graphsum.summarizer.system import NO_TEXT
+from graphsum.summarizer.summary import NO_TEXT, Section, Summary, documents_of, quoted
 from graphsum.text.paragraphs import split_paragraphs
 
 EXTRACTIVE = ("graphrank", "lead", "lexrank", "oracle")
+UNANSWERED = "nothing in the documents answers the query, so this is a general summary"
+MIXED = "the documents tell several stories, which this model mixes; graphrank keeps them apart"
 
 
 @dataclass(frozen=True)
@@ -44,9 +45,9 @@ class Extractive:
     ) -> Iterator[Summary]:
         if self.name != "graphrank" and (request.query or self.chosen_graph):
             raise UserError(f"{self.name} takes no query and no graph; use graphrank")
-        return parallel_map(partial(self._summarize, request), clusters, processes)
+        return parallel_map(partial(self.summarize_one, request), clusters, processes)
 
-    def _summarize(self, request: Request, cluster: Cluster) -> Summary:
+    def summarize_one(self, request: Request, cluster: Cluster) -> Summary:
         paragraphs = list(map(split_paragraphs, cluster.documents))
         documents = documents_of(cluster, paragraphs)
         if not any(paragraphs):
@@ -58,9 +59,14 @@ class Extractive:
                 summary = replace(blank, sentences=chosen)
                 return with_warnings(summary, "") if self.folder else summary
             outline, budget = Outline(paragraphs), request.max_words or DEFAULT_WORDS
-            parts = outline.parts(budget, request.query, self.graph(paragraphs, cluster))
-        written = [[list(map(quoted, each)) for each in part.paragraphs] for part in parts]
-        return with_sections(with_findings(blank, outline, request.query), parts, written)
+            parts = outline.parts(budget, request.query, self._graph(paragraphs, cluster))
+        sentences = chain(*(paragraph for part in parts for paragraph in part.paragraphs))
+        sections = tuple(
+            Section(part.heading, part.story.documents, tuple(map(len, part.paragraphs)))
+            for part in parts
+        )
+        summary = replace(blank, sentences=tuple(map(quoted, sentences)), sections=sections)
+        return _with_findings(summary, outline, request.query)
 
     def _pick(
         self, paragraphs: Sequence[Sequence[str]], cluster: Cluster, request: Request
@@ -74,7 +80,7 @@ class Extractive:
             return oracle(sentences, budget, cluster.references)
         return {"lead": lead_words, "lexrank": lexrank}[self.name](sentences, budget)
 
-    def graph(
+    def _graph(
         self, paragraphs: Sequence[Sequence[str]], cluster: Cluster
     ) -> NDArray[np.float32] | None:
         """None for similarity, which graphrank takes between sentences and without a matrix."""
@@ -84,3 +90,19 @@ class Extractive:
         texts = [text for document in paragraphs for text in document]
         documents = [number for number, document in enumerate(paragraphs) for _ in document]
         return build_graph(texts, cluster.graph if kind == "custom" else kind, documents=documents)
+
+
+def with_warnings(summary: Summary, query: str) -> Summary:
+    """For a model that reads all the documents as one story."""
+    outline = Outline([document.paragraphs for document in summary.documents])
+    summary = _with_findings(summary, outline, query)
+    return replace(summary, notice=summary.notice or MIXED * (len(outline.main_stories()) > 1))
+
+
+def _with_findings(summary: Summary, outline: Outline, query: str) -> Summary:
+    return replace(
+        summary,
+        stories=tuple(story.documents for story in outline.stories),
+        disagreements=outline.disagreements(),
+        notice=UNANSWERED if query.strip() and not outline.answers(query) else "",
+    )

@@ -1,15 +1,29 @@
 """A summary, its evidence, and what was read for it."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from itertools import islice, pairwise
 from typing import Any
 
 from graphsum.corpus import Cluster
 from graphsum.extractive import Passage
+from graphsum.runtime.pages import colour, render
 from graphsum.settings.scoring import LEAST_SUPPORT
 from graphsum.text.chinese import gap
 from graphsum.text.words import count_words
+
+NO_TEXT = "the documents hold no text"
+MOST_LISTED = 20  # of more documents than this, only the cited ones are listed
+
+
+class Wording:
+    """What every form of a summary says in the same words."""
+
+    DOUBT = "[?]"
+    VERIFIED = f"Each sentence was checked against the documents; {DOUBT} marks a doubtful one."
+    STRAYS = "Left out, as part of no story told here"
+    DISAGREEMENTS = "The sources seem to disagree"
 
 
 @dataclass(frozen=True)
@@ -26,6 +40,15 @@ class Sentence:
     text: str
     sources: tuple[Source, ...]  # the strongest first
 
+    @property
+    def cited(self) -> list[int]:
+        return sorted({source.document for source in self.sources})
+
+    @property
+    def mark(self) -> str:
+        """What warns a reader of it, if anything."""
+        return ""
+
 
 @dataclass(frozen=True)
 class VerifiedSentence(Sentence):
@@ -36,9 +59,13 @@ class VerifiedSentence(Sentence):
     def doubtful(self) -> bool:
         return self.support < LEAST_SUPPORT
 
+    @property
+    def mark(self) -> str:
+        return Wording.DOUBT if self.doubtful else ""
+
 
 @dataclass(frozen=True)
-class Document:
+class SourceDocument:
     name: str
     paragraphs: tuple[str, ...]
     words: int
@@ -58,7 +85,7 @@ class Section:
 class Summary:
     id: str
     sentences: tuple[Sentence, ...]
-    documents: tuple[Document, ...]
+    documents: tuple[SourceDocument, ...]
     problem: str = ""  # why there are no sentences, for a cluster of a corpus
     stories: tuple[tuple[int, ...], ...] = ()  # the documents of each; all in one, unless given
     disagreements: tuple[tuple[Passage, ...], ...] = ()  # source sentences that conflict
@@ -80,6 +107,33 @@ class Summary:
         told = {document for section in self.sections for document in section.documents}
         return tuple(d for story in self.stories for d in story if self.sections and d not in told)
 
+    @property
+    def listed(self) -> list[int]:
+        """The documents in the list of sources. Strays have a list of their own."""
+        related = set(range(len(self.documents))).difference(self.strays)
+        disputed = {passage.document for group in self.disagreements for passage in group}
+        cited = disputed.union(*(sentence.cited for sentence in self.sentences))
+        return sorted(related if len(related) <= MOST_LISTED else cited)
+
+    @property
+    def unlisted_note(self) -> str:
+        count = len(self.documents) - len({*self.strays, *self.listed})
+        return f"Not cited: {count:,} more document{'s' * (count > 1)}." if count else ""
+
+    @property
+    def why_empty(self) -> str:
+        return f"No summary: {self.problem or 'the model wrote nothing'}."
+
+    @property
+    def is_verified(self) -> bool:
+        return any(isinstance(sentence, VerifiedSentence) for sentence in self.sentences)
+
+    def label(self, document: int) -> str:
+        return f"[{document + 1}] {self.documents[document].name}"
+
+    def place(self, source: Source | Passage) -> str:
+        return f"{self.documents[source.document].name} ¶{source.paragraph + 1}"
+
     def layout(self) -> Iterator[tuple[Section, list[tuple[Sentence, ...]]]]:
         """Each section, with the sentences of each of its paragraphs."""
         whole = Section("", tuple(range(len(self.documents))), (len(self.sentences),))
@@ -91,9 +145,10 @@ class Summary:
         return self.text
 
     def _repr_html_(self) -> str:
-        from graphsum.summarizer.display.page import as_html
-
-        return as_html(self)
+        """With its sources, for a notebook. It needs no style and no script."""
+        return render(
+            "summarizer/templates/fragment.html", alone=self, wording=Wording, colour=colour
+        )
 
     def as_dict(self) -> dict[str, Any]:
         """What `summarize --json` prints."""
@@ -114,15 +169,28 @@ class Summary:
         } | {key: text for key in ("problem", "notice") if (text := getattr(self, key))}
 
 
+def quoted(passage: Passage) -> Sentence:
+    return Sentence(passage.text, (Source(passage.document, passage.paragraph),))
+
+
+def sources_of(origins: Iterable[tuple[Passage, float]]) -> tuple[Source, ...]:
+    """The weights of passages, added up by paragraph. The strongest comes first."""
+    weights = defaultdict[tuple[int, int], float](float)
+    for passage, weight in origins:
+        weights[passage.document, passage.paragraph] += weight
+    ranked = sorted(weights.items(), key=lambda item: -item[1])
+    return tuple(Source(*place, round(weight, 4)) for place, weight in ranked)
+
+
 def run_on(texts: Sequence[str]) -> str:
     return "".join([*texts[:1], *(gap(before, text) + text for before, text in pairwise(texts))])
 
 
 def documents_of(
     cluster: Cluster, paragraphs: Sequence[Sequence[str]], words_read: Sequence[int] | None = None
-) -> tuple[Document, ...]:
+) -> tuple[SourceDocument, ...]:
     """Without `words_read`, all were."""
     names = cluster.names or [f"document {number + 1}" for number in range(len(paragraphs))]
     words = [sum(map(count_words, document)) for document in paragraphs]
     read = words if words_read is None else map(min, words, words_read)
-    return tuple(map(Document, names, map(tuple, paragraphs), words, read))
+    return tuple(map(SourceDocument, names, map(tuple, paragraphs), words, read))

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from graphsum.corpus import Cluster
-from graphsum.evaluation.evidence import Evidence, SourceIndex
+from graphsum.evaluation.evidence import SourceIndex
 from graphsum.evaluation.support import Verifier, claims_of
 from graphsum.extractive import sentences_of
-from graphsum.summarizer.summary import Source, Summary, VerifiedSentence, documents_of
+from graphsum.summarizer.summary import Summary, VerifiedSentence, documents_of, sources_of
 from graphsum.text.paragraphs import split_paragraphs
 
 
@@ -27,20 +27,10 @@ def verified_summary(text: str, cluster: Cluster, verifier: Verifier) -> Summary
     return replace(blank, sentences=tuple(_judged(claims_of(text), blank, verifier)))
 
 
-def sources_of(evidence: Evidence) -> tuple[Source, ...]:
-    """By paragraph, the strongest first."""
-    shares: dict[tuple[int, int], float] = {}
-    for passage, share in evidence.sentences:
-        place = passage.document, passage.paragraph
-        shares[place] = shares.get(place, 0) + share
-    places = sorted(shares, key=lambda place: -shares[place])
-    return tuple(Source(*place, round(shares[place], 4)) for place in places)
-
-
 def _judged(
     claims: Sequence[str], about: Summary, verifier: Verifier
 ) -> Iterator[VerifiedSentence]:
     index = SourceIndex(sentences_of([document.paragraphs for document in about.documents]))
     for claim, (support, evidence) in zip(claims, verifier.judge(claims, index), strict=True):
         unsourced = tuple(dict.fromkeys(text.strip() for _, text in evidence.lacked))
-        yield VerifiedSentence(claim, sources_of(evidence), round(support, 4), unsourced)
+        yield VerifiedSentence(claim, sources_of(evidence.sentences), round(support, 4), unsourced)

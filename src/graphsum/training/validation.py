@@ -3,19 +3,19 @@
 import gc
 import time
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from statistics import fmean
-from tempfile import TemporaryDirectory
 
 import numpy as np
 
 from graphsum.checkpoints.base import Progress
-from graphsum.data.attachments import located, write_attachments
 from graphsum.data.batching import Array
 from graphsum.data.example import Example
 from graphsum.data.splits import Split
 from graphsum.evaluation.scores import score
+from graphsum.extractive.salience.model import SalienceModel
 from graphsum.inference.generator import SummaryGenerator
+from graphsum.inference.job import decoding_salience
+from graphsum.inference.rewriting import summarize_batch
 from graphsum.models.contract import SummaryModel
 from graphsum.models.weights import blank_model, get_weights, set_weights
 from graphsum.runtime.identity import identity
@@ -33,12 +33,9 @@ class RougeValidation:
 
     def __init__(self, job: TrainingJob, dev: Split, group: ProcessGroup) -> None:
         self._dev, self._group = dev, group
-        self._tokenizer = job.tokenizer
-        # The run's own copies, which last when a checkpoint is pruned or their source is edited.
-        self._scratch = TemporaryDirectory()
-        scratch = Path(self._scratch.name)
-        copies = located(scratch, write_attachments(scratch, job.attachments))
-        self._settings = job.settings.model_copy(update=copies)
+        self._tokenizer, self._settings = job.tokenizer, job.settings
+        # Read now: its checkpoint may be pruned, or its file edited, before a validation.
+        self._salience = decoding_salience(job.settings)
 
     def __call__(self, model: SummaryModel) -> dict[str, float]:
         dev = self._dev
@@ -60,7 +57,7 @@ class RougeValidation:
     def _decode(self, model: SummaryModel, indices: Array) -> list[str]:
         rank, workers = self._group.rank, self._group.world_size
         examples = [self._dev.dataset[index] for index in indices[rank::workers].tolist()]
-        share = summarize_examples(self._copy_of(model), self._settings, examples)
+        share = summarize_examples(self._copy_of(model), self._settings, examples, self._salience)
         gc.collect()  # the next update needs the copy's memory
         shares = self._group.all_gather(share)
         return [shares[place % workers][place // workers] for place in range(len(indices))]
@@ -99,9 +96,12 @@ def track_best(progress: Progress, step: int, measured: Mapping[str, float]) -> 
 
 
 def summarize_examples(
-    model: SummaryModel, settings: Settings, examples: Sequence[Example]
+    model: SummaryModel,
+    settings: Settings,
+    examples: Sequence[Example],
+    salience: SalienceModel | None,
 ) -> list[str]:
     """The summaries that `infer` would write. Afterwards the model cannot train."""
-    generator = SummaryGenerator(model, model.tokenizer, settings)
-    batches = chunks(examples, generator.batch_size)
-    return [model.tokenizer.decode(best.ids) for batch in batches for best in generator(batch)]
+    generator = SummaryGenerator(model, model.tokenizer, settings, salience)
+    found = (summarize_batch(generator, batch) for batch in chunks(examples, generator.batch_size))
+    return [model.tokenizer.decode(best.ids) for batch in found for best in batch]

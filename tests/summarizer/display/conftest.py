@@ -1,7 +1,7 @@
 import pytest
 
 from graphsum.extractive import Passage
-from graphsum.summarizer.summary import Document, Section, Sentence, Source, Summary
+from graphsum.summarizer.summary import Section, Sentence, Source, SourceDocument, Summary
 
 TEXTS = {
     "post.txt": ("A storm flooded 400 homes.", "The ferry stopped."),
@@ -22,7 +22,7 @@ def two_stories():
             Sentence("Schools closed.", (Source(3, 0),)),
             Sentence("A comet was found.", (Source(1, 0),)),
         ),
-        tuple(Document(name, paragraphs, 9, 9) for name, paragraphs in TEXTS.items()),
+        tuple(SourceDocument(name, paragraphs, 9, 9) for name, paragraphs in TEXTS.items()),
         stories=((0, 3), (1,), (2,)),
         sections=(Section("Flood", (0, 3), (2, 1)), Section("Comet", (1,), (1,))),
         disagreements=(

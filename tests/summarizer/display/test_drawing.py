@@ -11,13 +11,13 @@ from graphsum.summarizer.display.drawing import (
     drawings_of,
 )
 from graphsum.summarizer.display.links import Link
-from graphsum.summarizer.summary import Document, Sentence, Source, Summary
+from graphsum.summarizer.summary import Sentence, Source, SourceDocument, Summary
 
 
 def citing(place, documents, paragraphs):
     texts = tuple(f"The storm flooded street{number}." for number in range(paragraphs))
     sentence = Sentence("It rained.", (Source(*place),))
-    return Summary("0", (sentence,), (Document("a", texts, 9, 9),) * documents)
+    return Summary("0", (sentence,), (SourceDocument("a", texts, 9, 9),) * documents)
 
 
 def test_each_story_has_its_drawing_and_strays_come_last(two_stories):

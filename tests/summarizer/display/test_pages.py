@@ -7,7 +7,7 @@ from selenium.webdriver.common.keys import Keys
 
 from graphsum import Cluster, Summarizer, read_corpus
 from graphsum.extractive import Passage
-from graphsum.summarizer.display.page import as_html, write_summary_page
+from graphsum.summarizer.display.page import write_summary_page
 from graphsum.summarizer.summary import Section, Sentence
 
 MARKUP = "The </p><script>document.title = 'ran'</script> <img src=x> \"storm\" <Q> hit a town."
@@ -70,7 +70,7 @@ def test_many_long_documents_with_long_names_fit_a_phone(show, browser, two_stor
 
 
 def test_the_fragment_stands_alone_and_stays_text(two_stories):
-    fragment = as_html(
+    fragment = (
         replace(
             two_stories,
             sentences=(Sentence("<b>", ()),),
@@ -78,7 +78,7 @@ def test_the_fragment_stands_alone_and_stays_text(two_stories):
             sections=(Section("<b>", (0, 1, 3), (1,)),),
             disagreements=((Passage("<b>", 0, 0), Passage("<b>", 3, 1)),),
         )
-    )
+    )._repr_html_()
     assert fragment.count("&lt;b&gt;") == 10
     assert not re.search("<b>|<script|<style|<body|role=", fragment)
 

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from graphsum.corpus import Cluster
-from graphsum.summarizer import Summary
-from graphsum.summarizer.display.citations import STRAYS
 from graphsum.summarizer.display.links import Link, Place, best_links
+from graphsum.summarizer.summary import Summary, Wording
 
 # What a phone has room for. Cited paragraphs and their documents are drawn even beyond it.
 MOST_ROWS = 8
@@ -53,7 +52,7 @@ def drawings_of(cluster: Cluster, summary: Summary, kind: str) -> list[Drawing]:
     cited |= {(side.document, side.paragraph) for group in summary.disagreements for side in group}
     stories = [(section.heading, section.documents) for section, _ in summary.layout()]
     drawings = []
-    for heading, story in [*stories, (STRAYS, summary.strays)]:
+    for heading, story in [*stories, (Wording.STRAYS, summary.strays)]:
         if documents := _documents_drawn(summary, story, cited):
             is_linked = len(documents) > 1 and documents[0] not in summary.strays
             links = best_links(cluster, summary, kind, documents, cited) if is_linked else []

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from graphsum.corpus import Cluster
 from graphsum.extractive import share_budget
 from graphsum.graphs import build_graph
-from graphsum.summarizer import Summary
+from graphsum.summarizer.summary import Summary
 
 MOST_COMPARED = 240  # paragraphs, besides the cited ones
 WEAKEST_LINK = 0.2

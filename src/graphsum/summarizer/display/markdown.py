@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from graphsum.runtime.escaping import for_markdown_prose as escaped
-from graphsum.summarizer.display import citations
-from graphsum.summarizer.summary import Sentence, Summary
+from graphsum.summarizer.summary import Sentence, Summary, Wording
 
 
 def as_markdown(summary: Summary, title: str = "", cite_paragraphs: bool = False) -> str:
@@ -21,33 +20,31 @@ def _cited(sentence: Sentence, cite_paragraphs: bool) -> str:
     if cite_paragraphs:
         marks = [f"[{source.document + 1} ¶{source.paragraph + 1}]" for source in sentence.sources]
     else:
-        marks = list(map(citations.number, citations.cited_by(sentence)))
-    doubt = citations.DOUBT if citations.is_doubtful(sentence) else ""
-    return " ".join(filter(None, [escaped(sentence.text), "".join(marks), doubt]))
+        marks = [f"[{document + 1}]" for document in sentence.cited]
+    return " ".join(filter(None, [escaped(sentence.text), "".join(marks), sentence.mark]))
 
 
 def _notes(summary: Summary) -> Iterator[str]:
     if not summary.sentences:
-        yield escaped(citations.why_empty(summary))
+        yield escaped(summary.why_empty)
         return
-    if citations.is_verified(summary):
-        yield citations.DOUBT_EXPLAINED
+    if summary.is_verified:
+        yield Wording.VERIFIED
     if summary.disagreements:
-        yield f"## {citations.DISAGREEMENTS}"
+        yield f"## {Wording.DISAGREEMENTS}"
     for group in summary.disagreements:
         yield "\n>\n".join(
-            f"> {citations.number(side.document)} "
-            + escaped(f"{citations.place(summary, side)}: {side.text}")
+            f"> [{side.document + 1}] " + escaped(f"{summary.place(side)}: {side.text}")
             for side in group
         )
     yield "## Sources"
-    yield _list(summary, citations.listed(summary))
-    yield citations.unlisted_note(summary)
+    yield _list(summary, summary.listed)
+    yield summary.unlisted_note
     if summary.strays:
-        yield f"## {citations.STRAYS}"
+        yield f"## {Wording.STRAYS}"
         yield _list(summary, summary.strays)
 
 
 def _list(summary: Summary, documents: Iterable[int]) -> str:
     # Markdown would renumber an ordered list that has gaps.
-    return "\n".join(f"- {escaped(citations.label(summary, document))}" for document in documents)
+    return "\n".join(f"- {escaped(summary.label(document))}" for document in documents)

@@ -4,21 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from graphsum.corpus import Cluster
-from graphsum.runtime.pages import colour, render, write_page
-from graphsum.summarizer import Summary
-from graphsum.summarizer.display import citations
+from graphsum.runtime.pages import colour, write_page
 from graphsum.summarizer.display.drawing import ROW_HEIGHT, drawings_of
 from graphsum.summarizer.focus import Focus
-
-
-def as_html(summary: Summary) -> str:
-    """The summary and its sources, to put in another page. It needs no style and no script."""
-    return render(
-        "summarizer/display/templates/fragment.html",
-        alone=summary,
-        citations=citations,
-        colour=colour,
-    )
+from graphsum.summarizer.summary import Summary, Wording
 
 
 def write_summary_page(
@@ -40,11 +29,11 @@ def write_summary_page(
     ]
     write_page(
         path,
-        "summarizer/display/templates/summary.html",
+        "summarizer/templates/summary.html",
         sections=sections,
         model=model,
         total=total,
-        citations=citations,
+        wording=Wording,
         colour=colour,
         row_height=ROW_HEIGHT,
     )

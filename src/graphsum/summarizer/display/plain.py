@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 from rich.cells import cell_len
 
 from graphsum.runtime.escaping import one_line
-from graphsum.summarizer.display.citations import DISAGREEMENTS, DOUBT, STRAYS, is_doubtful, place
-from graphsum.summarizer.summary import Sentence, Summary, VerifiedSentence, run_on
+from graphsum.summarizer.summary import Sentence, Summary, VerifiedSentence, Wording, run_on
 
 LONGEST_UNDERLINE = 79
 
@@ -35,13 +34,13 @@ def notes_on(summary: Summary) -> str:
     blocks = []
     if summary.strays:
         names = (one_line(summary.documents[stray].name) for stray in summary.strays)
-        blocks.append(f"{STRAYS}: {', '.join(names)}")
+        blocks.append(f"{Wording.STRAYS}: {', '.join(names)}")
     if summary.disagreements:
         groups = (
-            "\n".join("  " + one_line(f"{place(summary, side)}: {side.text}") for side in group)
+            "\n".join("  " + one_line(f"{summary.place(side)}: {side.text}") for side in group)
             for group in summary.disagreements
         )
-        blocks.append(f"{DISAGREEMENTS}:\n" + "\n\n".join(groups))
+        blocks.append(f"{Wording.DISAGREEMENTS}:\n" + "\n\n".join(groups))
     return "\n\n".join(blocks)
 
 
@@ -50,12 +49,12 @@ def _paragraph(sentences: Sequence[Sentence]) -> str:
 
 
 def _marked(sentence: Sentence) -> str:
-    return f"{sentence.text} {DOUBT}" if is_doubtful(sentence) else sentence.text
+    return f"{sentence.text} {sentence.mark}" if sentence.mark else sentence.text
 
 
 def _sentence_lines(summary: Summary) -> Iterator[str]:
     for sentence in summary.sentences:
-        notes = [place(summary, source) for source in sentence.sources]
+        notes = [summary.place(source) for source in sentence.sources]
         support = ""
         if isinstance(sentence, VerifiedSentence):
             support = f"{sentence.support:.2f} "
