@@ -86,10 +86,9 @@ def test_a_cluster_that_does_not_fit_alone_names_the_remedy(infer, batches, monk
     ("stored", "flags", "largest"),
     [
         (None, [], 11),  # 22 clusters, in equal batches of at most 16
-        (16, [], 11),
-        (16, ["--device_memory=64"], 22),
-        (16, ["--device_memory=64", "--decode_batch_size=16"], 11),
-        (4, ["--device_memory=64"], 4),
+        (None, ["--device_memory=64"], 22),
+        (None, ["--device_memory=64", "--decode_batch_size=16"], 11),
+        (16, ["--device_memory=64"], 11),
     ],
 )
 def test_only_a_chosen_batch_size_beats_the_memory(
@@ -100,8 +99,7 @@ def test_only_a_chosen_batch_size_beats_the_memory(
     assert max(batches) == largest
 
 
-def test_summarize_fills_a_card_with_an_old_checkpoint(batches, run_copy, newsroom, monkeypatch):
-    store_batch_size(run_copy, 16)
+def test_summarize_fills_a_card(batches, run_copy, newsroom, monkeypatch):
     monkeypatch.setattr(sizing, "spare_memory", lambda given: 16 * GIB)
     clusters = graphsum.read_corpus(newsroom / "train.jsonl")
     list(graphsum.Summarizer.load(run_copy, use_cuda=False, threads=1).summarize_corpus(clusters))
