@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from graphsum.evaluation.tokens import Tokens
 from graphsum.extractive import Passage
+from graphsum.settings.search import RULES_VERSION
 from graphsum.text.lexicon import stop_words
 from graphsum.text.porter import stem
 from graphsum.text.specifics import Specifics
@@ -30,8 +31,8 @@ class Evidence(NamedTuple):
 
 
 class SourceIndex:
-    def __init__(self, sentences: Sequence[Passage]) -> None:
-        self._specifics = Specifics(sentence.text for sentence in sentences)
+    def __init__(self, sentences: Sequence[Passage], rules_version: int = RULES_VERSION) -> None:
+        self._specifics = Specifics((sentence.text for sentence in sentences), rules_version)
         self._whole = {_spelling(sentence.text) for sentence in sentences}
         self._windows = [window for sentence in sentences for window in _windows(sentence)]
         self._holders: defaultdict[object, list[int]] = defaultdict(list)
