@@ -71,8 +71,8 @@ class HierarchicalMemory(NamedTuple):
 class ConcatLinear(Linear):
     """A linear map of its arguments, concatenated."""
 
-    def forward(self, states: Tensor, *more: Tensor) -> Tensor:
-        return Linear.forward(self, paddle.concat([states, *more], -1))
+    def forward(self, *parts: Tensor) -> Tensor:
+        return Linear.forward(self, paddle.concat(list(parts), -1))
 
 
 class HierarchicalGraphAttention(Block):
@@ -139,7 +139,8 @@ class HierarchicalGraphAttention(Block):
         outputs = self.paragraph_output, self.token_output
         halves = zip(outputs, self.merge.weight.split(2), strict=True)
         weight = paddle.concat([output.weight @ half for output, half in halves])
-        self.folded = ConcatLinear(*weight.shape, initializer=nn.initializer.Constant(0.0))
+        inputs, width = weight.shape
+        self.folded = ConcatLinear(inputs, width, nn.initializer.Constant(0.0))
         self.folded.weight.set_value(weight)
         self.folded.bias.set_value(self.merge(*(output.bias for output in outputs)))
         self.folded.prepare_for_decoding(int8)
