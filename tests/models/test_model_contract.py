@@ -209,7 +209,7 @@ def test_the_probabilities_of_all_next_ids_sum_to_one(system):
 
 def test_a_saved_model_comes_back_the_same(system, tmp_path):
     weights, recipe = get_weights(system.model), system.settings.recipe()
-    write_checkpoint(tmp_path / "saved", weights, {}, recipe, system.tokenizer, Progress())
+    write_checkpoint(tmp_path / "saved", weights, {}, recipe, system.tokenizer, Progress(), {}, {})
     checkpoint = open_checkpoint(tmp_path / "saved")
     loaded = load_model(
         checkpoint, resolve(Settings, {}, checkpoint.settings).model, system.tokenizer
