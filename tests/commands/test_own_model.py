@@ -26,7 +26,8 @@ def run(name, tiny, newsroom, tmp_path_factory):
 
 def test_it_learns_its_parameter_and_resumes_exactly(cli, run, name, tiny, tmp_path):
     weights = load_file(run / "step_4/model.safetensors")
-    assert (abs(weights["strength"] - 1) > 5e-3).all()  # more than weight decay explains
+    first, second = weights["strength"].ravel()
+    assert abs(first - second) > 5e-3  # weight decay alone would keep the heads equal
     for steps in (2, 4):
         assert cli("train", *tiny(tmp_path, model_name=name, max_steps=steps)).returncode == 0
     resumed = load_file(tmp_path / "step_4/model.safetensors")

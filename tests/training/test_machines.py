@@ -129,8 +129,10 @@ def test_a_run_that_loses_a_launcher_and_then_a_machine_resumes_exactly(start, m
     assert got == want
 
 
-def test_machines_that_do_not_share_the_folder_refuse_to_resume(start, run_copy, tmp_path):
-    machines = start(run_copy, tmp_path / "elsewhere")
+def test_machines_that_do_not_share_the_folder_refuse_to_resume(start, cli, tiny, tmp_path):
+    run = tmp_path / "run"
+    assert cli("train", *tiny(run, save_steps=4, batch_size=2, accumulate_steps=2)).returncode == 0
+    machines = start(run, tmp_path / "elsewhere")
     assert machines.statuses() == [2, 2], machines.logs()
     assert machines.logs().count("see different checkpoints or training data") == 2
-    assert saved_steps(run_copy) == [6, 12]
+    assert saved_steps(run) == [4]

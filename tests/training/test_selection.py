@@ -118,11 +118,11 @@ def test_patience_ends_a_run_for_good_unless_it_is_raised(cli, flags, script, co
     assert saved_steps(tmp_path)[-1] == 12
 
 
-def test_another_measure_starts_the_choice_again(cli, flags, script, tmp_path):
-    script(losses=[1, 2, 3, 4], words=[1])
+def test_the_best_step_is_measured_again_by_another_measure(cli, flags, script, tmp_path):
+    script(losses=[1, 2, 1, 3, 3, 2], words=[1, 3])
     assert cli("train", *flags(tmp_path, select_by="loss", patience=1)).returncode == 0
     result = cli("train", *flags(tmp_path))
-    assert "step_2 was the best by loss" in result.stderr
+    assert "step_2 was measured again" in result.stderr
     assert "the best is step_6" in result.stderr
     assert (
         "the best is step_8" in cli("train", *flags(tmp_path, select_by="loss", max_steps=8)).stderr
