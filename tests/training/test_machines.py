@@ -91,7 +91,8 @@ def start(tiny, tmp_path_factory):
     started = []
 
     def run(*folders, steps=10**6):
-        flags = [tiny(f, max_steps=steps, save_steps=4, batch_size=2) for f in folders]
+        alike = {"max_steps": steps, "save_steps": 4, "batch_size": 2, "accumulate_steps": 1}
+        flags = [tiny(folder, **alike) for folder in folders]
         started.append(Machines(tmp_path_factory.mktemp("launchers"), flags))
         return started[-1]
 

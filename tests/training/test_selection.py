@@ -37,7 +37,7 @@ def script(monkeypatch):
     def use(losses, words=()):
         losses, words = iter(losses), iter(words)
 
-        def summarize(model, settings, examples):
+        def summarize(model, settings, examples, salience):
             length = next(words)
             return [" ".join(example.references[0].split()[:length]) for example in examples]
 
