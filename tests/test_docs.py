@@ -1,7 +1,9 @@
-"""The manual's links lead somewhere, and the functions that it names for the equations exist."""
+"""The manual's links lead somewhere, its Python runs, and the equations are where it says."""
 
 import ast
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -31,6 +33,23 @@ def resolves(link, page):
 def test_relative_links_and_anchors_resolve(page):
     links = re.findall(r"\]\((?!https?://)([^)]+)\)", prose(page))
     assert [link for link in links if not resolves(link, page)] == []
+
+
+EXAMPLES = {
+    f"{page.name}-{number}": code
+    for page in PAGES
+    for number, code in enumerate(
+        re.findall(r"(?ms)^```python\n(.*?)^```", page.read_text("utf-8"))
+    )
+}
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_a_python_example_runs_as_it_is_written(name, tmp_path):
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    words = [sys.executable, "-c", EXAMPLES[name]]
+    result = subprocess.run(words, cwd=tmp_path, capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
 
 
 @pytest.mark.parametrize("number", range(1, 8))
