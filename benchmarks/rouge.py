@@ -45,7 +45,6 @@ def check(candidates: Path, examples: list[dict[str, float]]) -> None:
     from graphsum import read_corpus
     from graphsum.evaluation.rouge import METRICS
     from graphsum.evaluation.splitting import BySplitter
-    from graphsum.evaluation.tokens import Tokens
 
     count = len(examples)
     for scorer in ("python", "perl"):
@@ -57,8 +56,8 @@ def check(candidates: Path, examples: list[dict[str, float]]) -> None:
     rows = zip(examples, candidates.read_text().splitlines(), read_corpus(CORPUS), strict=False)
     for example, candidate, cluster in rows:
         theirs = peer.score(
-            "\n".join(BySplitter().reference(cluster.references[0], Tokens.ENGLISH)),
-            "\n".join(BySplitter().candidate(candidate, Tokens.ENGLISH)),
+            "\n".join(BySplitter().reference(cluster.references[0])),
+            "\n".join(BySplitter().candidate(candidate)),
         )
         largest = max(largest, *(abs(100 * theirs[m].fmeasure - example[m]) for m in METRICS))
     seconds = time.perf_counter() - start

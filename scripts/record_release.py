@@ -208,7 +208,7 @@ def write_inputs() -> None:
     # No flag makes these two small. Their files say how large they are.
     with mock.patch("graphsum.training.ranker.WIDTH", 8):
         run("ranker", "corpus.jsonl", output="ranker.safetensors", threads=1, **VOCABULARY)
-    with mock.patch("graphsum.extractive.salience.fitting.TREES", 12):
+    with mock.patch("graphsum.extractive.salience.TREES", 12):
         flags = {"train_set": "corpus.jsonl", "checkpoints": "salience", "threads": 1}
         run("train", model_name="salience", **flags)
     for name, shaping in SHARDS.items():

@@ -80,13 +80,13 @@ def limit_searches(room):
 
     decode, ceiling = SummaryGenerator._decode, None
 
-    def limited(self, examples):
+    def limited(self, examples, lengths):
         nonlocal ceiling
         if ceiling is None:
-            decode(self, examples[:1])  # a graph is built on the host, not on the card
+            decode(self, examples[:1], lengths)  # a graph is built on the host, not on the card
             ceiling = ceiling_with(room)
         with attempt(len(examples), ceiling):
-            return decode(self, examples)
+            return decode(self, examples, lengths)
 
     SummaryGenerator._decode = limited
 

@@ -17,7 +17,7 @@ from graphsum import read_corpus
 from graphsum.checkpoints import multinews, published
 from graphsum.checkpoints.published import FILES
 from graphsum.inference import run as decoding
-from graphsum.settings.download import DownloadSettings
+from graphsum.settings.run import DownloadSettings
 from graphsum.text import load_tokenizer
 
 SHORT = ["--min_out_len", 20, "--max_out_len", 100, "--threads", 1]

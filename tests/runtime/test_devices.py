@@ -12,7 +12,7 @@ from graphsum.models.start import start_paddle
 from graphsum.runtime.devices import describe_build, describe_cards
 from graphsum.runtime.errors import UserError
 from graphsum.settings.job import Settings
-from graphsum.summarizer.network import SharedNetwork
+from graphsum.summarizer.neural import SharedNetwork
 
 CU118 = "11.8", [60, 61, 70, 75, 80, 86]
 CU129 = "12.9", [75, 80, 86, 90, 100, 120]
@@ -117,7 +117,7 @@ def test_a_workers_verifier_has_its_card_and_its_threads(machine, monkeypatch):
     monkeypatch.setattr(paddle.base.core, "set_num_threads", threads.append)
     start_paddle(threads=3, gpu=1)
     model = model_that_notes(places)
-    verifier = SummaryGenerator(model, model.tokenizer, Settings(block_trigram=False))._verifier
+    verifier = SummaryGenerator(model, model.tokenizer, Settings(block_trigram=False)).verifier
     paddle.set_device("gpu:0")
     verifier._log_probs([])
     assert (places, set(threads)) == (["gpu:1"] * 3, {3})

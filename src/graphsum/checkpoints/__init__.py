@@ -7,7 +7,7 @@ from graphsum.checkpoints.base import Checkpoint
 from graphsum.checkpoints.native import SETTINGS, WEIGHTS, NativeCheckpoint
 from graphsum.checkpoints.release import ReleaseCheckpoint, is_release_checkpoint
 from graphsum.checkpoints.run_folder import saved_steps, step_folder
-from graphsum.extractive.salience.storage import holds_salience
+from graphsum.extractive.salience import holds_salience
 from graphsum.runtime.errors import UserError
 from graphsum.runtime.failed_downloads import refuse_failed_download
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from graphsum.checkpoints.base import Checkpoint
 from graphsum.checkpoints.release import ReleaseCheckpoint
 from graphsum.data import Dataset
-from graphsum.extractive.salience.storage import chosen_salience
+from graphsum.extractive.salience import chosen_salience
 from graphsum.runtime.console import log
 from graphsum.runtime.errors import UserError
 from graphsum.settings.base import Binding, given, note_no_effect

@@ -17,7 +17,7 @@ from graphsum.runtime.console import log
 from graphsum.runtime.files import atomic_file, require_space
 from graphsum.runtime.folders import cache_folder
 from graphsum.runtime.identity import file_sha256
-from graphsum.settings.download import RELEASE_HOST, DownloadSettings
+from graphsum.settings.run import RELEASE_HOST, DownloadSettings
 from graphsum.text.spacing import set_apart
 
 REMOTE_FOLDER = "datasets/alexfabbri/multi_news/resolve/main/data"

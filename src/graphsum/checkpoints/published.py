@@ -11,7 +11,7 @@ from graphsum.checkpoints.downloads import fetch
 from graphsum.corpus.folders import files_under
 from graphsum.runtime.errors import UserError
 from graphsum.runtime.folders import cache_folder
-from graphsum.settings.download import DownloadSettings
+from graphsum.settings.run import DownloadSettings
 
 FILES = {
     "vocab": "vocab/spm9998_3.model",

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from graphsum.runtime.errors import UserError
 from graphsum.settings.base import Flag, validated
-from graphsum.settings.download import DownloadSettings
+from graphsum.settings.run import DownloadSettings
 
 
 class Options(DownloadSettings):

@@ -21,7 +21,7 @@ from graphsum.corpus import corpus_files
 from graphsum.data.attachments import attached_files
 from graphsum.data.preprocess import shaping_settings
 from graphsum.evaluation.summary_files import INFER_OUTPUT
-from graphsum.extractive.salience.storage import chosen_salience
+from graphsum.extractive.salience import chosen_salience
 from graphsum.runtime.console import log
 from graphsum.runtime.cpu import usable_cores
 from graphsum.runtime.errors import GraphSumError, UserError

@@ -15,7 +15,7 @@ from graphsum.inference.outputs import check_predictions_folder
 from graphsum.runtime.console import log, more_notes
 from graphsum.settings.data import InputSettings, ShardSettings
 from graphsum.settings.job import Settings
-from graphsum.settings.release import IgnoredSettings
+from graphsum.settings.run import IgnoredSettings
 from graphsum.settings.scoring import ScoringSettings
 from graphsum.settings.training import TrainingSettings
 from graphsum.training import demo

@@ -18,9 +18,8 @@ from graphsum.inference.outputs import check_predictions_folder
 from graphsum.runtime.console import log
 from graphsum.runtime.errors import GraphSumError, UserError
 from graphsum.settings.base import Flag, validated
-from graphsum.settings.download import DownloadSettings
 from graphsum.settings.output import TableSettings
-from graphsum.settings.run import DecodingRun
+from graphsum.settings.run import DecodingRun, DownloadSettings
 from graphsum.settings.scoring import ScoringSettings
 from graphsum.settings.search import SearchSettings
 

@@ -11,7 +11,7 @@ from graphsum.checkpoints.run_folder import run_folder, saved_steps
 from graphsum.commands.arguments import InFolder, as_flags
 from graphsum.commands.destinations import check_log, inputs_of
 from graphsum.commands.infer import Predictions, decode
-from graphsum.extractive.salience.storage import NAME
+from graphsum.extractive.salience import NAME
 from graphsum.inference.job import InferenceJob
 from graphsum.inference.outputs import check_predictions_folder
 from graphsum.runtime.console import more_notes
@@ -19,7 +19,7 @@ from graphsum.runtime.errors import UserError
 from graphsum.runtime.processes import is_first_process, is_supervised
 from graphsum.settings.job import Settings
 from graphsum.settings.presets import chosen_settings, run_settings
-from graphsum.settings.release import IgnoredSettings
+from graphsum.settings.run import IgnoredSettings
 from graphsum.training.curves import curves_as_html, write_curves_page
 from graphsum.training.demo import with_demo_data
 from graphsum.training.metrics import read_metrics

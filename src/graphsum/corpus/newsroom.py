@@ -82,20 +82,20 @@ _OLD_FACTS = 2
 
 
 @dataclass(frozen=True)
-class Story:
+class SyntheticStory:
     """A synthetic cluster, and the value of each of its facts by role, such as `flood.homes`."""
 
     cluster: Cluster
     facts: Mapping[str, str]
 
 
-def generate_stories(count: int, seed: int) -> list[Story]:
+def generate_stories(count: int, seed: int) -> list[SyntheticStory]:
     """The same stories for the same seed; a larger `count` only adds to them."""
     rng = random.Random(seed)
     return [_story(f"synthetic-{seed}-{number}", rng) for number in range(count)]
 
 
-def fact_accuracy(stories: Sequence[Story], summaries: Sequence[str]) -> float:
+def fact_accuracy(stories: Sequence[SyntheticStory], summaries: Sequence[str]) -> float:
     """The share of facts, from 0 to 1, that the summaries state in their own role.
 
     Any of a role's wordings counts. A role that is also given another value does not.
@@ -108,7 +108,7 @@ def fact_accuracy(stories: Sequence[Story], summaries: Sequence[str]) -> float:
     return sum(verdicts) / len(verdicts) if verdicts else 0.0
 
 
-def _story(story_id: str, rng: random.Random) -> Story:
+def _story(story_id: str, rng: random.Random) -> SyntheticStory:
     event = rng.choice(list(_EVENTS))
     wordings = _EVENTS[event]
     places, numbers = (rng.sample(pool, len(pool)) for pool in (_PLACES, _NUMBERS))
@@ -138,7 +138,7 @@ def _story(story_id: str, rng: random.Random) -> Story:
     summary = _SUMMARY.format(*(wordings[role][0].format(values[role]) for role in wordings))
     documents = tuple("\n".join(outlet) for outlet in outlets)
     cluster = Cluster(story_id, documents, (summary[0].upper() + summary[1:],))
-    return Story(cluster, {f"{event}.{role}": value for role, value in values.items()})
+    return SyntheticStory(cluster, {f"{event}.{role}": value for role, value in values.items()})
 
 
 def _share_out(roles: list[str], rng: random.Random) -> list[list[str]]:

@@ -6,13 +6,14 @@ from pathlib import Path
 from graphsum.corpus.columns import Role
 from graphsum.corpus.files import open_bytes
 from graphsum.corpus.rows import Row
-from graphsum.runtime.errors import UserError
+from graphsum.runtime.errors import UserError, required_packages
 from graphsum.settings.reading import ReadingSettings
 
 
 def read_parquet(path: Path, _reading: ReadingSettings, _needed: Role) -> Iterator[Row]:
-    from pyarrow import ArrowException
-    from pyarrow.parquet import ParquetFile
+    with required_packages():
+        from pyarrow import ArrowException
+        from pyarrow.parquet import ParquetFile
 
     with open_bytes(path) as stream:
         try:

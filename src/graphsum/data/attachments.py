@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from graphsum.extractive.salience.storage import FILE as SALIENCE_FILE
+from graphsum.extractive.salience import FILE as SALIENCE_FILE
 
 # By the setting that names each: its value inside the folder that holds it.
 _PLACES = {"salience": "salience", "ranker": "ranker.safetensors"}

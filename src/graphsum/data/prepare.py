@@ -12,7 +12,7 @@ from graphsum.data.example import Example
 from graphsum.data.grounding import grounded
 from graphsum.data.paragraphs import Paragraph, document_lines, split_lines
 from graphsum.extractive import Passage, central_passages, lead, like_query
-from graphsum.extractive.salience.storage import chosen_salience
+from graphsum.extractive.salience import chosen_salience
 from graphsum.graphs import build_graph
 from graphsum.runtime.errors import UserError
 from graphsum.settings.data import ParagraphSettings

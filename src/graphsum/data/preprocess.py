@@ -23,7 +23,7 @@ from graphsum.data.outcomes import OutcomeLog, outcomes_of
 from graphsum.data.pairs import sentence_pairs
 from graphsum.data.prepare import ParagraphRanker, make_example
 from graphsum.data.shards import write_shards
-from graphsum.extractive.salience.storage import chosen_salience
+from graphsum.extractive.salience import chosen_salience
 from graphsum.graphs.custom import graph_function_identity, with_graph_function
 from graphsum.runtime.console import log, progress_bar
 from graphsum.runtime.errors import UserError

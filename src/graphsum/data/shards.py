@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from graphsum.data.example import Example
 from graphsum.data.manifest import StoredFile
+from graphsum.runtime.errors import required_packages
 from graphsum.runtime.parallel import chunks
 
 if TYPE_CHECKING:
@@ -26,7 +27,8 @@ def write_shards(
     examples: Iterable[Example], folder: Path, graphs: Sequence[str], shard_size: int
 ) -> dict[str, StoredFile]:
     """Write the shards and their lengths file, holding one batch of examples at a time."""
-    import pyarrow as pa
+    with required_packages():
+        import pyarrow as pa
 
     ids, texts = pa.list_(pa.int32()), pa.list_(pa.string())
     columns = zip(_COLUMNS, (pa.string(), pa.list_(ids), ids, texts, ids, texts), strict=True)
@@ -59,7 +61,8 @@ def read_example(shard: Path, row: int, graphs: dict[str, str]) -> Example:
 
     The file is mapped for this read alone, so that its pages never pile up in the process.
     """
-    import pyarrow as pa
+    with required_packages():
+        import pyarrow as pa
 
     with pa.memory_map(str(shard)) as file:
         batch = pa.ipc.open_file(file).get_batch(row // BATCH_ROWS)

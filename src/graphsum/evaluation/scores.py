@@ -100,9 +100,8 @@ def score_beside(
 
 
 def _split(splitting: Splitting, pair: Pair) -> perl.SplitPair:
-    candidate, references, tokens = pair
-    wanted = [splitting.reference(text, tokens) for text in references]
-    return splitting.candidate(candidate, tokens), wanted
+    candidate, references, _ = pair
+    return splitting.candidate(candidate), list(map(splitting.reference, references))
 
 
 def _score_and_measure(

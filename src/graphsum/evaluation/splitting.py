@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Literal, Protocol
 
-from graphsum.evaluation.tokens import Tokens
 from graphsum.text.sentences import split_sentences
 
 SentenceBreaks = Literal["splitter", "marks"]
@@ -25,9 +24,9 @@ class Splitting(Protocol):
     @property
     def signature(self) -> str: ...
 
-    def candidate(self, text: str, tokens: Tokens) -> list[str]: ...
+    def candidate(self, text: str) -> list[str]: ...
 
-    def reference(self, text: str, tokens: Tokens) -> list[str]: ...
+    def reference(self, text: str) -> list[str]: ...
 
 
 class BySplitter:
@@ -35,13 +34,13 @@ class BySplitter:
 
     signature = "text"
 
-    def candidate(self, text: str, tokens: Tokens) -> list[str]:
+    def candidate(self, text: str) -> list[str]:
         return split_sentences(" ".join(unmarked(text).split()))
 
-    def reference(self, text: str, tokens: Tokens) -> list[str]:
+    def reference(self, text: str) -> list[str]:
         """Its marks and line breaks end sentences too, since they are the same for all systems."""
         lines = _with_marks_as("\n", text).splitlines()
-        return [sentence for line in lines for sentence in self.candidate(line, tokens)]
+        return [sentence for line in lines for sentence in self.candidate(line)]
 
 
 @dataclass(frozen=True)
@@ -56,10 +55,10 @@ class ByMarks:
         sides = self.marked_candidates, self.marked_references
         return ",".join("q" if marked else "auto" for marked in sides)
 
-    def candidate(self, text: str, tokens: Tokens) -> list[str]:
+    def candidate(self, text: str) -> list[str]:
         return summary_sentences(text, self.marked_candidates)
 
-    def reference(self, text: str, tokens: Tokens) -> list[str]:
+    def reference(self, text: str) -> list[str]:
         return summary_sentences(text, self.marked_references)
 
 

@@ -51,9 +51,6 @@ class StorySummary(NamedTuple):
     paragraphs: list[list[Passage]]
 
 
-Part = StorySummary  # goes when summarizer/outlined.py uses the new name
-
-
 class Outline:
     def __init__(self, documents: Sequence[Sequence[str]]) -> None:
         """From the paragraphs of each document, of which some has text."""

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from graphsum.runtime.errors import required_packages
 from graphsum.text.terms import paragraph_terms
 
 
 def topic_graph(paragraphs: Sequence[str], num_topics: int) -> NDArray[np.float64]:
-    from gensim.corpora import Dictionary
-    from gensim.models import LdaModel
+    with required_packages():
+        from gensim.corpora import Dictionary
+        from gensim.models import LdaModel
 
     terms = paragraph_terms(paragraphs)
     dictionary = Dictionary(terms)

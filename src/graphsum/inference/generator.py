@@ -12,7 +12,7 @@ from graphsum.data.prepare import passages_of
 from graphsum.evaluation.evidence import SourceIndex
 from graphsum.evaluation.support import Verifier
 from graphsum.extractive import Passage
-from graphsum.extractive.salience.model import SalienceModel
+from graphsum.extractive.salience import SalienceModel
 from graphsum.inference.revision import revised
 from graphsum.inference.sizing import decoding_batch_size
 from graphsum.kernels.precision import compact_memory
@@ -82,8 +82,12 @@ class SummaryGenerator:
             best = Hypothesis(ids, best.score, best.attention[origins])
         if not settings.revises():
             return best
-        specifics = Specifics(map(tokenizer.decode, example.paragraphs))
-        sources = SourceIndex(self._sentences_read(example)) if settings.min_support else None
+        specifics = Specifics(map(tokenizer.decode, example.paragraphs), settings.rules_version)
+        sources = (
+            SourceIndex(self._sentences_read(example), settings.rules_version)
+            if settings.min_support
+            else None
+        )
 
         def is_true(statement: str) -> bool:
             # The search writes what its rules forbid when they forbid every proposal.

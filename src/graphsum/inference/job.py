@@ -11,8 +11,7 @@ from graphsum.checkpoints.provenance import input_identities
 from graphsum.checkpoints.run_folder import run_folder
 from graphsum.data import Dataset, open_dataset
 from graphsum.data.agreement import TARGET_SETTINGS, check_graph, check_settings
-from graphsum.extractive.salience.model import SalienceModel
-from graphsum.extractive.salience.storage import chosen_salience
+from graphsum.extractive.salience import SalienceModel, chosen_salience
 from graphsum.runtime.errors import UserError
 from graphsum.runtime.identity import identity, package_identity
 from graphsum.settings.job import Settings

@@ -86,8 +86,10 @@ class SentenceRewriter(Rewriter):
     def select(self, paragraphs: Sequence[Passage], words: int | None, query: str) -> list[Passage]:
         if not paragraphs:
             return []
-        body = [Passage(s, p.document, p.paragraph) for p in paragraphs for s in body_of(p.text)]
-        sentences, salience = body or paragraphs, self._generator.salience
+        version, salience = self._settings.rules_version, self._generator.salience
+        body = [(s, p) for p in paragraphs for s in body_of(p.text, version)]
+        texts = body or [(p.text, p) for p in paragraphs]
+        sentences = [Passage(text, p.document, p.paragraph, version) for text, p in texts]
         budget = round(self.SELECTED * (words or self._settings.max_out_len / IDS_A_WORD))
         if query or salience is None:
             return graphrank(sentences, budget, query)
@@ -111,9 +113,10 @@ class SentenceRewriter(Rewriter):
         yield Draft(text if self._passes(text, source.text) else source.text, [(source, 1.0)])
 
     def _passes(self, text: str, source: str) -> bool:
-        if not (is_faithful(text, source) and is_whole(text)):
+        version = self._settings.rules_version
+        if not (is_faithful(text, source, version) and is_whole(text, version)):
             return False
-        if only_trims(text, source):
+        if only_trims(text, source, version):
             return True
         least = self._settings.min_entailment
         return least < 1 and self._generator.verifier.entailment(source, text) >= least

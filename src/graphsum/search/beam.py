@@ -11,7 +11,7 @@ from paddle import Tensor
 from graphsum import kernels
 from graphsum.data.batching import Array
 from graphsum.extractive import Passage
-from graphsum.extractive.salience.model import SalienceModel
+from graphsum.extractive.salience import SalienceModel
 from graphsum.models.contract import Decoding, TraceableDecoding
 from graphsum.search.bigrams import BigramReward
 from graphsum.search.rules import VETOES, SourceIds, chosen_rules

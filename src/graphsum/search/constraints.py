@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from graphsum.extractive import Passage
-from graphsum.search.spelling import Chunk, Speller
 from graphsum.search.trigrams import PENALTY
 from graphsum.settings.search import RULES_VERSION
 from graphsum.text.figures import is_number, normal_form
@@ -22,6 +22,27 @@ _WORD_OR_QUOTE = re.compile(f"{WORD.pattern}|[{MARKS}]")
 _OPEN_WORD = re.compile(r"(?:\d+(?:[.,]\d+)*[.,]?|[^\W\d_]+)$")  # more pieces may extend it
 _STOP = re.compile(r"\s*[.,;:!?)]")
 _GLUED_TO_STOP = re.compile(r"\s*[.,;:!?)][a-z]")
+
+
+Chunk = tuple[int, ...]  # the ids since the last space
+
+
+class Speller:
+    """Ids as the text that they spell."""
+
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self.roles = tokenizer.word_roles()
+        self.marks = {tokenizer.start_id, tokenizer.end_id, tokenizer.break_id}
+        # Half a character's bytes decode to U+FFFD.
+        self.text = lru_cache(1 << 16)(lambda ids: tokenizer.decode(ids).rstrip("\ufffd"))
+
+    def advance(self, chunk: Chunk, token: int) -> tuple[str, Chunk]:
+        """The text that `token` has closed, if any, and the chunk that is open after it."""
+        if token in self.marks:
+            return self.text(chunk), ()
+        if self.roles[token] is WordRole.EXTENDS:
+            return "", (*chunk, token)
+        return self.text(chunk), (token,)
 
 
 class _State(NamedTuple):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Protocol
 
 from graphsum.extractive import Passage
-from graphsum.extractive.salience.model import SalienceModel
+from graphsum.extractive.salience import SalienceModel
 from graphsum.search.bigrams import BigramReward
 from graphsum.search.constraints import AllOf, SourceSpecifics, WholeSentences, WholeWords
 from graphsum.search.edits import EditReward
@@ -46,5 +46,5 @@ def chosen_rules(
         WholeSentences: settings.whole_sentences,
         SourceSpecifics: settings.source_specifics,
     }
-    if constraints := [kind(tokenizer) for kind in wanted if wanted[kind]]:
+    if constraints := [kind(tokenizer, settings.rules_version) for kind in wanted if wanted[kind]]:
         yield AllOf(constraints)

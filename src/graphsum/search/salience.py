@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from graphsum.extractive import Passage
-from graphsum.extractive.salience.model import Expectations, SalienceModel
-from graphsum.search.spelling import Chunk, Speller
+from graphsum.extractive.salience import Expectations, SalienceModel
+from graphsum.search.constraints import Chunk, Speller
 from graphsum.text import Tokenizer
 from graphsum.text.units import WORD, pair_key, word_key
 

@@ -12,10 +12,9 @@ from pydantic.fields import FieldInfo
 from graphsum.runtime.user_code import file_of, is_custom, short_name
 from graphsum.settings.base import validated
 from graphsum.settings.data import ShardSettings
-from graphsum.settings.release import IgnoredSettings
-from graphsum.settings.run import DataPaths, RunSettings
+from graphsum.settings.run import DataPaths, IgnoredSettings, RunSettings
 from graphsum.settings.search import SearchSettings
-from graphsum.settings.systems import ModelSettings, registered_systems, system_flags, system_of
+from graphsum.settings.systems import SYSTEM_FLAGS, SYSTEMS, ModelSettings, system_of
 from graphsum.settings.training import TrainingSettings
 
 
@@ -26,11 +25,11 @@ class Recipe(DataPaths, TrainingSettings, SearchSettings, ShardSettings):
 
     @classmethod
     def flags(cls) -> dict[str, FieldInfo]:
-        return {k: v for k, v in cls.model_fields.items() if k != "model"} | system_flags()
+        return {k: v for k, v in cls.model_fields.items() if k != "model"} | SYSTEM_FLAGS
 
     @classmethod
     def sections(cls) -> Sequence[type]:
-        systems = registered_systems().values()
+        systems = SYSTEMS.values()
         return [*cls.__mro__, *(base for system in systems for base in system.__mro__[::-1])]
 
     @model_validator(mode="before")
@@ -45,7 +44,7 @@ class Recipe(DataPaths, TrainingSettings, SearchSettings, ShardSettings):
         if values.get("encoder") and "encoder" not in fields:
             raise ValueError(f"{name} takes no pretrained encoder; leave it out")
         model = validated(system, {key: values[key] for key in values if key in fields})
-        return {key: values[key] for key in values if key not in system_flags()} | {"model": model}
+        return {key: values[key] for key in values if key not in SYSTEM_FLAGS} | {"model": model}
 
     @model_validator(mode="after")
     def _check_search(self) -> "Recipe":
@@ -70,7 +69,7 @@ class Recipe(DataPaths, TrainingSettings, SearchSettings, ShardSettings):
 
     def inactive(self) -> set[str]:
         inactive = super().inactive() | self.model.inactive()
-        inactive |= system_flags().keys() - type(self.model).model_fields.keys()
+        inactive |= SYSTEM_FLAGS.keys() - type(self.model).model_fields.keys()
         guided = self.salience_reward or self.rewrite_sentences
         if not (guided or self.paragraph_choice == "salience"):
             inactive.add("salience")

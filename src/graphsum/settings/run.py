@@ -1,10 +1,13 @@
 """What belongs to one command rather than to a model: paths, hardware and output."""
 
-from typing import Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import PositiveFloat, PositiveInt
+from pydantic import Field, PositiveFloat, PositiveInt
 
-from graphsum.settings.base import Group, OptionalPath
+from graphsum.settings.base import Flag, Group, OptionalPath
+
+RELEASE_HOST = "https://graphsum.bj.bcebos.com/"
+Ignored = Annotated[Any, Flag.HIDDEN]
 
 
 class ConfigSettings(Group):
@@ -89,3 +92,28 @@ class RunSettings(ConfigSettings, DecodingRun):
     """Append the notes to this file too."""
     verbose: bool = False
     """Also print every setting."""
+
+
+class DownloadSettings(Group):
+    """The published files."""
+
+    base_url: str = Field(RELEASE_HOST, pattern=r"^https?://.")
+    """Their host, or a mirror with the same paths."""
+
+
+class IgnoredSettings(Group):
+    # The 2020 release's, accepted so that its scripts run. These tuned Paddle 1, or did nothing.
+    use_fast_executor: Ignored = None
+    num_iteration_per_drop_scope: Ignored = None
+    use_multi_gpu_test: Ignored = None
+    stream_job: Ignored = None
+    metrics: Ignored = None
+    max_seq_len: Ignored = None
+    do_lower_case: Ignored = None
+    # Workers learn of each other from the launcher.
+    is_distributed: Ignored = None
+    # Tensors are found by the names that the published models use.
+    word_embedding_name: Ignored = None
+    enc_word_pos_embedding_name: Ignored = None
+    enc_sen_pos_embedding_name: Ignored = None
+    dec_word_pos_embedding_name: Ignored = None

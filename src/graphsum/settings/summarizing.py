@@ -4,10 +4,9 @@ from pydantic import NonNegativeInt, PositiveInt
 
 from graphsum.settings.base import Group, OptionalPath
 from graphsum.settings.data import GraphKind, ParagraphChoice
-from graphsum.settings.download import DownloadSettings
 from graphsum.settings.pretrained import EncoderChoice
 from graphsum.settings.reading import ReadingSettings
-from graphsum.settings.run import Arithmetic, ConfigSettings
+from graphsum.settings.run import Arithmetic, ConfigSettings, DownloadSettings
 from graphsum.settings.search import SearchSettings
 
 DEFAULT_WORDS = 200

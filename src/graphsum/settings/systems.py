@@ -1,7 +1,6 @@
 """What the settings of every neural system share, and the systems that `models` has registered."""
 
 from copy import copy
-from importlib import import_module
 from typing import Annotated, ClassVar
 
 from pydantic import PositiveFloat, PositiveInt
@@ -51,40 +50,27 @@ class ModelSettings(InputSettings):
 
 
 SYSTEMS: dict[str, type[ModelSettings]] = {}
-_flags: dict[str, FieldInfo] = {}
+SYSTEM_FLAGS: dict[str, FieldInfo] = {}  # with help that says which systems read each
 
 
 def register(systems: dict[str, type[ModelSettings]]) -> None:
     SYSTEMS.update(systems)
     fields = {name: field for kind in SYSTEMS.values() for name, field in kind.model_fields.items()}
     for name in (name for name in fields if name not in InputSettings.model_fields):
-        _flags[name] = field = copy(fields[name])
+        SYSTEM_FLAGS[name] = field = copy(fields[name])
         readers = [system for system in SYSTEMS if name in SYSTEMS[system].model_fields]
         if field.description and len(readers) < len(SYSTEMS):
             field.description += f" For {', '.join(readers)}."
     choices = f"{', '.join(SYSTEMS)}, FILE.py:CLASS of your own, or for train, salience"
-    _flags["model_name"].description = f"The system: {choices}."
-
-
-def registered_systems() -> dict[str, type[ModelSettings]]:
-    """They are plug-ins, loaded at first need, so that no caller can come before them."""
-    import_module("graphsum.models")
-    return SYSTEMS
-
-
-def system_flags() -> dict[str, FieldInfo]:
-    """The settings of all systems, with help that says which systems read each."""
-    registered_systems()
-    return _flags
+    SYSTEM_FLAGS["model_name"].description = f"The system: {choices}."
 
 
 def system_of(name: object) -> type[ModelSettings]:
     """A user's class has the settings of the system that it extends, or else GraphSum's."""
-    systems = registered_systems()
-    if isinstance(name, str) and name in systems:
-        return systems[name]
+    if isinstance(name, str) and name in SYSTEMS:
+        return SYSTEMS[name]
     if not is_custom(name):
-        known = ", ".join(systems)
+        known = ", ".join(SYSTEMS)
         raise ValueError(f"model_name cannot be {name!r}: choose from {known}, or FILE.py:CLASS")
     with paddle_lock():
         network = user_object(str(name))
@@ -92,5 +78,5 @@ def system_of(name: object) -> type[ModelSettings]:
     if "graphsum.models.contract:SummaryModel" not in bases:
         file, _, missing = str(name).rpartition(":")
         raise ValueError(f"{file} has no model {missing}; name a subclass of graphsum.GraphSum")
-    by_network = {system.network: system for system in systems.values()}
-    return next((by_network[base] for base in bases if base in by_network), systems["graphsum"])
+    by_network = {system.network: system for system in SYSTEMS.values()}
+    return next((by_network[base] for base in bases if base in by_network), SYSTEMS["graphsum"])

@@ -13,7 +13,7 @@ from graphsum.corpus.cells import encodable
 from graphsum.corpus.cluster import CustomGraph
 from graphsum.corpus.in_memory import clusters_in
 from graphsum.corpus.oversize import unless_all_oversize
-from graphsum.extractive.salience.storage import holds_salience
+from graphsum.extractive.salience import holds_salience
 from graphsum.graphs import MAX_PARAGRAPHS
 from graphsum.runtime.errors import UserError
 from graphsum.settings.base import validated

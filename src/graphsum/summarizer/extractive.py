@@ -15,7 +15,7 @@ from graphsum.corpus.cluster import errors_of
 from graphsum.evaluation.oracle import oracle
 from graphsum.extractive import Passage, lead_words, lexrank, sentences_of
 from graphsum.extractive.outline import Outline
-from graphsum.extractive.salience.storage import read_salience
+from graphsum.extractive.salience import read_salience
 from graphsum.graphs import build_graph
 from graphsum.runtime.errors import UserError
 from graphsum.runtime.parallel import parallel_map

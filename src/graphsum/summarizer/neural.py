@@ -22,7 +22,7 @@ from graphsum.data.paragraphs import document_lines
 from graphsum.data.prepare import make_example
 from graphsum.data.windows import within_budget
 from graphsum.extractive import Passage
-from graphsum.extractive.salience.model import SalienceModel
+from graphsum.extractive.salience import SalienceModel
 from graphsum.inference.job import decoding_salience
 from graphsum.inference.rewriting import Draft, summarize_batch
 from graphsum.models.settings import SequenceSettings

@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
+from graphsum.runtime.errors import required_packages
 from graphsum.runtime.folders import cache_folder
 
 HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
@@ -51,7 +52,8 @@ def tagged(text: str) -> list[tuple[str, str]]:
 def _segmenter() -> Any:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # its source has outdated escapes
-        import jieba
+        with required_packages():
+            import jieba
 
     jieba.setLogLevel(logging.CRITICAL)
     segmenter = jieba.Tokenizer()

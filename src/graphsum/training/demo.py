@@ -9,7 +9,7 @@ from typing import Any
 from filelock import FileLock
 
 from graphsum.checkpoints.run_folder import run_folder
-from graphsum.corpus.newsroom import Story, fact_accuracy, generate_stories
+from graphsum.corpus.newsroom import SyntheticStory, fact_accuracy, generate_stories
 from graphsum.data.preprocess import preprocess
 from graphsum.inference import InferenceJob, Prediction
 from graphsum.runtime.console import log
@@ -64,7 +64,7 @@ def describe(job: InferenceJob, predictions: Sequence[Prediction]) -> Iterator[s
     yield f"Facts right in {len(stories)} synthetic stories: {accuracy:.1%}"
 
 
-def write_corpus(stories: Sequence[Story], path: Path) -> None:
+def write_corpus(stories: Sequence[SyntheticStory], path: Path) -> None:
     clusters = (story.cluster for story in stories)
     rows = ({"id": c.id, "documents": c.documents, "summary": c.references[0]} for c in clusters)
     path.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")

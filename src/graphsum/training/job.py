@@ -13,7 +13,7 @@ from graphsum.checkpoints.pretrained import weights_files, with_encoder_config
 from graphsum.checkpoints.run_folder import run_folder, sole_owner
 from graphsum.data.attachments import Attachments, read_attachments
 from graphsum.data.splits import Split
-from graphsum.extractive.salience.storage import chosen_salience
+from graphsum.extractive.salience import chosen_salience
 from graphsum.runtime.files import require_writable
 from graphsum.settings.base import given, note_no_effect
 from graphsum.settings.job import Settings

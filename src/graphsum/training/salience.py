@@ -6,8 +6,7 @@ from typing import Any
 
 from graphsum.checkpoints.run_folder import run_folder, saved_steps
 from graphsum.corpus import read_corpus
-from graphsum.extractive.salience.fitting import fit
-from graphsum.extractive.salience.storage import FILE, NAME, holds_salience, write_salience
+from graphsum.extractive.salience import FILE, NAME, fit, holds_salience, write_salience
 from graphsum.runtime.console import log
 from graphsum.runtime.cpu import usable_cores
 from graphsum.runtime.errors import UserError

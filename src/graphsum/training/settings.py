@@ -66,7 +66,7 @@ def _summary_lengths(reference_lengths: Array, settings: Recipe) -> dict[str, in
     # Rules that drop sentences shorten a summary, so the search must write more than is wanted.
     least, most = (usual, long) if settings.revises() else (short, longest)
     most = min(most, settings.max_tgt_len)
-    return {"min_out_len": min(least, round(0.85 * most)), "max_out_len": most}
+    return {"min_out_len": max(min(least - 2, round(0.85 * most)), 0), "max_out_len": most}
 
 
 def batches_per_update(settings: Settings) -> int:

@@ -12,7 +12,7 @@ from graphsum.data.batching import Array
 from graphsum.data.example import Example
 from graphsum.data.splits import Split
 from graphsum.evaluation.scores import score
-from graphsum.extractive.salience.model import SalienceModel
+from graphsum.extractive.salience import SalienceModel
 from graphsum.inference.generator import SummaryGenerator
 from graphsum.inference.job import decoding_salience
 from graphsum.inference.rewriting import summarize_batch

@@ -13,6 +13,7 @@ from graphsum.commands.doctor.parity import bare_vocabulary
 from graphsum.data import Dataset
 from graphsum.data.splits import Split
 from graphsum.inference.generator import SummaryGenerator
+from graphsum.inference.job import decoding_salience
 from graphsum.models.contract import SummaryModel
 from graphsum.models.passes import largest_example
 from graphsum.models.start import start_worker
@@ -42,7 +43,7 @@ def decoding(settings: Settings) -> str:
     on_gpu = paddle.get_device() != "cpu"
     model = _random_model(settings)
     settings = settings.model_copy(update={"min_out_len": settings.max_out_len})
-    generator = SummaryGenerator(model, model.tokenizer, settings)
+    generator = SummaryGenerator(model, model.tokenizer, settings, decoding_salience(settings))
     batch = [largest_example(settings, model.tokenizer)] * (generator.batch_size if on_gpu else 2)
     seconds = _seconds(lambda: generator(batch), warm_up=on_gpu)
     return (

@@ -22,7 +22,7 @@ from graphsum.corpus import Cluster
 from graphsum.extractive.hits import PAIR_WEIGHT
 from graphsum.extractive.passages import Indices, Passage, greedy, sentences_of
 from graphsum.runtime.console import log, progress_bar
-from graphsum.runtime.errors import UserError
+from graphsum.runtime.errors import UserError, required_packages
 from graphsum.runtime.files import atomic_file
 from graphsum.runtime.identity import stamp
 from graphsum.settings.data import SalienceChoice
@@ -205,7 +205,8 @@ class SalienceModel:
 
     @cached_property
     def _booster(self) -> Any:
-        import lightgbm
+        with required_packages():
+            import lightgbm
 
         return lightgbm.Booster(model_str=self.trees)
 
@@ -239,7 +240,8 @@ def pick(
 
 def fit(clusters: Iterable[Cluster], threads: int, seed: int) -> SalienceModel:
     """One pass for the priors, then boosting on a sample."""
-    import lightgbm
+    with required_packages():
+        import lightgbm
 
     sample = _Sample(seed)
     with progress_bar() as bar:
