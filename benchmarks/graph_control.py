@@ -38,6 +38,7 @@ NETWORK = {
     "learning_rate": 0.005,
     "beta2": 0.98,
     "beam_size": 1,
+    "min_out_len": 0,
     "max_out_len": 8,
     "threads": 1,
     "use_cuda": False,
