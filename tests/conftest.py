@@ -223,4 +223,4 @@ def each_kernel_form(request, monkeypatch):
     start_paddle(use_cuda=False, threads=1)
     from graphsum import kernels
 
-    assert request.param in kernels.linear.__module__
+    assert kernels.is_fused() == (request.param == "fused")

@@ -4,10 +4,10 @@ from collections import Counter
 import pytest
 
 from graphsum.corpus.cluster import Cluster
-from graphsum.corpus.newsroom import Story, fact_accuracy, generate_stories
+from graphsum.corpus.newsroom import SyntheticStory, fact_accuracy, generate_stories
 
 STORIES = generate_stories(400, seed=1)
-FLOOD = Story(
+FLOOD = SyntheticStory(
     Cluster("flood", ()), {"flood.town": "Dovenk", "flood.homes": "21", "flood.rescued": "34"}
 )
 

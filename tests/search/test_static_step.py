@@ -1,9 +1,12 @@
 """With the portable kernels, a step is one static graph."""
 
 import gc
-import runpy
-from pathlib import Path
+import sys
+from collections import Counter
+from contextlib import ExitStack
+from itertools import pairwise
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import numpy as np
 import paddle
@@ -20,12 +23,13 @@ from graphsum.settings.job import Settings
 
 pytestmark = pytest.mark.skipif(int(paddle.version.major) < 3, reason="needs PaddlePaddle 3")
 
-BENCHMARK = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks/decoding_calls.py"))
 VOCABULARY = SimpleNamespace(size=12, start_id=0, end_id=1, pad_id=2, break_id=3)
 TINY = {"hidden_size": 16, "num_attention_heads": 2, "enc_word_layers": 1, "dec_graph_layers": 2}
 TINY |= {"initializer_range": 0.3, "embedding_size": 8, "max_para_num": 6}
 SEARCH = {"beam_size": 3, "min_out_len": 5, "max_out_len": 9, "block_trigram": False}
-BART = BENCHMARK["BART"] | {"vocab_size": VOCABULARY.size, "decoder_layers": 2}
+BART = {"model_type": "bart", "vocab_size": VOCABULARY.size, "hidden_size": 16}
+BART |= {"num_attention_heads": 2, "intermediate_size": 32}
+BART |= {"num_hidden_layers": 1, "decoder_layers": 2}
 SYSTEMS = {
     "graphsum": {},
     "copying": {"copy_mechanism": True},
@@ -55,6 +59,40 @@ def examples(*clusters):
 
 
 BATCHES = [examples([1]), examples([5, 2, 7], [3], [4, 4, 1, 6], [2, 2], [6], [1, 3, 3])]
+
+
+# The profiler does not see these, because the interpreter calls them directly.
+OPERATORS = "add radd sub rsub mul rmul truediv rtruediv floordiv mod pow matmul eq ne lt le gt ge"
+METHODS = {"numpy", "contiguous", "clone", "_copy_to", "_getitem_dygraph", "_setitem_dygraph"}
+
+
+def calls_by_step(decode):
+    """The calls into Paddle's C++ side. The first entry covers the encoder and the first step."""
+    names, step_ends = [], []
+
+    def profile(frame, event, function):
+        if event == "call" and frame.f_code.co_name == "_to_tensor_non_static":
+            names.append("to_tensor")
+        elif event == "c_call":
+            name, owner = function.__name__, getattr(function, "__self__", None)
+            on_tensor = isinstance(owner, paddle.Tensor) and name in METHODS
+            if on_tensor or ".ops" in str(function.__module__) or "run_program" in name:
+                names.append(name)
+            if on_tensor and name == "numpy" and owner.dtype == paddle.int64 and owner.ndim == 3:
+                step_ends.append(len(names))  # the proposed ids reach the host
+
+    def counted(name):
+        method = getattr(paddle.Tensor, name)
+        return patch.object(paddle.Tensor, name, lambda *x: names.append(name) or method(*x))
+
+    decode()  # builds the graphs
+    with ExitStack() as stack:
+        for name in OPERATORS.split():
+            stack.enter_context(counted(f"__{name}__"))
+        sys.setprofile(profile)
+        stack.callback(sys.setprofile, None)
+        decode()
+    return [Counter(names[start:end]) for start, end in pairwise([0, *step_ends])]
 
 
 def record(monkeypatch, owner, name):
@@ -89,7 +127,7 @@ def test_one_graph_gives_the_eager_results_in_few_calls(generator, monkeypatch):
         record(monkeypatch, static, "_select"),
     )
     found = [best for batch in BATCHES for best in generator(batch)]
-    _, *steps = BENCHMARK["calls_by_step"](lambda: generator(BATCHES[1]))
+    _, *steps = calls_by_step(lambda: generator(BATCHES[1]))
     assert (len(traces), len(selections)) == (1, 1)
     assert max(calls.total() for calls in steps) <= 40
     assert all(any("run_program" in name for name in calls) for calls in steps)
@@ -100,7 +138,7 @@ def test_one_graph_gives_the_eager_results_in_few_calls(generator, monkeypatch):
     for got, want in zip(found, wanted, strict=True):
         assert (got.ids, got.score) == (want.ids, pytest.approx(want.score, abs=1e-5))
         np.testing.assert_allclose(got.attention, want.attention, atol=1e-5)
-    _, *steps = BENCHMARK["calls_by_step"](lambda: generator(BATCHES[1]))
+    _, *steps = calls_by_step(lambda: generator(BATCHES[1]))
     assert min(calls.total() for calls in steps) > 40  # so the count does see operators
 
 

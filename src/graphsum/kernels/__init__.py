@@ -34,7 +34,6 @@ def fuse_if_possible(threads: int) -> bool:
         raise UserError(f"GRAPHSUM_KERNELS is {wanted!r}; set it to fused or portable")
     can_fuse = wanted == "fused" and paddle.get_device() == "cpu" and _start_operators(threads)
     _InUse.form = fused if can_fuse else portable
-    linear.__module__ = _InUse.form.__name__  # for callers that do not yet ask `is_fused`
     return can_fuse
 
 

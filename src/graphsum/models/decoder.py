@@ -100,7 +100,7 @@ class TransformerDecoder(Block):
         return self.norm(states), evidence
 
 
-class Evidence:
+class ParagraphWeights:
     """The share of one attention that falls on each paragraph.
 
     The `marks` around a window draw much attention and are no evidence, so they are left out.
@@ -131,7 +131,7 @@ class Evidence:
 
 
 class CrossMemory:
-    def __init__(self, tokens: kernels.SegmentedMemory, evidence: Evidence | None) -> None:
+    def __init__(self, tokens: kernels.SegmentedMemory, evidence: ParagraphWeights | None) -> None:
         self.tokens, self.evidence = tokens, evidence
 
     def select(self, clusters: Tensor) -> None:
@@ -152,7 +152,7 @@ class CrossAttention(Attention):
     ) -> CrossMemory:
         key = self.key(encoded.tokens)
         memory = kernels.segmented_memory(key, self.value(encoded.tokens), self.heads, source)
-        evidence = Evidence(key, self.heads, source, self.marks) if with_evidence else None
+        evidence = ParagraphWeights(key, self.heads, source, self.marks) if with_evidence else None
         return CrossMemory(memory, evidence)
 
     def forward(

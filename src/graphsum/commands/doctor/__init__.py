@@ -111,7 +111,7 @@ def _device(settings: Settings) -> str:
 
     from graphsum import kernels
 
-    form = "fused" if "fused" in kernels.linear.__module__ else "portable"
+    form = "fused" if kernels.is_fused() else "portable"
     parts = [describe_build(), *describe_cards(), f"{usable_cores()} cores", f"{form} kernels"]
     if paddle.get_device() != "cpu":
         parts.append(f"NVIDIA_TF32_OVERRIDE={os.environ.get('NVIDIA_TF32_OVERRIDE')}")
