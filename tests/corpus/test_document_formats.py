@@ -10,7 +10,6 @@ from pathlib import Path
 import pytest
 
 from graphsum import UserError, read_documents
-from graphsum.corpus import documents
 from graphsum.corpus.document_formats.printed import body_text
 from graphsum.corpus.documents import document_text
 from graphsum.text.paragraphs import split_paragraphs
@@ -163,7 +162,7 @@ def test_word_text_is_as_with_all_changes_accepted(body):
 
 
 def test_an_oversized_word_file_is_refused_before_it_is_parsed(monkeypatch):
-    monkeypatch.setattr(documents, "MAX_CHARACTERS", 100)
+    monkeypatch.setattr("graphsum.corpus.oversize.MAX_CHARACTERS", 100)
     assert read(word(f"<w:p>[{'é' * 100}]</w:p>"), ".docx") == ["é" * 100]
     with pytest.raises(UserError, match="over the limit"):
         read(word(f"<w:p>[{'é' * 101}]</w:p><unclosed>"), ".docx")

@@ -7,7 +7,6 @@ import pytest
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
 from graphsum import Cluster, UserError, read_corpus, read_documents
-from graphsum.corpus import documents
 from graphsum.text.paragraphs import split_paragraphs
 
 FIRST = "The café by the harbour lost its roof in the storm on Tuesday, and it will stay shut."
@@ -116,7 +115,7 @@ def test_an_unreadable_file_is_named_with_the_cause(tmp_path, name):
 
 @pytest.mark.parametrize("size", [60, 500])
 def test_input_past_the_limit_is_refused(tmp_path, monkeypatch, size):
-    monkeypatch.setattr(documents, "MAX_CHARACTERS", 100)
+    monkeypatch.setattr("graphsum.corpus.oversize.MAX_CHARACTERS", 100)
     for name in "ab":
         (tmp_path / f"{name}.txt").write_text("x" * size)
     with pytest.raises(UserError, match="over the limit of 100 characters"):

@@ -8,7 +8,7 @@ import pytest
 
 import graphsum
 from graphsum import UserError, read_corpus
-from graphsum.corpus import documents, files
+from graphsum.corpus import files
 
 LIMIT = 1000
 FORMS = "a.jsonl", "a.csv", "a.tsv", "a.src", "folders"
@@ -17,7 +17,7 @@ FORMS = "a.jsonl", "a.csv", "a.tsv", "a.src", "folders"
 @pytest.fixture(autouse=True)
 def low_limits(monkeypatch):
     monkeypatch.setattr(files, "MAX_LINE_CHARACTERS", LIMIT)
-    monkeypatch.setattr(documents, "MAX_CHARACTERS", LIMIT // 2)
+    monkeypatch.setattr("graphsum.corpus.oversize.MAX_CHARACTERS", LIMIT // 2)
 
 
 def text(number, length=0):
@@ -129,7 +129,7 @@ def test_summarize_passes_over_a_cluster_with_too_much_text(cli, tmp_path, train
 
 
 def test_summarize_passes_over_a_cluster_with_too_large_a_graph(monkeypatch):
-    monkeypatch.setattr(documents, "MAX_CHARACTERS", 1_000_000)
+    monkeypatch.setattr("graphsum.corpus.oversize.MAX_CHARACTERS", 1_000_000)
     rows = [[text(0)], ["\n\n".join(map(text, range(5001)))], [text(2)]]
     summaries = graphsum.Summarizer.load(graph_type="discourse").summarize_corpus(rows)
     assert ["5,000 paragraphs" in (s.problem or "") for s in summaries] == [False, True, False]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from graphsum.corpus import oversize
 from graphsum.corpus.document_formats import (
     mail,
     markdown,
@@ -14,25 +15,14 @@ from graphsum.corpus.document_formats import (
     word,
 )
 from graphsum.corpus.files import decoded, ending, open_bytes
-from graphsum.corpus.oversize import OversizeError
+from graphsum.corpus.oversize import too_large
 from graphsum.runtime.errors import UserError
-
-MAX_CHARACTERS = 20_000_000  # of text in one cluster
-MAX_FILE_BYTES = 100_000_000  # of one file, unpacked
 
 _OTHER_FORMATS = {
     ".doc", ".rtf", ".odt", ".pages", ".epub", ".xls", ".xlsx", ".ods", ".pptx", ".msg",
 }  # fmt: skip
 
 Reader = Callable[[bytes, object, str | None], str]  # content, name, encoding
-
-
-def too_large(name: object) -> OversizeError:
-    return OversizeError(
-        name,
-        f"over the limit of {MAX_CHARACTERS:,} characters for one cluster, or "
-        f"{MAX_FILE_BYTES:,} bytes for one file; summarize it in parts",
-    )
 
 
 def is_document(path: Path) -> bool:
@@ -54,12 +44,12 @@ def read_document(path: Path, encoding: str | None = None) -> str:
     if ending(path) in _OTHER_FORMATS:
         raise UserError(f"{path}: cannot read {ending(path)}; save it as .docx, .pdf, .txt or .csv")
     with open_bytes(path) as stream:
-        content = stream.read(MAX_FILE_BYTES + 1)
+        content = stream.read(oversize.MAX_FILE_BYTES + 1)
     return document_text(content, path, encoding, ending(path))
 
 
 def document_text(content: bytes, name: object, encoding: str | None, kind: str = ".txt") -> str:
-    if len(content) > MAX_FILE_BYTES:
+    if len(content) > oversize.MAX_FILE_BYTES:
         raise too_large(name)
     read = _pdf if content.startswith(b"%PDF-") else READERS.get(kind, _plain)
     return read(content, name, encoding) if content else ""
@@ -67,7 +57,7 @@ def document_text(content: bytes, name: object, encoding: str | None, kind: str 
 
 def _text(content: bytes, name: object, encoding: str | None) -> str:
     text = decoded(content, name, encoding)
-    if len(text) > MAX_CHARACTERS:
+    if len(text) > oversize.MAX_CHARACTERS:
         raise too_large(name)
     return text
 
@@ -105,7 +95,7 @@ def _pdf(content: bytes, name: object, _encoding: str | None) -> str:
     pages, characters = [], 0
     for page in pdf.pages(content, name):
         pages.append(page)
-        if (characters := characters + len(page)) > MAX_CHARACTERS:
+        if (characters := characters + len(page)) > oversize.MAX_CHARACTERS:
             raise too_large(name)
     if not any(map(str.strip, pages)):
         raise UserError(f"{name} is a PDF without text, such as a scan; run OCR on it first")
@@ -113,7 +103,7 @@ def _pdf(content: bytes, name: object, _encoding: str | None) -> str:
 
 
 def _word(content: bytes, name: object, _encoding: str | None) -> str:
-    if word.is_over(content, name, MAX_FILE_BYTES, MAX_CHARACTERS):
+    if word.is_over(content, name, oversize.MAX_FILE_BYTES, oversize.MAX_CHARACTERS):
         raise too_large(name)
     return _joined(word.paragraphs(content, name))
 

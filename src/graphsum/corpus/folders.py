@@ -7,12 +7,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from graphsum.corpus import documents
+from graphsum.corpus import documents, oversize
 from graphsum.corpus.cluster import Cluster
-from graphsum.corpus.documents import document_text, read_document, too_large
+from graphsum.corpus.documents import document_text, read_document
 from graphsum.corpus.files import Paths, as_paths, ending, visible_entries
 from graphsum.corpus.misnamed import ending_by_content, ending_of_rows
-from graphsum.corpus.oversize import OversizeError
+from graphsum.corpus.oversize import OversizeError, too_large
 from graphsum.runtime.console import log
 from graphsum.runtime.errors import UserError
 from graphsum.runtime.ownership import is_own_page
@@ -33,12 +33,12 @@ def read_documents(paths: Paths, encoding: str | None = None) -> Cluster:
         raise UserError(f"{name} holds no documents; give text, Markdown, HTML, PDF or Word files")
     # No encoding here takes over four bytes a character, so this refuses before any reading.
     plain = (file for file in files if file.is_file() and ending(file) == ".txt")
-    if sum(file.stat().st_size for file in plain) > 4 * documents.MAX_CHARACTERS:
+    if sum(file.stat().st_size for file in plain) > 4 * oversize.MAX_CHARACTERS:
         raise too_large(name)
     texts, characters = [], 0
     for file in files:
         texts.append(_read(file, encoding))
-        if (characters := characters + len(texts[-1])) > documents.MAX_CHARACTERS:
+        if (characters := characters + len(texts[-1])) > oversize.MAX_CHARACTERS:
             raise too_large(name)
     return Cluster("0", tuple(texts), names=_short_names(files), place=name)
 
@@ -111,7 +111,7 @@ def _is_document(path: Path) -> bool:
 def _read(file: Path, encoding: str | None) -> str:
     if file != STANDARD_INPUT:
         return read_document(file, encoding)
-    content = sys.stdin.buffer.read(documents.MAX_FILE_BYTES + 1)
+    content = sys.stdin.buffer.read(oversize.MAX_FILE_BYTES + 1)
     if kind := ending_of_rows(content):
         raise UserError(f"standard input holds a corpus, not a document; save it as a {kind} file")
     return document_text(content, "standard input", encoding)

@@ -6,6 +6,9 @@ from graphsum.corpus.cluster import Cluster
 from graphsum.runtime.console import log
 from graphsum.runtime.errors import UserError
 
+MAX_CHARACTERS = 20_000_000  # of text in one cluster
+MAX_FILE_BYTES = 100_000_000  # of one file, unpacked
+
 
 class OversizeError(UserError):
     def __init__(self, name: object, limit: str) -> None:
@@ -14,6 +17,14 @@ class OversizeError(UserError):
 
     def __reduce__(self) -> tuple[type, tuple[object, str]]:
         return type(self), (self.name, self.limit)
+
+
+def too_large(name: object) -> OversizeError:
+    return OversizeError(
+        name,
+        f"over the limit of {MAX_CHARACTERS:,} characters for one cluster, or "
+        f"{MAX_FILE_BYTES:,} bytes for one file; summarize it in parts",
+    )
 
 
 def unless_all_oversize(clusters: Iterable[Cluster]) -> Iterator[Cluster]:

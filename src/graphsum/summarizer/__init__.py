@@ -7,8 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Protocol
 
-from graphsum.corpus import Cluster
-from graphsum.corpus import documents as reading
+from graphsum.corpus import Cluster, oversize
 from graphsum.corpus.cells import encodable
 from graphsum.corpus.cluster import CustomGraph
 from graphsum.corpus.in_memory import clusters_in
@@ -142,8 +141,8 @@ class Summarizer:
         return system.focus(cluster, summary, query) if isinstance(system, Neural) else None
 
     def _within_limits(self, cluster: Cluster) -> Cluster:
-        if sum(map(len, cluster.documents)) > reading.MAX_CHARACTERS:
-            limit = reading.too_large(cluster.place).limit
+        if sum(map(len, cluster.documents)) > oversize.MAX_CHARACTERS:
+            limit = oversize.too_large(cluster.place).limit
         elif (count := self._paragraphs_in_graph(cluster)) > MAX_PARAGRAPHS:
             limit = (
                 f"over the limit: a graph has at most {MAX_PARAGRAPHS:,} paragraphs, not "
