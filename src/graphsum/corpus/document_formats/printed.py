@@ -1,131 +1,303 @@
-"""Printed pages to running text. Where a line could be either, it is kept as text."""
+"""The lines of printed pages to blocks. Where a line could be either, it is kept as text."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby, pairwise
+from statistics import median
 
-MARGIN_LINES = 2  # at the top and at the bottom of a page
-CAPTION_LINES = 6
-ENTRY_LINES = 5  # of a bibliography, from one year or number to the next
+from graphsum.corpus.document import ASIDES, Block, Cell, Kind, Span, Spans, Style
+from graphsum.corpus.document_formats.page_layout import Line
 
-_LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
-_STOP = re.compile(r"""[.!?。！？]["'”’)\]]*$""")
 _PAGE_NUMBER = re.compile(
-    r"[-–— ]*(page |p\. ?|第 ?)?\d{1,3}( ?(of|/) ?\d+| ?页)?[-–— ]*", re.IGNORECASE
+    r"[-–— ]*((?i:page |p\. ?)|第 ?)?(\d{1,3}|[ivx]{1,5})( ?(of|/) ?\d+| ?页)?[-–— ]*"
 )
 _NUMBER_IN_HEAD = re.compile(r"^\d{1,4}\b|\b\d{1,4}$|(?<=page )\d{1,4}\b", re.IGNORECASE)
 _CAPTION = re.compile(
     r"(?:(?i:figure|fig\.|table)|[图表]) ?(?:[A-Z]?\d+(?:[.-]\d+)?|[IVX]+)"
-    r"(?:(?P<sure> ?[:：|])|(?:\.| [–—-]) (?![a-z]))"
+    r"(?: ?[:：|]|(?:\.| [–—-]) (?![a-z]))"
 )
+_BULLET = re.compile(r"[•◦▪■●○‣∙►✓]\s*|[-–*·]\s+(?=[^\d\s.])")
+_MARKER = re.compile(rf"{_BULLET.pattern}|(\(?(\d\d?|[a-z]|[ivx]+)\)|\d\d?\.|\[\d+\])\s")
+_NOTE = re.compile(r"(\d{1,3}(?= ?[A-Z“\"]| ?http)|[*†‡])")
+_BEFORE_MARK = re.compile(r"([^\W\d]{4}|[.,;:!?”\"])$")  # not a number or a unit
+_LEADER = re.compile(r"(?<![. ]) ?(?:[.·] ?){4,}+ *(?=[\divx][\divx, ]*$)")
 _BIBLIOGRAPHY = re.compile(
     r"([\dIVX]+\.? )?(references|bibliography|(works|literature) cited|参考文献):?", re.IGNORECASE
 )
 _CITES = re.compile(r"^\[\d+\]|\b(1[89]|20)\d\d[a-z]?[).,;:]|https?://|\bdoi\b")
-_NEXT_PART = re.compile(
-    r"(?i:appendi|chapter \w+|acknowledg|supplementary|附录)|(\d+|[A-Z]) [A-Z][^.,]*$"
-)
+_NEXT_PART = re.compile(r"appendi|chapter \w+|acknowledg|supplementary|附录", re.IGNORECASE)
+_UNSPACED = re.compile("[\u3000-\u30ff\u4e00-\u9fff\uff00-\uffef]")
 _WORD = re.compile(r"\w+(?:[-‐]\w+)*")
-_HYPHENS = ("-", "‐", "\xad")
 _KEEP_THEIR_HYPHEN = {"self", "well", "half", "cross", "long", "short", "high", "low", "non"}
 _ENDINGS = {"er", "ers", "ered", "est", "ly", "ing", "ings", "en", "ened", "age", "ish", "way"}
 
 
-def body_text(pages: Sequence[str]) -> str:
-    """Without running heads, page numbers, captions, the bibliography and line-end hyphens."""
-    lines = [[" ".join(x.split()) for x in p.translate(_LIGATURES).splitlines()] for p in pages]
-    body = [line for page in _without_margins(lines) for line in _without_captions(page)]
-    body = list(_without_bibliography(body))
-    if not any(body):  # such as a page of figures
-        body = [line for page in lines for line in page]
-    return "\n".join(_with_whole_words(body)).replace("\xad", "")
+@dataclass
+class _Passage:
+    lines: list[Line]
+    kind: Kind = Kind.PARAGRAPH
+    cells: tuple[Cell, ...] = ()
 
 
-def _without_margins(pages: Sequence[list[str]]) -> list[list[str]]:
-    upside_down = [page[::-1] for page in _without_heads(pages)]
-    return [page[::-1] for page in _without_heads(upside_down)]
-
-
-def _without_heads(pages: Sequence[list[str]]) -> Iterator[list[str]]:
-    tops = [[i for i, line in enumerate(page) if line][:MARGIN_LINES] for page in pages]
-    seen: Counter[str] = Counter()
-    for number, (page, top) in enumerate(zip(pages, tops, strict=True)):
-        seen.update({form for index in top for form in _forms(page[index], number)})
-    often = max(2, len(pages) / 3)  # left and right pages may each have their own head
-    for number, (page, top) in enumerate(zip(pages, tops, strict=True)):
-        start = 0
-        for index in top:
-            runs = any(seen[form] >= often for form in _forms(page[index], number))
-            if not (runs or _PAGE_NUMBER.fullmatch(page[index])):
-                break
-            start = index + 1
-        yield page[start:]
-
-
-def _forms(line: str, page: int) -> set[str]:
-    """A running head stays the same, but for a number that counts with the pages."""
-    numbers = _NUMBER_IN_HEAD.finditer(line)
-    return {line, *(f"{line[: n.start()]}#{int(n[0]) - page}{line[n.end() :]}" for n in numbers)}
-
-
-def _without_captions(page: Sequence[str]) -> Iterator[str]:
-    full = 0.75 * max(map(len, page), default=0)
-    left = 0  # lines that the caption may still take
-    for before, line in zip(["", *page], page, strict=False):
-        in_sentence = bool(before) and not _STOP.search(before)
-        caption = _CAPTION.match(line)
-        # "… as shown in / Figure 2. The …" is a sentence that was wrapped before the name.
-        if caption and (caption["sure"] or not (in_sentence and len(before) > full / 2)):
-            left = CAPTION_LINES - 1
-        elif left and in_sentence and line[:1].islower():
-            left -= 1
-        else:
-            left = 0
-            yield line
-
-
-def _without_bibliography(lines: Sequence[str]) -> Iterator[str]:
-    index = 0
-    while index < len(lines):
-        end = _end_of_entries(lines, index + 1) if _BIBLIOGRAPHY.fullmatch(lines[index]) else None
-        yield "" if end else lines[index]
-        index = end or index + 1
-
-
-def _end_of_entries(lines: Sequence[str], start: int) -> int | None:
-    """An appendix or another chapter may follow them. A table of contents has none."""
-    end, uncited = None, 0
-    for index in range(start, len(lines)):
-        line = lines[index]
-        if _NEXT_PART.match(line) or _BIBLIOGRAPHY.fullmatch(line):
-            return end and index
-        uncited = 0 if _CITES.search(line) else uncited + bool(line)
-        if uncited > ENTRY_LINES:
-            return end
-        if line and not uncited:
-            end = index + 1
-    return end and len(lines)
-
-
-def _with_whole_words(lines: Sequence[str]) -> list[str]:
-    """The rest of a word that was broken at the end of a line moves up to that line."""
-    words = Counter(_WORD.findall("\n".join(lines).lower().replace("‐", "-")))
-    whole: list[str] = []
+def blocks(pages: Sequence[list[Line]]) -> list[Block]:
+    lines = [line for page in pages for line in page]
+    sizes: Counter[float] = Counter()
     for line in lines:
-        before = whole[-1] if whole else ""
-        if not (before.endswith(_HYPHENS) and before[-2:-1].isalpha() and line[:1].isalpha()):
-            whole.append(line)
+        sizes[line.size] += len(line.text)
+    size = sizes.most_common(1)[0][0]
+    wraps = ((b.y - a.y) / b.size for a, b in pairwise(lines) if b.goes_on and not a.stops)
+    spacing = median([step for step in wraps if 0.8 < step < 3] or [1.35])
+    passages = []
+    for page in _without_running_heads(pages, size, spacing):
+        found = list(_passages(page, spacing))
+        floor = [line for line in page if line.size > 0.93 * size and not line.sideways][-200:]
+        for passage in found:
+            passage.kind = _kind(passage, size, floor)
+        passages += _with_note_marks(found)
+    passages = _rejoined(passages)
+    words = Counter(_WORD.findall("\n".join(x.text for x in lines).lower().replace("‐", "-")))
+    ranks = sorted({p.lines[0].size for p in passages if p.kind is Kind.HEADING}, reverse=True)
+    made = [_block(passage, words, ranks) for passage in passages]
+    return list(_with_contents_aside(_with_bibliography_aside(made)))
+
+
+def _without_running_heads(
+    pages: Sequence[list[Line]], size: float, spacing: float
+) -> list[list[Line]]:
+    """They stand apart at the top or the foot, and come again in the same place."""
+    outer = [line for page in pages for line in _outer(page, spacing) if line.size < 1.15 * size]
+    seen = Counter(form for line in outer for form in _forms(line))
+    often = 2 if len(pages) < 6 else 3
+    heads = {
+        line
+        for line in outer
+        if _PAGE_NUMBER.fullmatch(line.text) or any(seen[form] >= often for form in _forms(line))
+    }
+    kept = [[line for line in page if line not in heads] for page in pages]
+    return kept if any(kept) else list(pages)
+
+
+def _outer(page: Sequence[Line], spacing: float) -> set[Line]:
+    down = sorted((line for line in page if not line.sideways), key=lambda line: line.y)
+    outer = set(down) if len(down) == 1 else set()
+    for edge in (down[:4], down[:-5:-1]):
+        for count, (line, inner) in enumerate(pairwise(edge), 1):
+            is_apart = abs(inner.y - line.y) > 1.4 * spacing * line.size
+            if is_apart and abs(line.y - edge[0].y) < 3 * line.size:
+                outer.update(edge[:count])
+    return outer
+
+
+def _forms(line: Line) -> set[tuple[object, ...]]:
+    """A running head stays the same, but for a number that counts with the pages."""
+    text, ends = line.text, (line.runs[0].text, line.runs[-1].text)
+    forms: set[tuple[object, ...]] = {(text,)}
+    for number in _NUMBER_IN_HEAD.finditer(text):
+        offset = int(number[0]) - line.page
+        if number[0] in ends and line.runs[-1].left - line.runs[0].right > 4 * line.size:
+            forms.add((offset,))  # beside the name of each chapter
+        elif not line.stops:
+            forms.add((text[: number.start()], offset, text[number.end() :]))
+    return {(round(line.y / 4), *form) for form in forms}
+
+
+def _passages(page: Sequence[Line], spacing: float) -> Iterator[_Passage]:
+    current: list[Line] = []
+    for has_cells, group in groupby(page, _has_cells):
+        lines = list(group)
+        if has_cells and (rows := _table(lines)):
+            yield from rows
+            current = []
             continue
-        tail, _, rest = line.partition(" ")
-        if tail in ("and", "or"):  # as in "pre- and post-war"
-            whole[-1] += f" {tail}"
+        for line in lines:
+            if _LEADER.search(line.text):
+                cells = tuple(Cell("", (Span(text),)) for text in _LEADER.split(line.text))
+                yield _Passage([line], Kind.TABLE_ROW, cells)
+                current = []
+            elif current and _wraps(current, line, spacing):
+                current.append(line)
+            else:
+                current = [line]
+                yield _Passage(current)
+
+
+def _has_cells(line: Line) -> bool:
+    is_item = len(line.runs) == 2 and _MARKER.fullmatch(f"{line.runs[0].text} ")
+    return len(line.runs) > 1 and not is_item and not _LEADER.search(line.text)
+
+
+def _table(lines: Sequence[Line]) -> list[_Passage]:
+    """Rows whose gaps line up. Justified text has wide gaps too, but narrower and by chance."""
+    starts, edge = [], float("-inf")
+    for run in sorted((run for line in lines for run in line.runs), key=lambda run: run.left):
+        if run.left > edge:
+            starts.append(run.left)
+        edge = max(edge, run.right)
+    gap = max((b.left - a.right) / b.size for line in lines for a, b in pairwise(line.runs))
+    if len(lines) < 2 or not 2 <= len(starts) <= 50 or (len(lines) == 2 and gap < 2):
+        return []
+    grid = [
+        [
+            tuple(s for run in line.runs if a <= run.left < b for s in (*run.spans, Span(" ")))
+            for a, b in pairwise([*starts, float("inf")])
+        ]
+        for line in lines
+    ]
+    figures = [[bool(cell) and _is_figure(cell) for cell in row] for row in grid]
+    over_figures = not any(figures[0]) and any(map(all, zip(*figures[1:], strict=True)))
+    in_bold = all(run.bold for run in lines[0].runs) and not all(r.bold for r in lines[1].runs)
+    header = int(all(grid[0][1:]) and (in_bold or over_figures))
+    names = [Block(Kind.PARAGRAPH, cell).text if header else "" for cell in grid[0]]
+    rows = zip(lines[header:], grid[header:], strict=True)
+    return [_Passage([line], Kind.TABLE_ROW, tuple(map(Cell, names, row))) for line, row in rows]
+
+
+def _is_figure(cell: Spans) -> bool:
+    return bool(re.match(r"\W{0,2}\d", cell[0].text))
+
+
+def _wraps(lines: Sequence[Line], line: Line, spacing: float) -> bool:
+    """Whether the line is the next of the paragraph."""
+    first, last, size = lines[0], lines[-1], line.size
+    is_under = 0 < line.y - last.y < 1.2 * spacing * size and line.overlaps(last)
+    if not is_under or abs(size - last.size) > 0.07 * size or line.sideways or last.sideways:
+        return False
+    right = max(other.right for other in (*lines[-3:], line))
+    word = (line.right - line.left) * len(_UNSPACED.split(line.text.split()[0])[0]) / len(line.text)
+    room = right - last.right - word
+    is_short = room > (2 * size if last.stops else max(2 * size, 0.25 * (right - last.left)))
+    if _MARKER.match(line.text):
+        in_list = _MARKER.match(first.text) and line.left < first.left + size / 2
+        return not (
+            in_list or is_short or last.stops or last.text[-1] in ":;" or line.text[0] == "•"
+        )
+    if line.text[0].islower() and not last.stops:
+        return True
+    if last.stops and (_CAPTION.match(line.text) or line.spans[0].style is Style.SUPERSCRIPT):
+        return False
+    hangs = len(lines) == 1 and (line.left < last.left or room < 0)
+    is_shifted = abs(line.left - last.left) > 0.7 * size and not hangs
+    leaves_list = _BULLET.match(first.text) and line.left < first.left + size / 4
+    return not (is_short or line.bold != last.bold or (last.stops and (is_shifted or leaves_list)))
+
+
+def _kind(passage: _Passage, size: float, body: Sequence[Line]) -> Kind:
+    first, last = passage.lines[0], passage.lines[-1]
+    if passage.cells:
+        return passage.kind
+    if first.sideways or (_CAPTION.match(first.text) and len(passage.lines) < 12):
+        return Kind.CAPTION
+    is_marked = first.spans[0].style is Style.SUPERSCRIPT or _NOTE.match(first.text)
+    if is_marked and first.size < 0.93 * size:
+        beside = [line.y for line in body if line.overlaps(first)]
+        if beside and max(beside) < first.y:
+            return Kind.FOOTNOTE
+    stands_out = first.size > 1.12 * size or (first.bold and last.bold and first.size > 0.93 * size)
+    is_brief = len(passage.lines) <= 3 and sum(len(line.text) for line in passage.lines) < 160
+    if stands_out and is_brief and last.text[-1] not in ".。," and not _BULLET.match(first.text):
+        return Kind.HEADING
+    return Kind.LIST_ITEM if _MARKER.match(first.text) else Kind.PARAGRAPH
+
+
+def _with_note_marks(page: list[_Passage]) -> list[_Passage]:
+    """What is raised after a word is a mark only if a footnote of the page has it."""
+    notes = [line for passage in page if passage.kind is Kind.FOOTNOTE for line in passage.lines]
+    marks = {mark[0] for line in notes if (mark := _NOTE.match(line.text))}
+    for passage in page if marks else ():
+        for index, line in enumerate(passage.lines):
+            spans = [line.spans[0]]
+            for before, span in pairwise(line.spans):
+                is_mark = span.style is Style.SUPERSCRIPT and span.text in marks
+                is_mark = is_mark and bool(_BEFORE_MARK.search(before.text))
+                spans.append(Span(span.text, Style.NOTE_MARK) if is_mark else span)
+            passage.lines[index] = replace(line, spans=tuple(spans))
+    return page
+
+
+def _rejoined(passages: Sequence[_Passage]) -> list[_Passage]:
+    """A sentence goes on in the next column or page, past notes, figures and small print."""
+    joined: list[_Passage] = []
+    for passage in passages:
+        line = passage.lines[0]
+        earlier = (
+            other
+            for other in joined[:-40:-1]
+            if other.kind not in ASIDES and other.lines[-1].size > 0.93 * line.size
+            if not (other.cells and line.text[0].islower())
+        )
+        before = next(earlier, None) if passage.kind is Kind.PARAGRAPH else None
+        if before and before.kind in (Kind.PARAGRAPH, Kind.LIST_ITEM) and _is_cut(before, line):
+            before.lines += passage.lines
         else:
-            head = _WORD.findall(before[-80:])[-1]
-            keeps = _is_compound(head, _WORD.findall(tail)[0], words)
-            whole[-1] = (before if keeps else before[:-1]) + tail
-        whole += [rest] if rest else []
-    return whole
+            joined.append(passage)
+    return joined
+
+
+def _is_cut(passage: _Passage, line: Line) -> bool:
+    last = passage.lines[-1]
+    if last.stops or last.text[-1] in ":;" or last.size > 1.07 * line.size:
+        return False
+    widest = max(other.right - other.left for other in (*passage.lines[-3:], line))
+    is_full = last.right - last.left > max(0.75 * widest, 8 * last.size)
+    turns = line.page == last.page + 1 or (line.left > last.right and line.y < last.y)
+    return is_full and (turns or (line.text[0].islower() and line.page == last.page))
+
+
+def _block(passage: _Passage, words: Counter[str], ranks: list[float]) -> Block:
+    if passage.cells:
+        return Block(passage.kind, cells=passage.cells)
+    spans = list(passage.lines[0].spans)
+    if passage.kind is Kind.LIST_ITEM and (bullet := _BULLET.match(passage.lines[0].text)):
+        spans[0] = spans[0]._replace(text=spans[0].text[bullet.end() :])
+    for before, line in pairwise(passage.lines):
+        end, start = before.text[-80:], line.text
+        if end[-1] in "-‐" and end[-2:-1].isalpha() and start[0].isalpha():
+            head, tail = _WORD.findall(end)[-1], _WORD.findall(start)[0]
+            if tail in ("and", "or") and not words[head.lower() + tail]:  # "pre- and post-war"
+                spans.append(Span(" "))
+            elif not _is_compound(head, tail, words):
+                spans[-1] = spans[-1]._replace(text=spans[-1].text[:-1])
+        elif not (re.search(r"\w[-‐–—]$", end) or _UNSPACED.match(end[-1])):
+            spans.append(Span(" "))
+        spans += line.spans
+    level = min(6, 1 + ranks.index(passage.lines[0].size)) if passage.kind is Kind.HEADING else 0
+    return Block(passage.kind, tuple(spans), level=level)
+
+
+def _with_bibliography_aside(found: list[Block]) -> list[Block]:
+    """An appendix or plain prose may follow the entries, or a heading of that name."""
+    for start, heading in enumerate(found):
+        if heading.kind in ASIDES or not _BIBLIOGRAPHY.fullmatch(heading.text):
+            continue
+        end = start
+        for index in range(start + 1, len(found)):
+            block = found[index]
+            if block.kind is Kind.HEADING or _NEXT_PART.match(block.text) or index > end + 3:
+                break
+            if _CITES.search(block.text):
+                end = index + 1
+        found[start:end] = [Block.of(block.text, Kind.FOOTNOTE) for block in found[start:end]]
+    return found
+
+
+def _with_contents_aside(found: list[Block]) -> Iterator[Block]:
+    """Rows that end in a page number and repeat the headings are no text of their own."""
+
+    def letters(block: Block) -> str:
+        return "".join(filter(str.isalpha, block.text.casefold()))
+
+    headings = {letters(block) for block in found if block.kind is Kind.HEADING}
+    for is_listing, group in groupby(found, lambda b: bool(b.cells) and b.text[-1:].isdigit()):
+        rows = list(group)
+        names = (
+            letters(Block(row.kind, cells=tuple(Cell("", c.spans) for c in row.cells)))
+            for row in rows
+        )
+        if is_listing and 2 * sum(name in headings for name in names if name) > len(rows):
+            rows = [Block.of(row.text, Kind.FOOTNOTE) for row in rows]
+        yield from rows
 
 
 def _is_compound(head: str, tail: str, words: Counter[str]) -> bool:
