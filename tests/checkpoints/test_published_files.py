@@ -140,12 +140,9 @@ def test_only_what_is_needed_is_unpacked(cli, mirror, tmp_path, contents):
             dict.fromkeys(["word_embedding", "word_embedding_moment1_0"], b"3")
         ),
     }
-    killed = tmp_path / "published/.WikiSum_data_tfidf_40_paddle-test.77.partial"
-    killed.mkdir(parents=True)
     source = DownloadSettings(base_url=mirror.flags[1])
     [test] = published.published_test_set("wikisum", source)
     assert list(contents(test.parents[2]).values()) == [b"1"]
-    assert not killed.exists()
     weights = published.published_checkpoint("wikisum", source)
     assert list(contents(weights)) == [Path("word_embedding")]
     whole = Path(cli("download", "wikisum-data", *mirror.flags).stdout.strip())

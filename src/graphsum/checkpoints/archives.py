@@ -1,6 +1,5 @@
 """Unpacking a tar archive, so that its folder appears whole or not at all."""
 
-import glob
 import re
 import shutil
 import tarfile
@@ -10,13 +9,11 @@ from pathlib import Path, PurePosixPath
 
 from graphsum.runtime.console import log
 from graphsum.runtime.errors import UserError
-from graphsum.runtime.files import PARTIAL_SUFFIX, atomic_folder, require_space
+from graphsum.runtime.files import atomic_folder, require_space
 
 
 def unpack(archive: Path, folder: Path, wanted: str = ".*") -> None:
-    """Write the files whose paths match `wanted`. The caller keeps other processes out."""
-    for killed in folder.parent.glob(f".{glob.escape(folder.name)}.[0-9]*{PARTIAL_SUFFIX}"):
-        shutil.rmtree(killed)
+    """Write the files whose paths match `wanted`."""
     log.info(f"unpacking {archive.name} to {folder}")
     try:
         with atomic_folder(folder) as scratch, tarfile.open(archive) as content:

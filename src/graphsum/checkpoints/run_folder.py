@@ -1,14 +1,13 @@
 """A run's folder: its checkpoints `step_N`, of which the latest few and the best are kept."""
 
 import re
-import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from graphsum.runtime.errors import GraphSumError, UserError
-from graphsum.runtime.files import PARTIAL_SUFFIX, locked, remove_folder
+from graphsum.runtime.files import locked, remove_folder
 from graphsum.settings.presets import run_settings
 
 RUNS = Path("runs")
@@ -45,8 +44,6 @@ def sole_owner(run: Path, last_step: int | None) -> Iterator[None]:
     with locked(run, busy):
         if max(saved_steps(run), default=None) != last_step:
             raise busy  # it saved while this one was starting
-        for path in run.glob(f".step_*{PARTIAL_SUFFIX}"):  # left by a kill during a save
-            shutil.rmtree(path)
         yield
 
 
