@@ -2,7 +2,6 @@
 
 import json
 import os
-import zlib
 from collections.abc import Sequence
 
 import numpy as np
@@ -69,14 +68,6 @@ class ProcessGroup:
         padded = np.frombuffer(own.ljust(width), np.uint8)
         paddle.distributed.all_gather(parts, paddle.to_tensor(padded))
         return [json.loads(part.numpy().tobytes()) for part in parts]
-
-    def all_agree(self, text: str) -> bool:
-        """Whether all workers, who all wait here, gave the same text."""
-        if self.world_size == 1:
-            return True
-        checksums: list[Tensor] = []
-        paddle.distributed.all_gather(checksums, paddle.to_tensor([zlib.crc32(text.encode())]))
-        return len({checksum.item() for checksum in checksums}) == 1
 
     def barrier(self) -> None:
         self.all_sum([0])

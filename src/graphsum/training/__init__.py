@@ -5,9 +5,8 @@ from contextlib import nullcontext
 from typing import Any
 
 from graphsum.runtime.devices import wants_gpu
-from graphsum.runtime.errors import UserError
 from graphsum.runtime.paddle_state import paddle_lock
-from graphsum.runtime.processes import started_by_launcher, terminated_with_parent
+from graphsum.runtime.processes import is_supervised, started_by_launcher, terminated_with_parent
 from graphsum.training.job import TrainingJob
 from graphsum.training.launcher import launch, supervision
 from graphsum.training.metrics import check_metrics_file
@@ -17,11 +16,11 @@ def train(flags: Mapping[str, Any]) -> None:
     """Start or resume the run that the flags describe, in this process or in workers."""
     launched = started_by_launcher()
     # The workers of a killed launcher would train on unseen, and keep the run's folder locked.
-    with supervision() as supervisor, terminated_with_parent() if launched else nullcontext():
+    with supervision(), terminated_with_parent() if launched else nullcontext():
         job = TrainingJob.from_flags(flags)
         settings = job.settings
         check_metrics_file(job.folder)
-        if not supervisor:
+        if not is_supervised():
             job.note_choices(flags)
         on_gpu = wants_gpu(settings.use_cuda, settings.workers)
         if settings.workers > 1 and not launched:
@@ -32,18 +31,4 @@ def train(flags: Mapping[str, Any]) -> None:
             with paddle_lock():
                 from graphsum.training.loop import run_training
 
-                if launched:
-                    _require_same_start(job)
-                run_training(job, supervisor)
-
-
-def _require_same_start(job: TrainingJob) -> None:
-    """Workers that start at different updates would average unrelated gradients."""
-    from graphsum.models.start import start_worker
-
-    step = job.resumed.folder.name if job.resumed else None
-    if not start_worker(job.settings).all_agree(f"{step} {job.train.dataset.fingerprint}"):
-        raise UserError(
-            "the workers see different checkpoints or training data; "
-            f"all machines must share {job.folder} and {job.settings.train_set}"
-        )
+                run_training(job)

@@ -39,25 +39,22 @@ _GRACE_SECONDS = 5  # for the other workers, once one has failed
 Worker = subprocess.Popen[bytes]
 
 
-class Supervisor:
-    """As a worker sees it."""
-
-    def wants_stop(self) -> bool:
-        closed, _, _ = select.select([sys.stdin], [], [], 0)  # nothing is ever written to it
-        return bool(closed)
+def supervisor_wants_stop() -> bool:
+    """Nothing is ever written to a worker's standard input, so it is ready only once closed."""
+    return is_supervised() and bool(select.select([sys.stdin], [], [], 0)[0])
 
 
 @contextmanager
-def supervision() -> Iterator[Supervisor | None]:
+def supervision() -> Iterator[None]:
     """In a worker that has a supervisor, send it the notes and the error."""
     if not is_supervised():
-        yield None
+        yield
         return
     notes, errors = map(int, os.environ[SUPERVISOR_VARIABLE].split())
     target = notes if is_first_process() else os.open(os.devnull, os.O_WRONLY)
     NOTES.target = os.fdopen(target, "w", encoding="utf-8", errors="backslashreplace")
     try:
-        yield Supervisor()
+        yield
     except GraphSumError as error:
         os.write(errors, f"{json.dumps([str(error), error.exit_code])}\n".encode())
         raise

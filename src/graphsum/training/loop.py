@@ -26,7 +26,7 @@ from graphsum.runtime.errors import GraphSumError, UserError
 from graphsum.runtime.workers import ProcessGroup
 from graphsum.training import budget
 from graphsum.training.job import TrainingJob
-from graphsum.training.launcher import Supervisor
+from graphsum.training.launcher import supervisor_wants_stop
 from graphsum.training.metrics import Metrics
 from graphsum.training.plan import Update, plan_epoch
 from graphsum.training.schedules import learning_rates
@@ -45,8 +45,15 @@ class NotFiniteError(GraphSumError):
     """Training has diverged, so nothing more may be saved."""
 
 
-def run_training(job: TrainingJob, supervisor: Supervisor | None = None) -> None:
+def run_training(job: TrainingJob) -> None:
     group = start_worker(job.settings)
+    # Workers that start at different updates would average unrelated gradients.
+    start = [job.resumed.folder.name if job.resumed else "", job.train.dataset.fingerprint]
+    if any(theirs != start for theirs in group.all_gather(start)):
+        raise UserError(
+            "the workers see different checkpoints or training data; "
+            f"all machines must share {job.folder} and {job.settings.train_set}"
+        )
     log.disabled = not group.is_main
     with ExitStack() as stack:
         if group.is_main:
@@ -56,7 +63,7 @@ def run_training(job: TrainingJob, supervisor: Supervisor | None = None) -> None
             trainer.metrics = stack.enter_context(
                 closing(Metrics(job.folder, trainer.progress.step))
             )
-        trainer.run(stack.enter_context(StopRequest()), supervisor)
+        trainer.run(stack.enter_context(StopRequest()))
 
 
 class Trainer:
@@ -98,7 +105,7 @@ class Trainer:
         if self.progress.loss_scale:
             self.updater.scaler.restore(self.progress.loss_scale)
 
-    def run(self, stop: StopRequest, supervisor: Supervisor | None) -> None:
+    def run(self, stop: StopRequest) -> None:
         progress = self.progress
         self._introduce()
         began = time.perf_counter() - progress.seconds
@@ -108,7 +115,7 @@ class Trainer:
                 rates = learning_rates(
                     self.settings, progress.step, self.last_step, progress.fits_warmup
                 )
-                asked = stop.requested or bool(supervisor and supervisor.wants_stop())
+                asked = stop.requested or supervisor_wants_stop()
                 result = self.updater(update, progress.step, rates, asked, upcoming)
                 self._require_finite(result.finite)
                 progress.unlogged_loss += result.loss
