@@ -1,7 +1,7 @@
 """What a checkpoint offers, whoever wrote it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import dataclass
 from pathlib import Path
 from types import MappingProxyType
@@ -111,6 +111,13 @@ class Checkpoint(ABC):
                 f"{stored}; leave it out, or start a new run from these weights with "
                 "--init_pretraining_params"
             )
+
+
+def check_names(stored: Set[str], wanted: Set[str], place: Path, remedy: str) -> None:
+    if missing := wanted - stored:
+        raise UserError(f"{place} lacks the tensor {min(missing)}; {remedy}")
+    if extra := stored - wanted:
+        raise UserError(f"{place} has a tensor {min(extra)} that the model lacks; {remedy}")
 
 
 def checked(tensor: Array, shape: tuple[int, ...], place: object) -> Array:

@@ -15,10 +15,6 @@ from graphsum.data.batching import Array
 KEY = "graphsum_crc32"  # it is to catch accidents, at a fraction of SHA-256's cost
 
 
-class ChecksumError(Exception):
-    pass
-
-
 def write_with_checksum(
     path: Path, tensors: dict[str, Array], header: Mapping[str, str] | None = None
 ) -> None:
@@ -40,7 +36,7 @@ def read_verified(path: Path) -> dict[str, Array]:
         stored = (file.metadata() or {}).get(KEY)
     tensors = safetensors.numpy.load_file(path)
     if stored is not None and stored != _checksum(tensors):
-        raise ChecksumError("its tensors do not match their checksum")
+        raise SafetensorError("its tensors do not match their checksum")
     return tensors
 
 

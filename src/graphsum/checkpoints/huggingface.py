@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from graphsum.checkpoints.base import Shapes, checked
+from graphsum.checkpoints.base import Shapes, check_names, checked
+from graphsum.checkpoints.release_names import rewritten
 from graphsum.checkpoints.tensor_files import RESTORE, read_tensor, tensor_names
 from graphsum.data.batching import Array
-from graphsum.runtime.errors import UserError
 from graphsum.settings.pretrained import Family
 
 # Applied in order to one of our names.
@@ -57,15 +57,14 @@ def pretrained_weights(
 ) -> Iterator[tuple[str, Array]]:
     """Exactly the tensors of `shapes`, one at a time, so that no file is ever all in memory."""
     rules = _BART if family.has_decoder else _BERT
-    wanted = {name: _rewritten(name, rules) for name in shapes}
+    wanted = {name: rewritten(name, rules) for name in shapes}
     stored = {
-        _rewritten(key, _SPELLINGS): (path, key) for path in files for key in tensor_names(path)
+        rewritten(key, _SPELLINGS): (path, key) for path in files for key in tensor_names(path)
     }
     place = files[0].parent if files[1:] else files[0]
-    if missing := sorted({*wanted.values()} - {*stored, _OPTIONAL}):
-        raise UserError(f"{place} lacks the tensor {missing[0]}; {RESTORE}")
-    if extra := sorted(key for key in stored.keys() - wanted.values() if not _HEADS.match(key)):
-        raise UserError(f"{place} has a tensor {extra[0]} that the model lacks; {RESTORE}")
+    needed = set(wanted.values())
+    present = {key for key in stored if not _HEADS.match(key)} | (needed & {_OPTIONAL})
+    check_names(present, needed, place, RESTORE)
     for name, key in wanted.items():
         tensor = read_tensor(*stored[key]) if key in stored else np.zeros(shapes[name], "f")
         if key == _OPTIONAL:
@@ -73,9 +72,3 @@ def pretrained_weights(
         elif ".layers." in name:  # PyTorch keeps a linear map as [outputs, inputs]
             tensor = np.ascontiguousarray(tensor.T)
         yield name, checked(tensor, shapes[name], f"{key} in {place}")
-
-
-def _rewritten(name: str, rules: tuple[tuple[str, str], ...]) -> str:
-    for pattern, replacement in rules:
-        name = re.sub(pattern, replacement, name)
-    return name

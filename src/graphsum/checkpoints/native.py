@@ -9,10 +9,10 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 from safetensors import SafetensorError
 
-from graphsum.checkpoints.base import Checkpoint, Progress, Shapes, checked
-from graphsum.checkpoints.checksum import ChecksumError, read_verified, write_with_checksum
+from graphsum.checkpoints.base import Checkpoint, Progress, Shapes, check_names, checked
+from graphsum.checkpoints.checksum import read_verified, write_with_checksum
 from graphsum.checkpoints.migrations import FORMAT_VERSION, migrated
-from graphsum.checkpoints.run_folder import write_failure
+from graphsum.checkpoints.run_folder import saving
 from graphsum.data.attachments import Attachments, located, write_attachments
 from graphsum.data.batching import Array
 from graphsum.runtime.errors import UserError
@@ -40,16 +40,13 @@ def write_checkpoint(
     attachments: Attachments,
 ) -> None:
     header = {"version": FORMAT_VERSION, "vocabulary": tokenizer.fingerprint, "inputs": inputs}
-    try:
-        with atomic_folder(folder) as scratch:
-            header["settings"] = {**settings, **write_attachments(scratch, attachments)}
-            for name, tensors in ((WEIGHTS, weights), (OPTIMIZER, optimizer_state)):
-                write_with_checksum(scratch / name, tensors)
-            for name, values in ((SETTINGS, header), (PROGRESS, asdict(progress))):
-                (scratch / name).write_text(json.dumps(values, indent=2) + "\n", encoding="utf-8")
-            tokenizer.save(scratch)
-    except OSError as error:
-        raise write_failure(folder, error) from None
+    with saving(folder), atomic_folder(folder) as scratch:
+        header["settings"] = {**settings, **write_attachments(scratch, attachments)}
+        for name, tensors in ((WEIGHTS, weights), (OPTIMIZER, optimizer_state)):
+            write_with_checksum(scratch / name, tensors)
+        for name, values in ((SETTINGS, header), (PROGRESS, asdict(progress))):
+            (scratch / name).write_text(json.dumps(values, indent=2) + "\n", encoding="utf-8")
+        tokenizer.save(scratch)
 
 
 class NativeCheckpoint(Checkpoint):
@@ -128,10 +125,7 @@ class NativeCheckpoint(Checkpoint):
         path = self.folder / name
         try:
             tensors = read_verified(path)
-        except (OSError, SafetensorError, ChecksumError, TypeError) as error:  # TypeError: bfloat16
+        except (OSError, SafetensorError, TypeError) as error:  # TypeError: bfloat16
             raise UserError(f"{path} is missing, cut or damaged ({error}); {RESTORE}") from None
-        if missing := sorted(shapes.keys() - tensors.keys()):
-            raise UserError(f"{path} lacks the tensor {missing[0]}; {RESTORE}")
-        if extra := sorted(tensors.keys() - shapes.keys()):
-            raise UserError(f"{path} has a tensor {extra[0]} that the model lacks; {RESTORE}")
+        check_names(tensors.keys(), shapes.keys(), path, RESTORE)
         return {key: checked(tensors[key], shapes[key], f"{key} in {path}") for key in shapes}

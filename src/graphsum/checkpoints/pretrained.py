@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from graphsum.checkpoints.base import Shapes, checked
+from graphsum.checkpoints.base import Shapes, check_names, checked
 from graphsum.checkpoints.huggingface import pretrained_weights
 from graphsum.checkpoints.tensor_files import safetensors_files
 from graphsum.data.batching import Array
@@ -70,9 +70,6 @@ def _paddlenlp_weights(path: Path, prefix: str, shapes: Shapes) -> Iterator[tupl
     if any(key.startswith(prefix) for key in stored):  # the rest is a task's head
         stored = {key[len(prefix) :]: stored[key] for key in stored if key.startswith(prefix)}
     wanted = {name.partition(".pretrained.network.")[2]: name for name in shapes}
-    if missing := sorted(wanted.keys() - stored.keys()):
-        raise UserError(f"{path} lacks the tensor {missing[0]}; download it again")
-    if extra := sorted(stored.keys() - wanted.keys()):
-        raise UserError(f"{path} has a tensor {extra[0]} that the model lacks; download it again")
+    check_names(stored.keys(), wanted.keys(), path, "download it again")
     for key, name in wanted.items():
         yield name, checked(np.asarray(stored[key], np.float32), shapes[name], f"{key} in {path}")

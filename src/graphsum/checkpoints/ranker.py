@@ -1,14 +1,14 @@
 """A trained paragraph ranker: one safetensors file."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import safetensors.numpy
 from safetensors import SafetensorError, safe_open
 
-from graphsum.checkpoints.checksum import ChecksumError, read_verified, write_with_checksum
+from graphsum.checkpoints.checksum import read_verified, write_with_checksum
 from graphsum.data.prepare import ParagraphRanker
 from graphsum.models.start import start_paddle
 from graphsum.runtime.errors import UserError
@@ -46,23 +46,18 @@ def chosen_ranker(settings: ParagraphSettings, tokenizer: Tokenizer) -> Paragrap
         raise UserError(f"{settings.ranker} was trained with another vocabulary; train it again")
     try:
         read_verified(Path(settings.ranker))
-    except ChecksumError as error:
+    except SafetensorError as error:
         raise UserError(f"{settings.ranker} is damaged ({error}); train it again") from None
-    return _Stored(Path(settings.ranker))
+    # Only a path, so that it can go to the processes that preprocess.
+    return partial(_scores, Path(settings.ranker))
 
 
-class _Stored:
-    """Only a path, so that it can go to the processes that preprocess."""
-
-    def __init__(self, path: Path) -> None:
-        self._path = path
-
-    @paddle_lock()
-    def __call__(self, title: Sequence[int], paragraphs: Sequence[Sequence[int]]) -> list[float]:
-        start_paddle(use_cuda=False, threads=1)
-        network = _load(self._path, stamp(self._path))
-        starts = range(0, len(paragraphs), AT_ONCE)
-        return [x for at in starts for x in network(title, paragraphs[at : at + AT_ONCE]).tolist()]
+@paddle_lock()
+def _scores(path: Path, title: Sequence[int], paragraphs: Sequence[Sequence[int]]) -> list[float]:
+    start_paddle(use_cuda=False, threads=1)
+    network = _load(path, stamp(path))
+    starts = range(0, len(paragraphs), AT_ONCE)
+    return [x for at in starts for x in network(title, paragraphs[at : at + AT_ONCE]).tolist()]
 
 
 @cache

@@ -50,6 +50,10 @@ def release_name(name: str) -> str:
         ending = {"weight": "_layer_norm_scale", "bias": "_layer_norm_bias"}[part]
     else:
         ending = {"weight": ".w_0", "bias": ".b_0"}[part]
-    for pattern, replacement in _REWRITES:
-        layer = re.sub(pattern, replacement, layer)
-    return layer + ending
+    return rewritten(layer, _REWRITES) + ending
+
+
+def rewritten(name: str, rules: tuple[tuple[str, str], ...]) -> str:
+    for pattern, replacement in rules:
+        name = re.sub(pattern, replacement, name)
+    return name

@@ -47,11 +47,16 @@ def sole_owner(run: Path, last_step: int | None) -> Iterator[None]:
         yield
 
 
-def write_failure(path: Path, error: OSError) -> GraphSumError:
-    return GraphSumError(
-        f"could not write {path}: {error.strerror or error}. Earlier checkpoints are whole; "
-        "put that right and run the same command to resume"
-    )
+@contextmanager
+def saving(path: Path) -> Iterator[None]:
+    """A failure to write one of a run's files says how to go on."""
+    try:
+        yield
+    except OSError as error:
+        raise GraphSumError(
+            f"could not write {path}: {error.strerror or error}. Earlier checkpoints are whole; "
+            "put that right and run the same command to resume"
+        ) from None
 
 
 def run_folder(flags: Mapping[str, Any], unnamed: str = "graphsum") -> Path:

@@ -3,13 +3,11 @@
 import json
 import math
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from graphsum.checkpoints.run_folder import write_failure
+from graphsum.checkpoints.run_folder import saving
 from graphsum.runtime.files import write_text
 from graphsum.runtime.ownership import has_keys, not_ours
 
@@ -41,12 +39,12 @@ class Metrics:
         if self._path.exists():
             lines = self._path.read_bytes().splitlines(keepends=True)
             kept = b"".join(line for line in lines if _step_of(line) <= step)
-            with self._writing():
+            with saving(self._path):
                 write_text(self._path, kept.decode())
         self._curves: Any = None  # opened by the first value, so a finished run gains no file
 
     def add(self, step: int, values: dict[str, float]) -> None:
-        with self._writing(), self._path.open("a", encoding="utf-8") as file:
+        with saving(self._path), self._path.open("a", encoding="utf-8") as file:
             file.write(json.dumps({"step": step, **values}) + "\n")
         if not self._curves and find_spec("visualdl"):
             from visualdl import LogWriter
@@ -59,13 +57,6 @@ class Metrics:
     def close(self) -> None:
         if self._curves:
             self._curves.close()
-
-    @contextmanager
-    def _writing(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise write_failure(self._path, error) from None
 
 
 def _step_of(line: bytes) -> float:
