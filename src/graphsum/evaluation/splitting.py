@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import Literal, Protocol
+from typing import Literal
 
 from graphsum.text.sentences import split_sentences
 
@@ -18,15 +18,6 @@ _CONTROL_TOKEN = re.compile(
 )
 _MARK = re.compile(r"\s*(?:(?:<[qn]>|</?[st]>|\[X_SEP\])\s*)+", re.IGNORECASE)
 _WRAPPER = re.compile(r"^(?:\s*</?s>)+|(?:</?s>\s*)+$", re.IGNORECASE)  # may hold many sentences
-
-
-class Splitting(Protocol):
-    @property
-    def signature(self) -> str: ...
-
-    def candidate(self, text: str) -> list[str]: ...
-
-    def reference(self, text: str) -> list[str]: ...
 
 
 class BySplitter:
@@ -60,6 +51,9 @@ class ByMarks:
 
     def reference(self, text: str) -> list[str]:
         return summary_sentences(text, self.marked_references)
+
+
+Splitting = BySplitter | ByMarks
 
 
 def splitting_for(

@@ -13,6 +13,7 @@ from paddle import Tensor
 from graphsum.kernels import fused, portable
 from graphsum.kernels.fused.build import BuildError, load_operators
 from graphsum.kernels.layout import Segments
+from graphsum.kernels.portable import PaddedMemory
 from graphsum.kernels.precision import PADDLE_3
 from graphsum.runtime.console import log
 from graphsum.runtime.errors import UserError
@@ -152,18 +153,6 @@ def with_copies(logits: Tensor, generate: Tensor, copy: Tensor, ids: Tensor) -> 
 def top_log_probs(logits: Tensor, count: int, banned: int | None) -> tuple[Tensor, Tensor]:
     """The largest log-probabilities of each row, and their ids. May overwrite `logits`."""
     return _InUse.form.top_log_probs(logits, count, banned)
-
-
-class PaddedMemory(Protocol):
-    """Keys and values of [groups, keys, width], for an attention whose weights are wanted too."""
-
-    def attend(self, query: Tensor, bias: Tensor | None, rate: float) -> tuple[Tensor, Tensor]:
-        """The context, [groups, queries, width], and the weights, [groups, heads, queries, keys].
-
-        `query` is already scaled and split into heads. `bias` is shaped like the weights.
-        """
-
-    def select(self, groups: Tensor) -> None: ...
 
 
 def padded_memory(key: Tensor, value: Tensor, heads: int, padding: Tensor) -> PaddedMemory:

@@ -107,11 +107,17 @@ def lstm(
 
 
 class PaddedMemory:
+    """Keys and values of [groups, keys, width], for an attention whose weights are wanted too."""
+
     def __init__(self, key: Tensor, value: Tensor, heads: int, padding: Tensor) -> None:
         self.key, self.value = split_heads(key, heads), split_heads(value, heads)
         self.padding, self.width = padding, value.shape[-1]
 
     def attend(self, query: Tensor, bias: Tensor | None, rate: float) -> tuple[Tensor, Tensor]:
+        """The context, [groups, queries, width], and the weights, [groups, heads, queries, keys].
+
+        `query` is already scaled and split into heads. `bias` is shaped like the weights.
+        """
         scores = paddle.matmul(query, self.key, transpose_y=True) + self.padding
         weights = dropout(F.softmax(scores if bias is None else scores + bias), rate)
         return join_heads(weights @ self.value, self.width), weights
