@@ -150,13 +150,10 @@ class Experiment:
             (name, n): self._training_flags(systems[name], n) for n in seeds for name in systems
         }
         runs = {run["checkpoints"]: run for run in flags.values()}
-        pool = ThreadPoolExecutor(self.options.jobs)
-        try:
+        with ThreadPoolExecutor(self.options.jobs) as pool:  # an error cancels the rest of a map
             list(pool.map(self._train, runs.values()))
             decoded = pool.map(self._decode, flags.values(), [systems[name] for name, _ in flags])
             results = dict(zip(flags, decoded, strict=True))
-        finally:
-            pool.shutdown(cancel_futures=True)
         baselines = {name: [self._baseline(name)] for name in self.grid.baselines}
         return baselines | {name: [results[name, n] for n in seeds] for name in systems}
 

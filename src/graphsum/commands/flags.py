@@ -59,8 +59,7 @@ def _underscored(word: str) -> str:
 
 
 def _positionals(options: type[Group]) -> str:
-    fields = options.model_fields.items()
-    return "".join(f"{name.upper()} " for name, f in fields if Flag.POSITIONAL in f.metadata)
+    return "".join(f"{name.upper()} " for name in options.marked(Flag.POSITIONAL))
 
 
 def _sections(options: type[Group]) -> dict[str, dict[str, FieldInfo]]:

@@ -15,9 +15,7 @@ from graphsum.text.terms import coverage, is_said
 LEAST_FOUND = 0.6  # share of a sentence's terms that the sources must have
 LEAST_WANTED = 0.25  # share of a substitute's terms that the reference must have
 MOST_REPEATED = 0.6  # share of a substitute's terms that the summary may have said already
-SHARD_RULES = (
-    1  # the rules_version by which shards are made, so that a corpus keeps giving the same
-)
+SHARD_RULES = 1  # the rules_version of shards, so that a corpus keeps giving the same
 
 _LAST_CLAUSE = re.compile(r', [^,"“”]{3,35}\.$')
 

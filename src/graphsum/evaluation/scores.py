@@ -108,13 +108,10 @@ def _score_and_measure(
     splitting: Splitting, task: tuple[Pair, Measure]
 ) -> tuple[dict[str, float], dict[str, float]]:
     pair, measure = task
-    return _score_pair(splitting, pair), measure()
-
-
-def _score_pair(splitting: Splitting, pair: Pair) -> dict[str, float]:
     candidate, references = _split(splitting, pair)
     words = pair[2].stems
-    return best_f1(list(map(words, candidate)), [list(map(words, text)) for text in references])
+    scores = best_f1(list(map(words, candidate)), [list(map(words, text)) for text in references])
+    return scores, measure()
 
 
 def _pairing_signature(references: Sequence[Sequence[str]], splitting: Splitting) -> Iterator[str]:

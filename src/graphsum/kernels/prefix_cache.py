@@ -14,9 +14,7 @@ class PrefixCache:
         self.shared: list[Tensor] = []
         if key.shape[1]:
             self.shared = [split_heads(key, heads), split_heads(value, heads), bias[:, None, None]]
-        self.generated: list[
-            Tensor
-        ] = []  # keys and values of [hypotheses, heads, steps, head width]
+        self.generated: list[Tensor] = []  # keys and values: [hypotheses, heads, steps, head width]
 
     def clear(self) -> None:
         self.shared, self.generated = [], []

@@ -4,8 +4,7 @@ On the CPU these are Paddle's statistics of its tensors, so a CPU can stand in f
 """
 
 import gc
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import TypeVar
 
 import paddle
@@ -25,21 +24,14 @@ def allocated() -> int:
 
 def peak_of(computation: Callable[[], object]) -> int:
     """The most bytes that it held at once, beyond those allocated before it."""
-    with _peak_at_present_level():
-        before = allocated()
-        computation()
-        return _statistic("peak_value") - before
-
-
-@contextmanager
-def _peak_at_present_level() -> Iterator[None]:
-    """Paddle 2 cannot lower its record of the peak, so there ballast raises the level to it."""
-    ballast = []
+    ballast = []  # Paddle 2 cannot lower its record of the peak, so this raises the level to it
     if hasattr(core, "host_memory_stat_reset_peak_value"):
         _statistic("reset_peak_value")
     else:
         ballast.append(paddle.empty([(_statistic("peak_value") - allocated()) // 4], "float32"))
-    yield
+    before = allocated()
+    computation()
+    return _statistic("peak_value") - before
 
 
 def spare_memory(device_memory: float | None) -> float | None:

@@ -27,10 +27,8 @@ def curves_as_html(metrics: Metrics) -> str:
 
 
 def write_curves_page(folder: Path, metrics: Metrics) -> None:
-    path, page = (
-        folder / CURVES_FILE,
-        render("training/templates/curves.html", panels=_panels(metrics)),
-    )
+    path = folder / CURVES_FILE
+    page = render("training/templates/curves.html", panels=_panels(metrics))
     if path.exists() and not is_own_page(path):
         log.warning(f"{path} is not GraphSum's, so the curves were not written")
         return

@@ -12,9 +12,7 @@ from graphsum.runtime.errors import UserError
 from graphsum.settings.base import given
 from graphsum.settings.data import InputSettings, ParagraphSettings
 from graphsum.settings.job import Settings
-from graphsum.settings.presets import (
-    stated_settings,
-)
+from graphsum.settings.presets import stated_settings
 from graphsum.text import Tokenizer, load_tokenizer
 from graphsum.text.loading import chosen_vocabulary
 

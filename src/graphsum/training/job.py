@@ -17,11 +17,7 @@ from graphsum.extractive.salience import chosen_salience
 from graphsum.runtime.files import require_writable
 from graphsum.settings.base import given, note_no_effect
 from graphsum.settings.job import Settings
-from graphsum.settings.presets import (
-    chosen_settings,
-    run_settings,
-    stated_settings,
-)
+from graphsum.settings.presets import chosen_settings, run_settings, stated_settings
 from graphsum.text import Tokenizer
 from graphsum.training.datasets import encoder_tokenizer, open_data
 from graphsum.training.resuming import check_same_run, last_checkpoint, run_inputs

@@ -11,9 +11,7 @@ from graphsum.data import Dataset
 from graphsum.runtime.errors import UserError
 from graphsum.settings.data import InputSettings, ShardSettings
 from graphsum.settings.job import Settings
-from graphsum.settings.presets import (
-    RUN_LENGTH,
-)
+from graphsum.settings.presets import RUN_LENGTH
 from graphsum.settings.run import DataPaths
 from graphsum.settings.search import SearchSettings
 from graphsum.training.settings import batches_per_update

@@ -13,11 +13,7 @@ from graphsum.data import open_dataset
 from graphsum.data.batching import Array
 from graphsum.runtime.errors import UserError
 from graphsum.settings.job import Recipe, Settings
-from graphsum.settings.presets import (
-    RUN_LENGTH,
-    chosen_settings,
-    resolve,
-)
+from graphsum.settings.presets import RUN_LENGTH, chosen_settings, resolve
 from graphsum.settings.run import DataPaths
 
 

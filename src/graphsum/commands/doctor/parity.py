@@ -58,10 +58,8 @@ def seeded_tensor(name: str, shape: tuple[int, ...]) -> Array:
 def check(preset: str) -> str:
     """Says how close this device came, or raises if that is not close enough."""
     record, vocabulary = records()[preset], bare_vocabulary()
-    settings, recorded = (
-        resolve(Settings, {"config": preset, **record["settings"]}),
-        record["examples"],
-    )
+    settings = resolve(Settings, {"config": preset, **record["settings"]})
+    recorded = record["examples"]
     model = blank_model(settings.model, vocabulary)
     model.eval()
     for name, parameter in model.named_parameters():

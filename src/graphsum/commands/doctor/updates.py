@@ -1,6 +1,5 @@
 """A few updates by the real `train` command, against the same ones in float32 on the CPU."""
 
-import json
 import os
 import subprocess
 import sys
@@ -14,6 +13,7 @@ from graphsum.runtime.errors import GraphSumError
 from graphsum.settings.job import Settings
 from graphsum.settings.presets import resolve
 from graphsum.training.demo import build_data
+from graphsum.training.metrics import read_metrics
 
 UPDATES = 6
 PATIENCE = 180  # seconds; workers that cannot reach each other wait for ever
@@ -85,6 +85,4 @@ class Trial:
             raise GraphSumError(
                 f"training ended with status {failed.returncode}: {last_words}"
             ) from None
-        return [
-            json.loads(line)["loss"] for line in (run / "metrics.jsonl").read_bytes().splitlines()
-        ]
+        return [line["loss"] for line in read_metrics(run)]
