@@ -4,7 +4,7 @@ import math
 from collections.abc import Generator, Sequence
 from concurrent.futures import as_completed
 from contextlib import closing, nullcontext
-from functools import partial
+from functools import cache
 from typing import TYPE_CHECKING
 
 from graphsum.checkpoints.loading import load_model
@@ -20,7 +20,12 @@ from graphsum.runtime.devices import wants_gpu
 from graphsum.runtime.errors import UserError
 from graphsum.runtime.files import locked
 from graphsum.runtime.paddle_state import paddle_lock, prepare_for_paddle
-from graphsum.runtime.processes import is_first_process, started_by_launcher, worker_pool
+from graphsum.runtime.processes import (
+    ThisWorker,
+    is_first_process,
+    started_by_launcher,
+    worker_pool,
+)
 
 if TYPE_CHECKING:
     from graphsum.inference.generator import SummaryGenerator
@@ -98,11 +103,11 @@ def _decode_all(job: InferenceJob, positions: Positions) -> Generator[list[Decod
                 yield _decode(job, generator, batch)
         return
     remedy = "run again with a lower --decode_batch_size to go on"
-    with worker_pool(workers, partial(_Worker.start, job), remedy, long_tasks=True) as pool:
+    with worker_pool(workers, job, remedy, long_tasks=True) as pool:
         # Only the workers see their devices.
-        sizes = [pool.submit(_Worker.batch_size) for _ in range(workers)]
+        sizes = [pool.submit(_batch_size_in_worker) for _ in range(workers)]
         batches = _batches(job, positions, workers, min(size.result() for size in sizes))
-        for future in as_completed([pool.submit(_Worker.decode, batch) for batch in batches]):
+        for future in as_completed([pool.submit(_decode_in_worker, batch) for batch in batches]):
             yield future.result()
 
 
@@ -124,35 +129,23 @@ def _decode_share(job: InferenceJob, journal: Journal, done: dict[int, Decoded])
     return group.is_main
 
 
-class _Worker:
-    """The state of one process of the pool."""
+def _batch_size_in_worker() -> int:
+    return _generator_of_worker().batch_size
 
-    job: InferenceJob
-    rank: int
-    generator: "SummaryGenerator | None" = None
 
-    @classmethod
-    def start(cls, job: InferenceJob, rank: int) -> None:
-        cls.job, cls.rank = job, rank
-        prepare_for_paddle()
+def _decode_in_worker(batch: Positions) -> list[Decoded]:
+    return _decode(ThisWorker.shared, _generator_of_worker(), batch)
 
-    @classmethod
-    def batch_size(cls) -> int:
-        return cls._loaded().batch_size
 
-    @classmethod
-    def decode(cls, batch: Positions) -> list[Decoded]:
-        return _decode(cls.job, cls._loaded(), batch)
-
-    @classmethod
-    def _loaded(cls) -> "SummaryGenerator":
-        if cls.generator is None:  # not in `start`, whose errors would not reach the user
-            settings = cls.job.settings
-            threads = settings.threads or max(1, usable_cores() // settings.workers)
-            wants_gpu(settings.use_cuda, settings.workers)
-            start_paddle(settings.use_cuda, threads, cls.rank)
-            cls.generator = _load(cls.job)
-        return cls.generator
+@cache
+def _generator_of_worker() -> "SummaryGenerator":
+    """Loaded by the first task, whose errors reach the user."""
+    settings = ThisWorker.shared.settings
+    threads = settings.threads or max(1, usable_cores() // settings.workers)
+    prepare_for_paddle()
+    wants_gpu(settings.use_cuda, settings.workers)
+    start_paddle(settings.use_cuda, threads, ThisWorker.rank)
+    return _load(ThisWorker.shared)
 
 
 def _load(job: InferenceJob) -> "SummaryGenerator":

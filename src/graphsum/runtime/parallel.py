@@ -3,12 +3,11 @@
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future
-from functools import partial
 from itertools import chain, islice
 from typing import Any, TypeVar
 
 from graphsum.runtime.cpu import usable_cores
-from graphsum.runtime.processes import worker_pool
+from graphsum.runtime.processes import ThisWorker, worker_pool
 
 CHUNK_ITEMS = 32
 MIN_ITEMS = 256  # fewer are done before a new process has imported its libraries
@@ -16,7 +15,6 @@ MIN_ITEMS = 256  # fewer are done before a new process has imported its librarie
 A = TypeVar("A")
 B = TypeVar("B")
 
-_function: Callable[[Any], Any]  # set in each worker
 _every_core = False
 
 
@@ -46,7 +44,7 @@ def parallel_map(
         yield from map(function, chain(head, items))
         return
     pending: deque[Future[list[B]]] = deque()
-    with worker_pool(processes, partial(_keep, function), "try a lower --n_cpus") as pool:
+    with worker_pool(processes, function, "try a lower --n_cpus") as pool:
         for chunk in chunks(chain(head, items), CHUNK_ITEMS):
             pending.append(pool.submit(_map_chunk, chunk))
             if len(pending) > 3 * processes:
@@ -55,10 +53,5 @@ def parallel_map(
             yield from pending.popleft().result()
 
 
-def _keep(function: Callable[[Any], Any], _rank: int) -> None:
-    global _function  # noqa: PLW0603
-    _function = function
-
-
 def _map_chunk(chunk: list[Any]) -> list[Any]:
-    return [_function(item) for item in chunk]
+    return [ThisWorker.shared(item) for item in chunk]

@@ -109,11 +109,18 @@ def run_program(
     return subprocess.CompletedProcess(command, program.returncode, *output)
 
 
+class ThisWorker:
+    """Set in each process of a `worker_pool`."""
+
+    shared: Any
+    rank: int
+
+
 @contextmanager
 def worker_pool(
-    size: int, prepare: Callable[[int], None], remedy: str, *, long_tasks: bool = False
+    size: int, shared: object, remedy: str, *, long_tasks: bool = False
 ) -> Iterator[ProcessPoolExecutor]:
-    """Each worker first calls `prepare(rank)`. `remedy` is the advice for when one dies.
+    """`shared` is sent to each worker once. `remedy` is the advice for when one dies.
 
     Ctrl-C lets the workers finish the tasks in hand, unless those are `long_tasks`.
     """
@@ -121,7 +128,7 @@ def worker_pool(
     ranks = context.SimpleQueue()
     for rank in range(size):
         ranks.put(rank)
-    pool = _Pool(size, context, _start_worker, (prepare, ranks, long_tasks))
+    pool = _Pool(size, context, _start_worker, (shared, ranks, long_tasks))
     try:
         yield pool
     except BrokenProcessPool:
@@ -157,13 +164,13 @@ def _interrupt_deferred() -> Iterator[None]:
 
 
 def _start_worker(
-    prepare: Callable[[int], None], ranks: "multiprocessing.SimpleQueue[int]", long_tasks: bool
+    shared: object, ranks: "multiprocessing.SimpleQueue[int]", long_tasks: bool
 ) -> None:
     # Either way no traceback: the parent answers Ctrl-C for all.
     signal.signal(signal.SIGINT, signal.SIG_DFL if long_tasks else signal.SIG_IGN)
     signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    prepare(ranks.get())
+    ThisWorker.shared, ThisWorker.rank = shared, ranks.get()
 
 
 def _exit_with_parent() -> None:
