@@ -1,7 +1,8 @@
 """What every reader gives, and the one way in which it becomes text."""
 
 import datetime
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import groupby
@@ -64,7 +65,8 @@ class Block:
         """On one line."""
         if self.kind is Kind.TABLE_ROW:
             values = ((cell.column, as_text(cell.spans)) for cell in self.cells)
-            return "; ".join(f"{name}: {text}" if name else text for name, text in values if text)
+            row = "; ".join(f"{name}: {text}" if name else text for name, text in values if text)
+            return f"{row}." if row and not ends_sentence(row) else row
         text = as_text(self.spans)
         return f"{self.speaker}: {text}" if self.speaker and text else text
 
@@ -89,20 +91,59 @@ class Document:
         return "\n\n".join(block.text for block in self.body)
 
 
-_RAISED = dict(zip("0123456789+-−–=()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾", strict=True))
-_LOWERED = dict(zip("0123456789+-−–=()", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎", strict=True))
+def stated_date(text: str) -> datetime.datetime | None:
+    """Only ISO 8601 is taken: 03/04/2031 is two different days."""
+    try:
+        return datetime.datetime.fromisoformat(text.strip().replace("Z", "+00:00"))
+    except ValueError:
+        return None
+
+
+def ends_sentence(text: str) -> bool:
+    return text.rstrip("\"'”’»)」").endswith(tuple(".!?…。！？؟।"))
+
+
+_RAISED = str.maketrans("0123456789+-−–=()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾")
+_LOWERED = str.maketrans("0123456789+-−–=()", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎")
+_FRACTION = re.compile(r"(?<![⁰¹²³⁴-⁹⁻])([⁰¹²³⁴-⁹]+)[/⁄]([₀-₉]+)")
+_LEVELLED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹₀₁₂₃₄₅₆₇₈₉", "0123456789" * 2)
+# Raised by custom alone, as in 1st, 2ème and Mme
+_ENDINGS = {"st", "nd", "rd", "th", "e", "er", "re", "ère", "ème", "me", "lle"}
+_BRACKETED_MARKS = re.compile(r"(\[[^\[\]]*\][\s,–-]*)+")
 
 
 def as_text(spans: Iterable[Span]) -> str:
-    """Raised and lowered figures stay so, and never join the number before them."""
-    return " ".join("".join(_pieces(spans)).split())
-
-
-def _pieces(spans: Iterable[Span]) -> Iterator[str]:
-    for style, run in groupby(spans, lambda span: span.style):
+    """Struck words and note marks go. Raised and lowered figures never join their neighbours."""
+    pieces: list[str] = []
+    after_gap = False
+    for style, run in groupby((span for span in spans if span.text), lambda span: span.style):
         text = "".join(span.text for span in run)
-        if style is Style.PLAIN:
-            yield text
-        elif style in (Style.SUPERSCRIPT, Style.SUBSCRIPT):
-            shifted = _RAISED if style is Style.SUPERSCRIPT else _LOWERED
-            yield "".join(shifted.get(character, character) for character in text)
+        if style in (Style.STRUCK, Style.NOTE_MARK):
+            after_gap = True
+            continue
+        if style is not Style.PLAIN:
+            text = text.replace(text.strip(), _shifted(text.strip(), style), 1)
+        elif after_gap and pieces and re.match(r"[,.;:!?)](?!\d)", text):
+            pieces[-1] = pieces[-1].rstrip()
+        pieces.append(text)
+        after_gap = False
+    return " ".join(_FRACTION.sub(_fraction, "".join(pieces)).split())
+
+
+def _shifted(text: str, style: Style) -> str:
+    """As 10⁶ and CO₂, or as 2^n and V_max where Unicode has no such characters."""
+    is_raised = style is Style.SUPERSCRIPT
+    if re.fullmatch(r"[0-9+\-−–=(), ]+", text):
+        return text.translate(_RAISED if is_raised else _LOWERED)
+    if is_raised and _BRACKETED_MARKS.fullmatch(text):
+        return ""
+    if is_raised and text == "TM":
+        return "™"
+    if (is_raised and text in _ENDINGS) or not any(map(str.isalnum, text)):
+        return text
+    return ("^" if is_raised else "_") + (text if text.isalpha() else f"({text})")
+
+
+def _fraction(found: re.Match[str]) -> str:
+    follows_number = found.string[found.start() - 1 : found.start()].isdigit()
+    return (" " if follows_number else "") + f"{found[1]}/{found[2]}".translate(_LEVELLED)
