@@ -100,7 +100,7 @@ class Coverage:
     """How much of the input a model read."""
 
     def __init__(self) -> None:
-        self.clusters = self._documents = self._words = self._read = 0
+        self.clusters = self._documents = self._words = self._read = self._partial = 0
         self._last: tuple[SourceDocument, ...] = ()
 
     def add(self, summary: "Summary") -> None:
@@ -109,11 +109,14 @@ class Coverage:
         self._documents += len(summary.documents)
         self._words += sum(document.words for document in summary.documents)
         self._read += sum(document.words_read for document in summary.documents)
+        self._partial += sum(bool(document.unread) for document in summary.documents)
 
     def __str__(self) -> str:
         whole = self._read == self._words
-        share = "all" if whole else f"{self._read:,} of the"
-        lines = [f"read {share} {self._words:,} words in {self._documents:,} document(s)"]
+        share = f"{self._read:,} of the " if not whole else "" if self._partial else "all "
+        lines = [f"read {share}{self._words:,} words in {self._documents:,} document(s)"]
+        if self._partial:  # the reader has named them
+            lines[0] += f"; {self._partial:,} had more that was not read"
         if self.clusters == 1:
             notable = [document for document in self._last if not (whole and document.words)]
             lines += [f"  {d.name}: {_share_read(d)}" for d in notable[:DOCUMENTS_LISTED]]

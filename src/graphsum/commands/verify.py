@@ -76,8 +76,8 @@ def _pairs(
     sources: Sequence["Source"], candidates: "Source", options: Arguments
 ) -> Sequence[tuple[str, "Cluster"]]:
     from graphsum.corpus import is_corpus, read_documents
-    from graphsum.corpus.documents import read_document
     from graphsum.corpus.in_memory import paths_among
+    from graphsum.corpus.readers import read_text
     from graphsum.evaluation.summary_files import read_outputs
 
     paths = paths_among(sources)
@@ -92,6 +92,6 @@ def _pairs(
         raise UserError(f"{candidates} is among the documents, and would support itself; move it")
     cluster = read_documents(paths, options.encoding)
     if isinstance(candidates, Path) and not (is_corpus(candidates) or candidates.is_dir()):
-        return [(read_document(candidates, options.encoding), cluster)]
+        return [(read_text(candidates, options.encoding), cluster)]
     [texts] = read_outputs([candidates], [], None, options, options.limit).summaries
     return [(text, cluster) for text in texts]

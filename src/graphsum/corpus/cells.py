@@ -4,35 +4,55 @@ import ast
 import json
 import re
 import warnings
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from graphsum.corpus.columns import Role, inner_key
+from graphsum.corpus.columns import Role, inner_keys
 from graphsum.runtime.errors import UserError
 from graphsum.settings.reading import ReadingSettings
 
 _STRING = re.compile(r"""'[^'\\]*(?:\\.[^'\\]*)*'|"[^"\\]*(?:\\.[^"\\]*)*\"""", re.DOTALL)
 _OBJECTS = re.compile(r"""\s*\[\s*\{\s*['"]""")
 
+Item = tuple[str, Mapping[Any, Any]]  # a text, and the object that held it, if one did
+
 
 def cell_texts(cell: Any, name: str, role: Role, reading: ReadingSettings, place: str) -> list[str]:
-    """A list inside the list is one text, given as its paragraphs."""
+    return [text for text, _ in cell_items(cell, name, role, reading, place)]
 
-    def unwrapped(item: Any) -> Any:
+
+def cell_items(
+    cell: Any, name: str, role: Role, reading: ReadingSettings, place: str
+) -> list[Item]:
+    """A list inside the list is one text's paragraphs."""
+
+    def unwrapped(item: Any, around: Mapping[Any, Any]) -> list[tuple[Any, Mapping[Any, Any]]]:
         if not (item and isinstance(item, dict)):
-            return item
-        return item[inner_key(name, list(item), role, reading, place)]
+            return [(item, around)]
+        return [(item[key], item) for key in inner_keys(name, item, role, reading, place)]
 
-    value = unwrapped(listed(cell))  # Hugging Face stores a list of objects as an object of lists
-    if value is None or value == "":
-        return []
+    items = unwrapped(listed(cell), {})
+    if len(items) == 1:
+        [(value, around)] = items
+        if value is None or value == "":
+            return []
+        if isinstance(value, list):
+            items = [(item, _nth(around, n, len(value))) for n, item in enumerate(value)]
     texts = []
-    for item in map(unwrapped, value if isinstance(value, list) else [value]):
+    for item, around in (inner for outer in items for inner in unwrapped(*outer)):
         parts = item if isinstance(item, list) else ["" if item is None else item]
         if not all(isinstance(part, str) for part in parts):
             raise UserError(f'{place}: "{name}" must be a string or a list of strings')
-        texts.append(encodable("\n\n".join(parts)))
+        texts.append((encodable("\n\n".join(parts)), around))
     return texts
+
+
+def _nth(lists: Mapping[Any, Any], index: int, length: int) -> dict[Any, Any]:
+    """Hugging Face stores a list of objects as an object of lists."""
+    return {
+        k: v[index] if isinstance(v, list) and len(v) == length else v for k, v in lists.items()
+    }
 
 
 def listed(value: Any) -> Any:

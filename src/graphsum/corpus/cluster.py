@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from numpy.typing import ArrayLike
 
+from graphsum.corpus.document import Document
 from graphsum.runtime.errors import UserError
 
 # A matrix over all of a cluster's paragraphs, or a function from a list of paragraphs to one.
@@ -28,6 +29,8 @@ class Cluster:
     names: tuple[str, ...] = ()  # of the documents, where they are files
     place: str = field(default="", compare=False)  # its file and line, for messages
     oversize: str = ""  # the limit that it is over, if its documents were left out for that
+    # The documents as they were read, if they were. `structure_of` gives them for any cluster.
+    parsed: tuple[Document, ...] = field(default=(), compare=False, repr=False)
 
 
 @contextmanager

@@ -1,7 +1,8 @@
 """Which column, or key, of a row holds what."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from datetime import date
 from typing import Any, Literal
 
 from graphsum.runtime.errors import UserError
@@ -37,6 +38,11 @@ _USUAL: dict[Role, tuple[str, ...]] = {
 _LONGBENCH_KEYS = ({"input", "context", "answers"}, {"pred", "answers"})
 _LONGBENCH = {"documents": "context", "summary": "answers", "id": "_id", "title": "input"}
 _INNER_TEXT_NAMES = {*_USUAL["documents"][0].split(), "paragraphs", "maintext"}
+_FIELD_NAMES = {
+    "title": "title headline subject",
+    "date": "date published published_at publish_date date_publish time timestamp created_at",
+    "author": "author authors byline from",
+}
 _NUMBERED = re.compile(r"(.*?)_?\d+")
 
 
@@ -101,23 +107,43 @@ def find_columns(
     return columns
 
 
-def inner_key(
-    column: str, keys: Sequence[Any], role: Role, reading: ReadingSettings, place: str
-) -> str:
-    """Which key holds the text of an object in `column`. A flag names it as `articles.body`."""
-    names, usual = [key for key in keys if isinstance(key, str)], ReadingSettings()
+def inner_keys(
+    column: str, value: Mapping[Any, Any], role: Role, reading: ReadingSettings, place: str
+) -> list[str]:
+    """Which key holds the text of an object in `column`, or which numbered keys hold its texts.
+
+    A flag names one as `articles.body`.
+    """
+    names, usual = [key for key in value if isinstance(key, str)], ReadingSettings()
     flagged = (plain(flag).rpartition(".") for flag in named_by_flag(role, reading))
     if wanted := [key for outer, _, key in flagged if outer == plain(column)]:
         found = [name for name in names if plain(name) in wanted]
     else:  # not the vaguer names of documents: an article's `source` is its publisher
         found = [] if role == "documents" else candidates(role, names, usual)
         found = found or [name for name in names if plain(name) in _INNER_TEXT_NAMES]
+        texts = [name for name in names if isinstance(value[name], str | list | dict)]
+        numbered = {name: m[1] for name in texts if (m := _NUMBERED.fullmatch(plain(name)))}
+        if len(found) != 1 and len(set(numbered.values())) == 1 and set(found) <= set(numbered):
+            return list(numbered)
     if len(found) != 1:
         raise UserError(
             f"{place}: cannot tell which key in {column!r} holds the text, among "
             f"{_listed(names)}; name one as --{role}_column {column}.KEY"
         )
-    return found[0]
+    return found
+
+
+def stated_fields(values: Mapping[Any, Any]) -> dict[str, Any]:
+    """The title, date and author among the keys of a document's object, or of its row."""
+    spelled = {
+        plain(key): value
+        for key, value in values.items()
+        if isinstance(value, str | list | date) and value
+    }
+    return {
+        field: next((spelled[name] for name in names.split() if name in spelled), "")
+        for field, names in _FIELD_NAMES.items()
+    }
 
 
 def is_prediction(name: str) -> bool:

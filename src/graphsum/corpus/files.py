@@ -6,31 +6,28 @@ import io
 import re
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import lru_cache
 from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, TextIO, cast
 
 from graphsum.corpus.oversize import OversizeError
+from graphsum.runtime.console import log
 from graphsum.runtime.errors import UserError
 from graphsum.runtime.failed_downloads import refuse_failed_download
 from graphsum.runtime.ownership import is_own_page
 
 MAX_LINE_CHARACTERS = 100_000_000  # room for the largest cluster, with its escapes and summaries
+START_BYTES = 1 << 16  # in which content shows its format
 
 _MAX_PARTS_PASSED_OVER = 10  # of that size each; a small gzip file can hold an endless line
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "gb18030", "cp949", "cp932", "cp1251"]
+_ENCODINGS = [
+    "utf-8", "utf-8-sig", "utf-16", "cp1250", "cp1251", "cp1252", "cp1253", "cp1254",
+    "gb18030", "big5", "cp949", "cp932",
+]  # fmt: skip
 _DETECTED_BYTES = 1 << 20
-# Pages and mail that name one of these are written in its Windows superset, as browsers assume.
-_SUPERSETS = {
-    "iso8859-1": "cp1252",
-    "iso8859-9": "cp1254",
-    "gb2312": "gb18030",
-    "gbk": "gb18030",
-    "euc_kr": "cp949",
-    "shift_jis": "cp932",
-}
 _HIDDEN = re.compile(r"\.|~\$|(__macosx|thumbs\.db|desktop\.ini)$|.*~$", re.IGNORECASE)
 
 Paths = str | PathLike[str] | Sequence[str | PathLike[str]]
@@ -78,18 +75,27 @@ def open_bytes(path: Path) -> Iterator[BinaryIO]:
         raise UserError(f"{path} is a cut or damaged gzip file; copy it again") from None
 
 
+def ascii_start(content: bytes) -> str:
+    """For telling formats by their ASCII, which UTF-16 pads with NULs and others leave alone."""
+    marked = content[:START_BYTES].replace(b"\0", b"")
+    return marked.lstrip(b"\xef\xbb\xbf\xfe\xff").decode("latin-1").lstrip()
+
+
 @contextmanager
 def as_text(
     stream: BinaryIO, name: object, encoding: str | None, newline: str = ""
 ) -> Iterator[TextIO]:
     """`stream`, decoded, with its line ends as they are."""
     try:
+        is_guess = not encoding
         encoding = encoding or _encoding_of(stream.read(_DETECTED_BYTES + 1))
         stream.seek(0)
         with io.TextIOWrapper(stream, encoding, newline=newline) as text:
             start = text.read(8192)
             if "\0" in start:
                 raise UserError(f"{name} is not plain text (it has NULs); save it as UTF-8")
+            if is_guess and not _is_unicode(encoding):
+                _note_guess(str(name), encoding)
             text.seek(0)
             text.read(start.startswith("\ufeff"))
             yield text
@@ -182,15 +188,25 @@ def _encoding_of(content: bytes) -> str:
     return found["encoding"] or "utf-8"
 
 
-def _declared_encoding(label: str) -> str | None:
-    """None for the labels that programs write by default, whatever the bytes are."""
-    try:
-        encoding = codecs.lookup(label).name
-    except (LookupError, ValueError):
-        return label.replace("\0", "")
-    return (
-        None if encoding == "ascii" or _is_unicode(encoding) else _SUPERSETS.get(encoding, encoding)
+@lru_cache(maxsize=4)  # a table is opened many times, and line files by turns
+def _note_guess(name: str, encoding: str) -> None:
+    log.warning(
+        f"{name} is not Unicode, and was read as {encoding}; if that is wrong, give --encoding"
     )
+
+
+def _declared_encoding(label: str) -> str | None:
+    """As browsers read it. None for an unknown label, and for those written by default."""
+    from webencodings import lookup
+
+    if "ascii" in label.lower() or _is_unicode(label):
+        return None
+    known = lookup(label.encode("ascii", "replace").decode())
+    if known and known.name not in ("replacement", "x-user-defined"):
+        return "gb18030" if known.name == "gbk" else known.codec_info.name
+    with suppress(LookupError, ValueError):  # mail also has charsets that the web never had
+        return codecs.lookup(label).name
+    return None
 
 
 def _is_unicode(encoding: str) -> bool:

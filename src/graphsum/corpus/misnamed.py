@@ -4,11 +4,10 @@ import re
 from pathlib import Path
 
 from graphsum.corpus.columns import Role, candidates
-from graphsum.corpus.files import open_bytes
+from graphsum.corpus.files import START_BYTES, ascii_start, open_bytes
 from graphsum.runtime.errors import UserError
 from graphsum.settings.reading import ReadingSettings
 
-_START_BYTES = 1 << 16
 _JSON = re.compile(r'(\[\s*)?\{\s*"[^"\n]*"\s*:')
 _JSON_THEN_PROSE = re.compile(r"[^\r\n]*\}[ \t]*[\r\n]\s*[^\W\d]")
 _NO_ROW = ("#", "//", "```")
@@ -19,16 +18,14 @@ _ROLES: tuple[Role, ...] = ("documents", "summary", "id", "cluster", "candidate"
 def ending_by_content(path: Path) -> str | None:
     try:
         with open_bytes(path) as stream:
-            return ending_of_rows(stream.read(_START_BYTES))
+            return ending_of_rows(stream.read(START_BYTES))
     except (UserError, OSError):  # for whichever reader takes the file to report
         return None
 
 
 def ending_of_rows(content: bytes) -> str | None:
     """The ending that `content` should have had, or None if it holds no rows."""
-    # Only ASCII matters here, which UTF-16 pads with NULs and other encodings leave alone.
-    marked = content[:_START_BYTES].replace(b"\0", b"")
-    start = marked.lstrip(b"\xef\xbb\xbf\xfe\xff").decode("latin-1").lstrip()
+    start = ascii_start(content)
     if _JSON.match(start):
         return None if _JSON_THEN_PROSE.match(start) else ".jsonl"
     # With a comment or a fence above the rows, the JSON reader names that line.

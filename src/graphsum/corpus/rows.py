@@ -6,9 +6,11 @@ from dataclasses import replace
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
-from graphsum.corpus.cells import cell_texts, encodable, listed
+from graphsum.corpus.cells import Item, cell_items, cell_texts, encodable, listed
 from graphsum.corpus.cluster import Cluster
-from graphsum.corpus.columns import Role, find_columns, plain
+from graphsum.corpus.columns import Role, find_columns, plain, stated_fields
+from graphsum.corpus.dates import date_of
+from graphsum.corpus.forms import PlainText
 from graphsum.corpus.multinews import clean_summary, split_documents, with_paragraphs
 from graphsum.corpus.oversize import noting_oversize
 from graphsum.runtime.errors import UserError
@@ -64,26 +66,37 @@ def _clusters(rows: Iterable[Row], reading: ReadingSettings, needed: Role) -> It
             raise UserError(f"{row.place}: {columns['cluster'][0]!r} is empty; name the cluster")
         elif earlier := gathered.get(name):
             references = tuple(dict.fromkeys(earlier.references + cluster.references))
-            documents = earlier.documents + cluster.documents
-            gathered[name] = replace(earlier, documents=documents, references=references)
+            gathered[name] = replace(
+                earlier,
+                documents=earlier.documents + cluster.documents,
+                parsed=earlier.parsed + cluster.parsed,
+                references=references,
+            )
         else:
             gathered[name] = replace(cluster, id=name)
     yield from gathered.values()
 
 
 def _cluster(row: Row, columns: Mapping[Role, list[str]], reading: ReadingSettings) -> Cluster:
-    def texts(role: Role, name: str) -> list[str]:
-        return cell_texts(row.values[name], name, role, reading, row.place)
-
     role: Role = "summary" if "summary" in columns else "candidate"
-    documents = [
-        text for name in columns["documents"] for text in _documents(name, texts("documents", name))
+    around = row.values if columns["cluster"] else {}  # such a row is itself a document's object
+    parsed = [
+        _document(text, held or around)
+        for name in columns["documents"]
+        for text, held in _documents(
+            name, cell_items(row.values[name], name, "documents", reading, row.place)
+        )
     ]
-    references = [text for name in columns[role] for text in texts(role, name)]
+    references = [
+        text
+        for name in columns[role]
+        for text in cell_texts(row.values[name], name, role, reading, row.place)
+    ]
     graph = row.values[columns["graph"][0]] if columns["graph"] else None
     return Cluster(
         id=_label(row, columns["id"]),
-        documents=tuple(documents),
+        documents=tuple(document.text for document in parsed),
+        parsed=tuple(parsed),
         references=tuple(clean_summary(text) for text in references if text.strip()),
         title=_label(row, columns["title"]),
         graph=listed(graph) or None,
@@ -91,12 +104,25 @@ def _cluster(row: Row, columns: Mapping[Role, list[str]], reading: ReadingSettin
     )
 
 
-def _documents(name: str, texts: list[str]) -> Iterable[str]:
+def _documents(name: str, items: list[Item]) -> list[Item]:
     if plain(name) in ("src_str", "paragraphs"):
-        return ["\n\n".join(texts)]
-    if len(texts) == 1 and texts[0].strip():  # a whole cluster in one string is Multi-News's way
-        return split_documents(texts[0])
-    return map(with_paragraphs, texts)
+        return [("\n\n".join(text for text, _ in items), {})]
+    if len(items) == 1 and items[0][0].strip():  # a whole cluster in one string is Multi-News's way
+        return [(text, items[0][1]) for text in split_documents(items[0][0])]
+    return [(with_paragraphs(text), around) for text, around in items]
+
+
+def _document(text: str, around: Mapping[Any, Any]) -> PlainText:
+    if not around:
+        return PlainText.of(text)
+    fields = stated_fields(around)
+    title, author = _words(fields["title"]), _words(fields["author"])
+    return PlainText((), title=title, date=date_of(fields["date"]), author=author, typed=text)
+
+
+def _words(value: Any) -> str:
+    names = value if isinstance(value, list) else [value]
+    return encodable(", ".join(name.strip() for name in names if isinstance(name, str)))
 
 
 def _label(row: Row, names: list[str]) -> str:

@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from graphsum.corpus import Cluster
+from graphsum.corpus import Cluster, structure_of
 from graphsum.corpus.cluster import errors_of
+from graphsum.corpus.document import Block, Kind, as_text
 from graphsum.evaluation.oracle import oracle
 from graphsum.extractive import Passage, lead_words, lexrank, sentences_of
 from graphsum.extractive.outline import Outline
@@ -22,6 +23,7 @@ from graphsum.runtime.parallel import parallel_map
 from graphsum.settings.summarizing import DEFAULT_WORDS, Request
 from graphsum.summarizer.summary import NO_TEXT, Section, Summary, documents_of, quoted
 from graphsum.text.paragraphs import split_paragraphs
+from graphsum.text.sentences import whole_sentences
 
 EXTRACTIVE = ("graphrank", "lead", "lexrank", "oracle")
 UNANSWERED = "nothing in the documents answers the query, so this is a general summary"
@@ -53,6 +55,10 @@ class Extractive:
         if not any(paragraphs):
             return Summary(cluster.id, (), documents, NO_TEXT)
         blank = Summary(cluster.id, (), documents)
+        paragraphs = [
+            list(map(_with_speaker, texts, document.blocks))
+            for texts, document in zip(paragraphs, structure_of(cluster, paragraphs), strict=True)
+        ]
         with errors_of(cluster):
             if self.name != "graphrank":
                 chosen = tuple(map(quoted, self._pick(paragraphs, cluster, request)))
@@ -90,6 +96,15 @@ class Extractive:
         texts = [text for document in paragraphs for text in document]
         documents = [number for number, document in enumerate(paragraphs) for _ in document]
         return build_graph(texts, cluster.graph if kind == "custom" else kind, documents=documents)
+
+
+def _with_speaker(paragraph: str, block: Block) -> str:
+    """Any sentence of a turn may be picked alone, so each names its speaker, within the budget."""
+    if block.kind is not Kind.TURN or not block.speaker:
+        return paragraph
+    label = paragraph.removesuffix(speech := as_text(block.spans))
+    label = label if label != paragraph else f"{block.speaker}: "
+    return "\n".join(label + sentence for sentence in whole_sentences(speech))
 
 
 def with_warnings(summary: Summary, query: str) -> Summary:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise, repeat
 from typing import Any
 
 from graphsum.corpus import Cluster
@@ -70,6 +70,7 @@ class SourceDocument:
     paragraphs: tuple[str, ...]
     words: int
     words_read: int
+    unread: tuple[str, ...] = ()  # the parts of its file that are not among its paragraphs
 
 
 @dataclass(frozen=True)
@@ -158,6 +159,7 @@ class Summary:
             "sentences": list(map(asdict, self.sentences)),
             "read": [
                 {"name": d.name, "words": d.words, "words_read": d.words_read}
+                | ({"unread": list(d.unread)} if d.unread else {})
                 for d in self.documents
             ],
             "sections": [
@@ -193,4 +195,5 @@ def documents_of(
     names = cluster.names or [f"document {number + 1}" for number in range(len(paragraphs))]
     words = [sum(map(count_words, document)) for document in paragraphs]
     read = words if words_read is None else map(min, words, words_read)
-    return tuple(map(SourceDocument, names, map(tuple, paragraphs), words, read))
+    unread = chain((document.unread for document in cluster.parsed), repeat(()))
+    return tuple(map(SourceDocument, names, map(tuple, paragraphs), words, read, unread))

@@ -59,6 +59,7 @@ _TIME_ZONE = re.compile(r"(?:[ECMP][SD]?T|GMT|BST|CET|UTC)\b")
 _DOTTED = re.compile(
     r"\b(?:[a-z]\.[a-z]|jan|feb|aug|sept?|oct|nov|dec|no|inc|corp|co|jr)\.$", re.IGNORECASE
 )
+_AUTHORS = re.compile(r"\bet al\.(?: ?[\[(][^\[\]()]*[\])])*$")  # with any year or number
 
 
 def ends_sentence(text: str) -> bool:
@@ -177,6 +178,8 @@ def _runs_on(before: str, after: str, rules_version: int) -> bool:
     if _SHORTENED.search(end) or (end.lower().endswith(".m.") and _TIME_ZONE.match(after)):
         return True
     if _DOTTED.search(end) and (not after[0].isupper() or end.islower()):
+        return True
+    if rules_version > 1 and not after[0].isupper() and _AUTHORS.search(before[-_REACH:]):
         return True
     is_short = count_words(before + after) < LONGEST_QUOTATION
     return Quotations(before, rules_version).is_open and is_short and ends_sentence(before)

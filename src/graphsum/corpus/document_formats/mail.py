@@ -1,50 +1,120 @@
-"""The bodies of an e-mail, or of all those in an mbox file."""
+"""An e-mail, or all those of an mbox file. What a reply quotes is not its sender's news."""
 
 import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
 from typing import TYPE_CHECKING
 
-from graphsum.corpus.document_formats import web
+from graphsum.corpus import oversize
+from graphsum.corpus.cells import encodable
+from graphsum.corpus.dates import date_of
+from graphsum.corpus.document import Block, Document, Kind
 from graphsum.corpus.files import decoded
-from graphsum.runtime.console import log
+from graphsum.corpus.forms import blocks_by_form, field_of, mail_head, sender_name
 from graphsum.runtime.errors import UserError
+from graphsum.text.paragraphs import split_paragraphs
 
 if TYPE_CHECKING:
     from email.message import Message
 
+_HEAD = 1 << 16  # bytes or characters, within which the headers end
+_HEADER_LINE = re.compile(r"[^\r\n]+(?:\r?\n[ \t]+[^\r\n]*@[^\r\n]*)*")  # addresses may be folded
 _HEADERS = re.compile(rb"(From \S+ .*\n)?([\w-]+:.*\n([ \t].*\n)*)+")
 _NEXT_MESSAGE = re.compile(rb"^From \S+ +\w{3} \w{3} .*\d{4}.*\n", re.MULTILINE)
 # Spaces at the end of these lines would hide the body's start or its encoding from the parser.
 _PADDING = re.compile(rb"(?im)(^|=|^content-transfer-encoding: *[\w-]+)[ \t]+$")
-_QUOTE_MARKS = re.compile(r"^(> ?)+|^-- ?$", re.MULTILINE)
+_QUOTE_MARKS = re.compile(r"^(> ?)+|^-- ?$")
+_IS_REPLY = re.compile(r"(re|aw|sv|回复|答复) ?[:：]", re.IGNORECASE)
+_IS_FORWARD = re.compile(r"(fwd?|wg|tr|转发) ?[:：]", re.IGNORECASE)
+# The lines that mail programs write above an earlier message.
+_WROTE = r"(?:wrote|writes|schrieb[^:\n]{0,80}|a écrit|escribió|写道) ?[:：]"
+_ATTRIBUTION = re.compile(
+    rf"(?=(?:On|Am|Le|El) .{{0,80}}\d|在.{{0,9}}\d|.{{0,200}}@).{{0,250}}{_WROTE}"
+)
+_WRAPPED_ATTRIBUTION = re.compile(
+    rf"(?m)^(?=(?:On|Am|Le|El) .{{0,30}}\d)(.{{0,200}}?)(?:\n((?!On |Am |Le |El ).{{0,60}}{_WROTE})|({_WROTE})) *$"
+)
+_ORIGINAL = re.compile(r"-+ ?(original message|原始邮件) ?-+", re.IGNORECASE)
+_FORWARDED = re.compile(r"-* ?(begin )?(forwarded message|转发的?邮件):? ?-*", re.IGNORECASE)
+_OLD_HEADERS = re.compile(r"(From|发件人) ?[:：].*\b(Sent|Date|发送时间|日期) ?[:：]")
+_RULE = re.compile(r"[-_]{5,}")
 
 
 def is_mail(content: bytes) -> bool:
     """A memo may start with From and To as well, but has none of the headers that programs add."""
-    headers = _HEADERS.match(content[: 1 << 16].removeprefix(codecs.BOM_UTF8))
+    headers = _HEADERS.match(content[:_HEAD].removeprefix(codecs.BOM_UTF8))
     names = set(re.findall(rb"(?m)^[\w-]+(?=:)", headers[0].lower())) if headers else set()
     return b"from" in names and bool(names & {b"message-id", b"mime-version", b"received"})
 
 
-def bodies(content: bytes, name: object, encoding: str | None) -> list[str]:
+def read_messages(content: bytes, name: object, encoding: str | None) -> list[Document]:
     from email import message_from_bytes
 
+    if content.startswith((b"\xff\xfe", b"\xfe\xff")):  # the parser needs its headers in ASCII
+        content, encoding = decoded(content, name, encoding).encode(), None
     content = b"\n".join(content.removeprefix(codecs.BOM_UTF8).lstrip().splitlines())
     content = _PADDING.sub(rb"\1", content)
-    messages = _NEXT_MESSAGE.split(content) if content.startswith(b"From ") else [content]
+    is_box = content.startswith(b"From ")
+    sources = (
+        _NEXT_MESSAGE.split(content.replace(b"\n>From ", b"\n From ")) if is_box else [content]
+    )
     try:
-        parts = [p for m in filter(None, messages) for p in _shown_parts(message_from_bytes(m))]
-        texts = [_text(part, name, encoding) for part in parts if _is_text(part)]
+        messages = [message_from_bytes(source) for source in sources if source]
+        parts = [list(_shown_parts(message)) for message in messages]
+        texts = [[(p, _text(p, name, encoding)) for p in ps if _is_text(p)] for ps in parts]
+        if sum(len(text) for shown in texts for _, text in shown) > oversize.MAX_CHARACTERS:
+            raise oversize.too_large(name)
+        documents = [
+            _document(*message, name) for message in zip(messages, parts, texts, strict=True)
+        ]
     except UserError:
         raise
     except (RecursionError, ValueError, TypeError):
         raise UserError(f"{name} is not a readable e-mail; save it again") from None
-    if not any(texts):
+    if not any(document.body for document in documents):
         raise UserError(f"{name} is an e-mail without text; save its attachments and give those")
-    if attachments := len(parts) - len(texts):
-        log.info(f"{name}: passing over {attachments} attachments")
-    return list(filter(None, texts))
+    return documents
+
+
+def saved_as_text(text: str) -> Document | None:
+    """A mail or a memo that shows only the headers that people read. None for any other text."""
+    lines = [line for line in _HEADER_LINE.finditer(text, 0, _HEAD) if line[0].strip()]
+    head, count = mail_head(" ".join(line[0].split()) for line in lines)
+    body = text[lines[count - 1].end() :] if count else ""
+    return _with_body(head, _typed_blocks(body), False) if body.strip() else None
+
+
+def _document(
+    message: "Message",
+    parts: Sequence["Message"],
+    texts: Sequence[tuple["Message", str]],
+    name: object,
+) -> Document:
+    title, sender, date = (_header(message, key, name) for key in ("subject", "from", "date"))
+    attached = len(parts) - len(texts)
+    head = Document(
+        (),
+        title=title,
+        date=date_of(re.sub(r"\(.*", "", date)),  # less a comment such as (CET)
+        author=sender_name(sender),
+        unread=(f"{attached} attachment{'s' * (attached > 1)}",) if attached else (),
+    )
+    blocks = [block for part, text in texts for block in _blocks(part, text)]
+    return _with_body(head, blocks, "in-reply-to" in message)
+
+
+def _header(message: "Message", key: str, name: object) -> str:
+    from email.errors import HeaderParseError
+    from email.header import decode_header
+
+    try:
+        parts = decode_header(message.get(key, ""))
+        texts = [p if isinstance(p, str) else decoded(p, name, None, cs or "") for p, cs in parts]
+    except (HeaderParseError, UserError):  # the body is still worth reading
+        return ""
+    return encodable(" ".join("".join(texts).split()))
 
 
 def _shown_parts(part: "Message") -> Iterator["Message"]:
@@ -72,9 +142,88 @@ def _payload(part: "Message") -> bytes:
 
 def _text(part: "Message", name: object, encoding: str | None) -> str:
     text = decoded(_payload(part), name, encoding, part.get_content_charset(""))
-    if part.get_content_subtype() == "html":
-        return "\n\n".join(web.paragraphs(text))
-    text = _QUOTE_MARKS.sub("", "\n".join(text.replace("\xa0", " ").splitlines()))
-    if str(part.get_param("format")).lower() == "flowed":  # a space at a line's end continues it
-        text = text.replace(" \n", "" if str(part.get_param("delsp")).lower() == "yes" else " ")
-    return text.strip()
+    if str(part.get_param("format")).lower() != "flowed":
+        return text
+    # A space at a line's end continues it, at the same depth of quotation.
+    space = "" if str(part.get_param("delsp")).lower() == "yes" else " "
+    lines: list[list[str]] = []
+    depth, goes_on = 0, False
+    for line in text.splitlines():
+        words = line.lstrip(">")
+        if goes_on and depth == len(line) - len(words):
+            lines[-1][-1:] = [lines[-1][-1][:-1], space, words.removeprefix(" ")]
+        else:
+            lines.append([line])
+        depth, goes_on = len(line) - len(words), words.endswith(" ") and words.strip(" -") != ""
+    return "\n".join(map("".join, lines))
+
+
+def _blocks(part: "Message", text: str) -> list[Block]:
+    if part.get_content_subtype() != "html":
+        return _typed_blocks(text)
+    from graphsum.corpus.document_formats import web
+
+    return web.blocks_of(text)
+
+
+def _typed_blocks(text: str) -> list[Block]:
+    text = "\n".join(text.replace("\xa0", " ").splitlines())
+    lines = _WRAPPED_ATTRIBUTION.sub(r"\n\1 \2\3\n", text).split("\n")
+    blocks: list[Block] = []
+    for is_quoted, run in groupby(lines, lambda line: line.startswith(">")):
+        paragraphs = split_paragraphs("\n".join(map(_unquoted, run)))
+        quotations = [Block.of(paragraph, Kind.QUOTATION) for paragraph in paragraphs if is_quoted]
+        blocks += quotations or blocks_by_form(paragraphs)
+    return blocks
+
+
+def _unquoted(line: str) -> str:
+    """What a program wrote is set apart, so that it is not taken for part of a wrapped text."""
+    line = _QUOTE_MARKS.sub("", line)
+    is_apart = field_of(line) or any(p.fullmatch(line.strip()) for p in (_ORIGINAL, _FORWARDED))
+    return f"\n{line}\n" if is_apart else line
+
+
+def _with_body(head: Document, blocks: Sequence[Block], is_reply: bool) -> Document:
+    """A message that is forwarded, or that has no words but those it quotes, is read whole."""
+    blocks = [block for block in blocks if block.text and not _RULE.fullmatch(block.text)]
+    texts = [block.text for block in blocks]
+    added = _added_by_programs(texts)
+    start = next((n for n in sorted(added) if _opens_history(blocks, n)), len(blocks))
+    marks = (texts[n] for n in sorted(added)[:1])
+    is_forward = _IS_FORWARD.match(head.title) or any(map(_FORWARDED.fullmatch, marks))
+    is_reply = is_reply or bool(added or _IS_REPLY.match(head.title))
+    quoted = {n for n, block in enumerate(blocks) if is_reply and block.kind is Kind.QUOTATION}
+    quoted.update(range(start, len(blocks)))
+    if is_forward or len(quoted | added) == len(blocks):
+        quoted = set()
+    aside = quoted | added
+    return replace(
+        head,
+        blocks=tuple(
+            Block.of(texts[n], Kind.QUOTED_MAIL) if n in aside else block
+            for n, block in enumerate(blocks)
+        ),
+        unread=head.unread + ("the earlier mail that it quotes",) * bool(quoted - added),
+    )
+
+
+def _added_by_programs(texts: Sequence[str]) -> set[int]:
+    """Where an earlier message is announced, and where its headers are repeated."""
+    added: set[int] = set()
+    for number, text in enumerate(texts):
+        if (
+            any(mark.fullmatch(text) for mark in (_ATTRIBUTION, _ORIGINAL, _FORWARDED))
+            or (field_of(text) and number - 1 in added)
+            or (field_of(text) and _OLD_HEADERS.match(" ".join(texts[number : number + 4])))
+        ):
+            added.add(number)
+    return added
+
+
+def _opens_history(blocks: Sequence[Block], number: int) -> bool:
+    """Whether all from here on is earlier mail. Between marked quotations a reply may go on."""
+    if _ATTRIBUTION.fullmatch(text := blocks[number].text):
+        is_marked = any(block.kind is Kind.QUOTATION for block in blocks[number : number + 2])
+        return "@" in text and not is_marked
+    return blocks[number].kind is not Kind.QUOTATION

@@ -8,8 +8,11 @@ import re
 import textwrap
 from collections.abc import Iterator
 
+from graphsum.corpus.dates import date_of
+from graphsum.corpus.document import Block, Document
 from graphsum.runtime.errors import UserError
 
+_HEAD = 4000  # characters, within which a story has its headline and its date
 _START = re.compile(r"\s*(<[?!][^<>]*>\s*){0,2}<DOC(\s[^<>]*)?>\s*<", re.IGNORECASE)
 _TEXT = re.compile(r"<(TEXT|LP|LEADPARA)(?:\s[^<>]*)?>(.*?)(</\1>|\Z)", re.IGNORECASE | re.DOTALL)
 _PARAGRAPH_TAG = re.compile(r"</?P(?:\s[^<>]*)?>", re.IGNORECASE)
@@ -23,7 +26,17 @@ def is_sgml(text: str) -> bool:
     return bool(_START.match(text))
 
 
-def paragraphs(text: str, name: object) -> Iterator[str]:
+def document_of(text: str, name: object) -> Document:
+    title, date = (_element(text, names) for names in ("HEADLINE|HEAD|HL", "DATE_TIME|DATE"))
+    return Document(tuple(map(Block.of, _paragraphs(text, name))), title=title, date=date_of(date))
+
+
+def _element(text: str, names: str) -> str:
+    found = re.search(rf"<({names})>(.{{0,500}}?)</\1>", text[:_HEAD], re.IGNORECASE | re.DOTALL)
+    return " ".join(html.unescape(_TAG.sub(" ", found[2])).split()) if found else ""
+
+
+def _paragraphs(text: str, name: object) -> Iterator[str]:
     """The Wall Street Journal and the Mercury News hold the lead in an element of its own."""
     parts = _TEXT.findall(text)
     if not (parts and parts[-1][2]):
