@@ -10,12 +10,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby, pairwise, product
-from statistics import median, mode
+from statistics import median, median_low, mode
 from typing import NamedTuple
 
 from graphsum.corpus.document import Span, Spans, Style
 
 UNKNOWN = "\ufffd"  # a glyph that its font does not name
+STROKE = "\u0338"  # TeX draws it before the sign that it negates
 WORD_GAP, CELL_GAP = 0.14, 0.9
 STOP = re.compile(r"""[.!?。！？؟।]["'”’)\]]*$""")
 
@@ -101,7 +102,9 @@ def _printed_once(glyphs: Iterable[Glyph]) -> Iterator[Glyph]:
 def _adjoins(last: Glyph, glyph: Glyph) -> bool:
     small, large = sorted((last.size, glyph.size))
     beside = last.left - 1.5 * large < glyph.left < last.right + CELL_GAP * small
-    return beside and abs(glyph.y - last.y) < 0.7 * large and glyph.angle == last.angle
+    is_initial = last.size > 2 * glyph.size and glyph.left > last.left  # dropped by some lines
+    reach = large if is_initial else 0.7 * large
+    return beside and abs(glyph.y - last.y) < reach and glyph.angle == last.angle
 
 
 def _with_accents(glyphs: Sequence[Glyph]) -> list[Glyph]:
@@ -113,6 +116,8 @@ def _with_accents(glyphs: Sequence[Glyph]) -> list[Glyph]:
         if accent.text in _ACCENTS and is_over and letter.text.isalpha():
             text = letter.text.replace("ı", "i") + _ACCENTS[accent.text]
             joined[-1] = letter._replace(text=unicodedata.normalize("NFC", text))
+        elif joined[-1].text == STROKE and joined[-1].right <= joined[-1].left:
+            joined[-1] = glyph._replace(text=unicodedata.normalize("NFC", glyph.text + STROKE))
         else:
             joined.append(glyph)
     return joined
@@ -120,10 +125,11 @@ def _with_accents(glyphs: Sequence[Glyph]) -> list[Glyph]:
 
 def _run(glyphs: list[Glyph]) -> Line:
     ink = [glyph for glyph in glyphs if glyph.text.strip()]
-    size = mode(glyph.size for glyph in ink)
-    if len(ink) < 12:  # an exponent may be longer than its base
-        size = max(glyph.size for glyph in ink)
-    y = median(glyph.y for glyph in ink if glyph.size == size)
+    letters = [glyph for glyph in ink if glyph.text.isalnum()] or ink
+    if len(ink) >= 12:  # in a short run, an exponent may be longer than its base
+        baseline = median_low(glyph.y for glyph in letters)
+        letters = [glyph for glyph in letters if abs(glyph.y - baseline) < 0.1 * glyph.size]
+    size, y = max((glyph.size, glyph.y) for glyph in letters)
     is_mirrored = 2 * len(_RIGHT_TO_LEFT.findall("".join(g.text for g in ink))) > len(ink)
     if is_mirrored:
         glyphs = sorted(glyphs, key=lambda glyph: glyph.left)
@@ -222,7 +228,9 @@ def _columns(page: list[Line], depth: int = 0) -> Iterator[list[Line]]:
 def _rows(column: Iterable[Line]) -> list[list[Line]]:
     rows: list[list[Line]] = []
     for run in column:
-        if rows and abs(run.y - rows[-1][-1].y) < 0.5 * max(run.size, rows[-1][-1].size):
+        first = rows[-1][0] if rows else None
+        reach = 0.5 if run.text.strip(UNKNOWN) else 1  # tall brackets hang from above
+        if first and abs(run.y - first.y) < reach * max(run.size, first.size):
             rows[-1].append(run)
         else:
             rows.append([run])

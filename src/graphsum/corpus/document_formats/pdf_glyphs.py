@@ -23,7 +23,7 @@ from pdfminer.pdftypes import PDFStream, resolve1, stream_value
 from pdfminer.utils import Matrix, decode_text
 
 from graphsum.corpus import oversize
-from graphsum.corpus.document_formats.page_layout import UNKNOWN, Glyph
+from graphsum.corpus.document_formats.page_layout import STROKE, UNKNOWN, Glyph
 from graphsum.runtime.errors import UserError
 
 MAX_PAGES = 5_000
@@ -31,6 +31,7 @@ MAX_PAGE_GLYPHS = 100_000
 MAX_EXPANSION = 100  # bytes unpacked for one of the file
 
 _BOLD = re.compile(r"bold|black|heavy|demi|-medi(?!um)|CMBX|SFBX", re.IGNORECASE)
+_TEX_SYMBOLS = {0x00: "−", 0x30: "′", 0x36: STROKE}
 _STRING = re.compile(rb"\([^()]*\)")
 _LETTERS = {
     **{code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)},
@@ -150,7 +151,7 @@ class _Interpreter(PDFPageInterpreter):
 @lru_cache(maxsize=4096)
 def _letter(font: PDFFont, cid: int) -> tuple[str, float, float, bool]:
     """Its text, its width, the height of its font at size 1, and whether it is bold."""
-    text, em = UNKNOWN, 1.0
+    text, em = _TEX_SYMBOLS.get(cid, UNKNOWN) if "CMSY" in str(font.fontname) else UNKNOWN, 1.0
     with suppress(PDFUnicodeNotDefined):
         text = font.to_unichr(cid)[:16].translate(_LETTERS)
     if isinstance(font, PDFType3Font):  # which may be drawn in any unit

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 from statistics import median
 
-from graphsum.corpus.document import ASIDES, Block, Cell, Kind, Span, Spans, Style
+from graphsum.corpus.document import ASIDES, Block, Cell, Kind, Span, Spans, Style, as_text
 from graphsum.corpus.document_formats.page_layout import Line
 
 _PAGE_NUMBER = re.compile(
@@ -22,7 +22,7 @@ _BULLET = re.compile(r"[•◦▪■●○‣∙►✓]\s*|[-–*·]\s+(?=[^\d\s
 _MARKER = re.compile(rf"{_BULLET.pattern}|(\(?(\d\d?|[a-z]|[ivx]+)\)|\d\d?\.|\[\d+\])\s")
 _NOTE = re.compile(r"(\d{1,3}(?= ?[A-Z“\"]| ?http)|[*†‡])")
 _BEFORE_MARK = re.compile(r"([^\W\d]{4}|[.,;:!?”\"])$")  # not a number or a unit
-_LEADER = re.compile(r"(?<![. ]) ?(?:[.·] ?){4,}+ *(?=[\divx][\divx, ]*$)")
+_LEADER = re.compile(r"(?<![. ]) ?(?:[.·] ?){4,}+ *(?=[\divxlc][\divxlc, ]*$)")
 _BIBLIOGRAPHY = re.compile(
     r"([\dIVX]+\.? )?(references|bibliography|(works|literature) cited|参考文献):?", re.IGNORECASE
 )
@@ -67,14 +67,13 @@ def _without_running_heads(
     pages: Sequence[list[Line]], size: float, spacing: float
 ) -> list[list[Line]]:
     """They stand apart at the top or the foot, and come again in the same place."""
-    outer = [line for page in pages for line in _outer(page, spacing) if line.size < 1.15 * size]
+    apart = {line for page in pages for line in _outer(page, spacing) if line.size < 1.15 * size}
+    ends = (end(page, key=lambda line: line.y) for page in pages if page for end in (min, max))
+    outer = apart | {line for line in ends if line.text.isdecimal()}
     seen = Counter(form for line in outer for form in _forms(line))
     often = 2 if len(pages) < 6 else 3
-    heads = {
-        line
-        for line in outer
-        if _PAGE_NUMBER.fullmatch(line.text) or any(seen[form] >= often for form in _forms(line))
-    }
+    heads = {line for line in outer if any(seen[form] >= often for form in _forms(line))}
+    heads |= {line for line in apart if _PAGE_NUMBER.fullmatch(line.text)}
     kept = [[line for line in page if line not in heads] for page in pages]
     return kept if any(kept) else list(pages)
 
@@ -112,9 +111,8 @@ def _passages(page: Sequence[Line], spacing: float) -> Iterator[_Passage]:
             current = []
             continue
         for line in lines:
-            if _LEADER.search(line.text):
-                cells = tuple(Cell("", (Span(text),)) for text in _LEADER.split(line.text))
-                yield _Passage([line], Kind.TABLE_ROW, cells)
+            if entry := _entry(line):
+                yield _Passage([line], Kind.TABLE_ROW, tuple(Cell("", (Span(x),)) for x in entry))
                 current = []
             elif current and _wraps(current, line, spacing):
                 current.append(line)
@@ -123,9 +121,21 @@ def _passages(page: Sequence[Line], spacing: float) -> Iterator[_Passage]:
                 yield _Passage(current)
 
 
+def _entry(line: Line) -> list[str]:
+    """The title and the page of a line that could be in a table of contents."""
+    if _LEADER.search(line.text):
+        return _LEADER.split(line.text)
+    *title, page = line.runs or [line]
+    is_far = title and page.text.isdecimal() and page.left - title[-1].right > 3 * line.size
+    return [" ".join(run.text for run in title), page.text] if is_far else []
+
+
 def _has_cells(line: Line) -> bool:
     is_item = len(line.runs) == 2 and _MARKER.fullmatch(f"{line.runs[0].text} ")
-    return len(line.runs) > 1 and not is_item and not _LEADER.search(line.text)
+    has_gap = any(
+        max(b.left - a.right, a.left - b.right) > b.size / 2 for a, b in pairwise(line.runs)
+    )
+    return has_gap and not is_item and not _LEADER.search(line.text)
 
 
 def _table(lines: Sequence[Line]) -> list[_Passage]:
@@ -136,11 +146,12 @@ def _table(lines: Sequence[Line]) -> list[_Passage]:
             starts.append(run.left)
         edge = max(edge, run.right)
     gap = max((b.left - a.right) / b.size for line in lines for a, b in pairwise(line.runs))
-    if len(lines) < 2 or not 2 <= len(starts) <= 50 or (len(lines) == 2 and gap < 2):
+    is_plain = len(lines) > 2 or (gap > 2 and not lines[0].text.endswith("-"))
+    if len(lines) < 2 or not 2 <= len(starts) <= 50 or not is_plain:
         return []
     grid = [
         [
-            tuple(s for run in line.runs if a <= run.left < b for s in (*run.spans, Span(" ")))
+            tuple(s for run in line.runs if a <= run.left < b for s in (Span(" "), *run.spans))[1:]
             for a, b in pairwise([*starts, float("inf")])
         ]
         for line in lines
@@ -148,8 +159,9 @@ def _table(lines: Sequence[Line]) -> list[_Passage]:
     figures = [[bool(cell) and _is_figure(cell) for cell in row] for row in grid]
     over_figures = not any(figures[0]) and any(map(all, zip(*figures[1:], strict=True)))
     in_bold = all(run.bold for run in lines[0].runs) and not all(r.bold for r in lines[1].runs)
-    header = int(all(grid[0][1:]) and (in_bold or over_figures))
-    names = [Block(Kind.PARAGRAPH, cell).text if header else "" for cell in grid[0]]
+    is_filled = all(grid[0][1:]) and all(map(any, zip(*grid[1:], strict=True)))
+    header = int(is_filled and (in_bold or over_figures))
+    names = [as_text(cell) if header else "" for cell in grid[0]]
     rows = zip(lines[header:], grid[header:], strict=True)
     return [_Passage([line], Kind.TABLE_ROW, tuple(map(Cell, names, row))) for line, row in rows]
 
@@ -173,7 +185,7 @@ def _wraps(lines: Sequence[Line], line: Line, spacing: float) -> bool:
         return not (
             in_list or is_short or last.stops or last.text[-1] in ":;" or line.text[0] == "•"
         )
-    if line.text[0].islower() and not last.stops:
+    if line.text[0].islower() and not last.stops and not (last.bold and is_short):
         return True
     if last.stops and (_CAPTION.match(line.text) or line.spans[0].style is Style.SUPERSCRIPT):
         return False
@@ -221,18 +233,29 @@ def _rejoined(passages: Sequence[_Passage]) -> list[_Passage]:
     joined: list[_Passage] = []
     for passage in passages:
         line = passage.lines[0]
-        earlier = (
-            other
-            for other in joined[:-40:-1]
-            if other.kind not in ASIDES and other.lines[-1].size > 0.93 * line.size
-            if not (other.cells and line.text[0].islower())
-        )
+        earlier = (other for other in joined[:-40:-1] if not _interrupts(other, line))
         before = next(earlier, None) if passage.kind is Kind.PARAGRAPH else None
-        if before and before.kind in (Kind.PARAGRAPH, Kind.LIST_ITEM) and _is_cut(before, line):
+        if joined and joined[-1].cells and not passage.cells and _is_in_last_cell(joined[-1], line):
+            joined[-1].lines += passage.lines
+        elif before and before.kind in (Kind.PARAGRAPH, Kind.LIST_ITEM) and _is_cut(before, line):
             before.lines += passage.lines
         else:
             joined.append(passage)
     return joined
+
+
+def _interrupts(passage: _Passage, line: Line) -> bool:
+    last = passage.lines[-1]
+    is_small_print = last.size < 0.93 * line.size and (last.page < line.page or last.y > line.y)
+    return (
+        passage.kind in ASIDES or is_small_print or bool(passage.cells and line.text[0].islower())
+    )
+
+
+def _is_in_last_cell(row: _Passage, line: Line) -> bool:
+    runs = row.lines[0].runs
+    is_under = 0 < line.y - row.lines[-1].y < 1.6 * line.size
+    return is_under and len(runs) > 1 and abs(line.left - runs[-1].left) < 1
 
 
 def _is_cut(passage: _Passage, line: Line) -> bool:
@@ -246,12 +269,24 @@ def _is_cut(passage: _Passage, line: Line) -> bool:
 
 
 def _block(passage: _Passage, words: Counter[str], ranks: list[float]) -> Block:
+    first = passage.lines[0]
     if passage.cells:
-        return Block(passage.kind, cells=passage.cells)
-    spans = list(passage.lines[0].spans)
-    if passage.kind is Kind.LIST_ITEM and (bullet := _BULLET.match(passage.lines[0].text)):
+        cells = list(passage.cells)
+        if passage.lines[1:]:
+            last = max(index for index, cell in enumerate(cells) if cell.spans)
+            wrapped = [replace(first, spans=cells[last].spans), *passage.lines[1:]]
+            cells[last] = cells[last]._replace(spans=tuple(_unwrapped(wrapped, words)))
+        return Block(passage.kind, cells=tuple(cells))
+    spans = _unwrapped(passage.lines, words)
+    if passage.kind is Kind.LIST_ITEM and (bullet := _BULLET.match(first.text)):
         spans[0] = spans[0]._replace(text=spans[0].text[bullet.end() :])
-    for before, line in pairwise(passage.lines):
+    level = min(6, 1 + ranks.index(first.size)) if passage.kind is Kind.HEADING else 0
+    return Block(passage.kind, tuple(spans), level=level)
+
+
+def _unwrapped(lines: Sequence[Line], words: Counter[str]) -> list[Span]:
+    spans = list(lines[0].spans)
+    for before, line in pairwise(lines):
         end, start = before.text[-80:], line.text
         if end[-1] in "-‐" and end[-2:-1].isalpha() and start[0].isalpha():
             head, tail = _WORD.findall(end)[-1], _WORD.findall(start)[0]
@@ -262,8 +297,7 @@ def _block(passage: _Passage, words: Counter[str], ranks: list[float]) -> Block:
         elif not (re.search(r"\w[-‐–—]$", end) or _UNSPACED.match(end[-1])):
             spans.append(Span(" "))
         spans += line.spans
-    level = min(6, 1 + ranks.index(passage.lines[0].size)) if passage.kind is Kind.HEADING else 0
-    return Block(passage.kind, tuple(spans), level=level)
+    return spans
 
 
 def _with_bibliography_aside(found: list[Block]) -> list[Block]:
@@ -286,16 +320,16 @@ def _with_contents_aside(found: list[Block]) -> Iterator[Block]:
     """Rows that end in a page number and repeat the headings are no text of their own."""
 
     def letters(block: Block) -> str:
-        return "".join(filter(str.isalpha, block.text.casefold()))
+        spans = [*block.spans, *(span for cell in block.cells[:-1] for span in cell.spans)]
+        return "".join(filter(str.isalpha, as_text(spans).casefold()))
 
-    headings = {letters(block) for block in found if block.kind is Kind.HEADING}
-    for is_listing, group in groupby(found, lambda b: bool(b.cells) and b.text[-1:].isdigit()):
+    def has_page(block: Block) -> bool:
+        return bool(block.cells and _PAGE_NUMBER.fullmatch(as_text(block.cells[-1].spans)))
+
+    headings = {letters(block) for block in found if block.kind is Kind.HEADING} - {""}
+    for is_listing, group in groupby(found, has_page):
         rows = list(group)
-        names = (
-            letters(Block(row.kind, cells=tuple(Cell("", c.spans) for c in row.cells)))
-            for row in rows
-        )
-        if is_listing and 2 * sum(name in headings for name in names if name) > len(rows):
+        if is_listing and 2 * sum(letters(row) in headings for row in rows) > max(len(rows), 2):
             rows = [Block.of(row.text, Kind.FOOTNOTE) for row in rows]
         yield from rows
 
