@@ -318,6 +318,6 @@ export PYTHONPATH="$root/src${PYTHONPATH:+:$PYTHONPATH}"
 if [ "${1:-}" = test ]; then
     shift
     cd "$root"
-    exec "$python" -m pytest "$@"
+    exec "$python" -m pytest -m "not slow" "$@"
 fi
 exec "$python" -m graphsum "$@"

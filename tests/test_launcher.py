@@ -272,7 +272,7 @@ def test_python_takes_over_the_process_its_folder_arguments_and_streams(machine)
 
 def test_the_test_command_runs_pytest_in_the_checkout(machine):
     (_, folder, _, *words), _ = machine.run("test", "-k", "a or b")
-    assert (Path(folder), words) == (machine.checkout, ["pytest", "-k", "a or b"])
+    assert (Path(folder), words) == (machine.checkout, ["pytest", "-m", "not slow", "-k", "a or b"])
 
 
 def test_symbolic_links_lead_to_the_checkout(machine):

@@ -10,6 +10,8 @@ import graphsum
 from graphsum.data import open_dataset
 from graphsum.inference import InferenceJob
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def flags(shared):

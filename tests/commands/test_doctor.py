@@ -6,6 +6,8 @@ from graphsum.commands import doctor
 from graphsum.commands.doctor import parity, updates
 from graphsum.runtime.errors import GraphSumError
 
+pytestmark = pytest.mark.slow
+
 QUICK = "--config", "demo", "--threads", 1, "--use_cuda", "false"
 
 

@@ -11,6 +11,8 @@ from graphsum.commands.experiment import GRIDS, read_grid
 from graphsum.settings.job import Settings
 from graphsum.settings.presets import resolve
 
+pytestmark = pytest.mark.slow
+
 TINY = {"hidden_size": 16, "max_steps": 2, "max_out_len": 8, "dec_graph_layers": 1}
 
 

@@ -6,6 +6,8 @@ import sys
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 STATE = """
 import logging, os, random, signal, sys
 import numpy as np

@@ -9,6 +9,8 @@ from safetensors.numpy import load_file
 import graphsum
 from graphsum.commands import main
 
+pytestmark = pytest.mark.slow
+
 TRAP = "from pathlib import Path\nPath(__file__).with_name('ran').touch()\n"
 
 

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 RECORD = json.loads(Path(__file__).with_name("bertscore.json").read_bytes())
 
 

@@ -7,6 +7,8 @@ from graphsum import UserError
 from graphsum.evaluation import score
 from graphsum.evaluation.rouge import METRICS
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.usefixtures("perl")
 def test_the_recorded_scores_of_rouge_155_are_matched(shared):

@@ -10,6 +10,8 @@ from graphsum.extractive import sentences_of
 from graphsum.summarizer import Sentence, Source, Summarizer
 from graphsum.summarizer.summary import Summary
 
+pytestmark = pytest.mark.slow
+
 DOCUMENTS = [
     "A storm broke the Lissom dyke on Monday.\n\nFarmers moved 1,200 cattle to higher ground.",
     "The council has closed the village school until Friday. Nobody was hurt in the flood.",

@@ -22,6 +22,8 @@ from graphsum.search import BeamSearch
 from graphsum.settings.job import Settings
 from graphsum.text import load_tokenizer
 
+pytestmark = pytest.mark.slow
+
 FULL_DEVICE = Path(__file__).parents[1] / "full_device.py"
 
 
@@ -64,7 +66,9 @@ def test_running_out_of_memory_ends_with_the_same_summaries(cli, tiny, newsroom,
     assert cli("infer", *flags("undisturbed")).returncode == 0
 
     environment = os.environ | runpy.run_path(str(FULL_DEVICE))["VARIABLES"]
-    words = [sys.executable, FULL_DEVICE, "infer", str(0.9 * keys_and_values), *flags("disturbed")]
+    # The portable cache copies itself at every step.
+    room = keys_and_values * (0.9 if os.environ["GRAPHSUM_KERNELS"] == "fused" else 1.5)
+    words = [sys.executable, FULL_DEVICE, "infer", str(room), *flags("disturbed")]
     result = subprocess.run(words, env=environment, capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
     searches = json.loads(result.stdout.splitlines()[-1])

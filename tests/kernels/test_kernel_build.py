@@ -9,6 +9,8 @@ import pytest
 
 from graphsum.kernels.fused import build
 
+pytestmark = pytest.mark.slow
+
 REPORT_FORM = """
 from graphsum.runtime.console import show_notes
 from graphsum.models.start import start_paddle
@@ -28,7 +30,6 @@ def start(cache, program=REPORT_FORM, **variables):
     return subprocess.Popen([sys.executable, "-c", program], env=environment, text=True, **pipes)
 
 
-@pytest.mark.slow
 def test_two_first_starts_at_once_share_one_build(tmp_path):
     processes = [start(tmp_path), start(tmp_path)]
     outputs, notes = zip(*(process.communicate() for process in processes), strict=True)
@@ -39,7 +40,6 @@ def test_two_first_starts_at_once_share_one_build(tmp_path):
 @pytest.mark.parametrize(
     ("compiler", "cause"), [("no-such-compiler", "no compiler"), ("false", "compiler failed")]
 )
-@pytest.mark.slow
 def test_a_failed_build_says_so_in_one_line_and_goes_on(tmp_path, compiler, cause):
     output, notes = start(tmp_path, CXX=compiler).communicate()
     assert output == "portable 12.0\n"
@@ -100,7 +100,6 @@ ALLOW_TUNING = "from graphsum.runtime.paddle_state import allow_heap_tuning; all
     ],
     ids=["library", "program", "overruled"],
 )
-@pytest.mark.slow
 def test_malloc_changes_only_when_the_program_allows_it(first, variables, place, monkeypatch):
     monkeypatch.delenv("GRAPHSUM_KEEP_HEAP", raising=False)
     process = start(os.environ["GRAPHSUM_CACHE"], first + REPORT_FORM + REPORT_HEAP, **variables)

@@ -12,7 +12,10 @@ from graphsum.kernels import fused
 from graphsum.kernels.fused import run
 from graphsum.kernels.fused.build import load_operators
 
-pytestmark = pytest.mark.skipif(int(paddle.version.major) < 3, reason="needs PaddlePaddle 3")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(int(paddle.version.major) < 3, reason="needs PaddlePaddle 3"),
+]
 
 
 @pytest.fixture(autouse=True, scope="module")

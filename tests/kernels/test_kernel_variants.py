@@ -13,7 +13,10 @@ import pytest
 from graphsum.kernels.fused.build import load_operators
 from graphsum.runtime.cpu import usable_cores
 
-pytestmark = pytest.mark.skipif(int(paddle.version.major) < 3, reason="needs PaddlePaddle 3")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(int(paddle.version.major) < 3, reason="needs PaddlePaddle 3"),
+]
 
 TESTS = [Path(__file__).with_name(f"test_{name}.py") for name in ("fused_kernels", "kernel_checks")]
 
@@ -49,7 +52,6 @@ def runs(request, tmp_path_factory):
 
 
 @pytest.mark.parametrize("variant", ["wider", "narrower", "clang"])
-@pytest.mark.slow
 def test_the_kernels_pass_their_tests(variant, runs, missing):
     if variant not in runs:
         missing(f"there is no {compilers()[variant].split()[0]}")

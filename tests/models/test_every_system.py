@@ -12,6 +12,8 @@ from graphsum.data.batching import batch_targets
 from graphsum.inference import InferenceJob
 from graphsum.settings import systems
 
+pytestmark = pytest.mark.slow
+
 # The pretrained one has tests of its own.
 SYSTEMS = {
     "graphsum": {},
@@ -41,7 +43,6 @@ def test_none_is_left_out():
     assert {*SYSTEMS, "graphsum-bart"} == set(systems.SYSTEMS)
 
 
-@pytest.mark.slow
 def test_it_learns_from_its_source_resumes_exactly_and_summarizes(
     cli, flags, newsroom, metrics, tmp_path
 ):
@@ -84,7 +85,6 @@ def test_it_learns_from_its_source_resumes_exactly_and_summarizes(
 
 
 @pytest.mark.parametrize("flags", ["hierarchical", "dmca", "himap", "tan"], indirect=True)
-@pytest.mark.slow
 def test_two_workers_make_the_updates_of_one(cli, flags, metrics, under_launcher, tmp_path):
     own = {"hidden_dropout_prob": 0, "attention_probs_dropout_prob": 0, "batch_size": 4}
     under_launcher("train.py", *flags(tmp_path / "two", **own))

@@ -20,7 +20,7 @@ from graphsum.settings.systems import SYSTEMS
 from graphsum.text import load_tokenizer
 from graphsum.training.static import static_loss
 
-pytestmark = pytest.mark.usefixtures("each_kernel_form")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("each_kernel_form")]
 
 TINY = {
     "hidden_size": 16,
@@ -163,7 +163,6 @@ def test_padding_and_batch_mates_change_nothing(system):
     assert losses[0] + losses[1] == pytest.approx(losses[2], rel=1e-5)
 
 
-@pytest.mark.slow
 def test_the_static_graph_gives_the_eager_loss_and_gradients_for_any_shape(system):
     model = system.build()
     if not model.traceable:

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 SCRIPT = Path(__file__).parents[2] / "benchmarks/graph_control.py"
 
 
@@ -16,7 +18,6 @@ def control():
     return module
 
 
-@pytest.mark.slow
 def test_a_task_that_needs_the_graph_is_solved_only_with_it(control, tmp_path):
     control.write_task(tmp_path, "first")
     run = control.train(tmp_path, "encoder", max_steps=250, pos_win=1, dec_graph_layers=1)

@@ -17,7 +17,7 @@ from graphsum.settings.job import Settings
 from graphsum.settings.presets import resolve
 from graphsum.text import load_tokenizer
 
-pytestmark = pytest.mark.usefixtures("each_kernel_form")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("each_kernel_form")]
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +50,6 @@ def release_flags(shared):
 
 
 @pytest.mark.parametrize("batch", [[0], [8], [1, 2, 3], [9, 4, 5, 6, 7]])
-@pytest.mark.slow
 def test_forward_values_match_alone_and_in_a_batch(shared, tokenizer, examples, batch):
     recorded = np.load(shared / "parity/forward.npz")
     model, settings = load(shared, tokenizer)
@@ -78,7 +77,6 @@ def test_forward_values_match_alone_and_in_a_batch(shared, tokenizer, examples, 
 
 
 @pytest.mark.parametrize("case", range(3))
-@pytest.mark.slow
 def test_infer_gives_the_recorded_tokens(shared, cli, tmp_path, case):
     recorded = json.loads((shared / "parity/beam.json").read_text())[case]
     flags = [word for name, value in recorded["settings"].items() for word in (f"--{name}", value)]
@@ -106,7 +104,6 @@ def test_gradients_match(shared, tokenizer, examples):
         np.testing.assert_allclose(got, want, atol=3e-4, rtol=0, err_msg=name)
 
 
-@pytest.mark.slow
 def test_training_goes_on_with_the_releases_adam_state(shared, cli, tmp_path):
     recorded = np.load(shared / "parity/training.npz")
     result = cli(

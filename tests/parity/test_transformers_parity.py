@@ -19,6 +19,8 @@ from graphsum.runtime.errors import UserError
 from graphsum.settings.job import Settings
 from graphsum.text.loading import chosen_vocabulary, load_tokenizer
 
+pytestmark = pytest.mark.slow
+
 RECORDS = json.loads(Path(__file__).with_name("transformers.json").read_bytes())
 SMALLEST = ["distilbert/distilroberta-base", "facebook/bart-base"]
 
@@ -31,7 +33,6 @@ def assert_matches(rows, recorded):
 
 @pytest.mark.parametrize("name", RECORDS if os.environ.get("GRAPHSUM_ALL_MODELS") else SMALLEST)
 @paddle.no_grad()
-@pytest.mark.slow
 def test_ids_states_and_logits_are_those_of_transformers(name, missing):
     record, is_bart = RECORDS[name], "bart" in name
     start_paddle(use_cuda=False)

@@ -10,6 +10,8 @@ from graphsum.settings.job import Settings
 from graphsum.settings.presets import resolve
 from graphsum.training.schedules import learning_rates
 
+pytestmark = pytest.mark.slow
+
 kinds = pytest.mark.parametrize("kind", ["roberta", "bart"])
 
 

@@ -10,6 +10,8 @@ import safetensors.numpy
 from graphsum.checkpoints.tensor_files import read_tensor, safetensors_files
 from graphsum.runtime.errors import UserError
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def bart(saved_model, tmp_path):

@@ -4,6 +4,8 @@ import pytest
 
 import graphsum
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def bart(missing):

@@ -10,6 +10,8 @@ import pytest
 from graphsum.kernels.fused import build
 from graphsum.runtime.folders import cache_folder, private_temporary_folder
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(params=["home", "home/.cache"])
 def homeless(request, tmp_path, monkeypatch):

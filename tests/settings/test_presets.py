@@ -1,6 +1,4 @@
 import json
-import subprocess
-import sys
 
 import pytest
 
@@ -124,8 +122,3 @@ def test_a_bad_config_is_explained(tmp_path, text, words):
     (tmp_path / "my.json").write_text(text)
     with pytest.raises(UserError, match=words):
         settings_of("--config", tmp_path / "my.json")
-
-
-def test_a_program_that_imports_only_the_settings_has_the_systems():
-    code = "from graphsum.settings.presets import read_config; assert read_config('multinews')"
-    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

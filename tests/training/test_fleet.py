@@ -11,6 +11,8 @@ from graphsum.commands import main
 from graphsum.data import open_dataset
 from graphsum.training.launcher import _environment
 
+pytestmark = pytest.mark.slow
+
 # 22 examples in updates of 4 leave 2 over. Epsilon is large, or Adam would turn the rounding noise
 # of a gradient that is truly zero into a full step.
 EXACT = {"hidden_dropout_prob": 0, "attention_probs_dropout_prob": 0, "eps": 1e-3, "max_steps": 8}

@@ -21,12 +21,15 @@ ROOT = Path(__file__).parents[2]
 ADDRESSES = "127.0.0.2", "127.0.0.3"
 PATIENCE = 300  # seconds
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs several loopback addresses")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="needs several loopback addresses"),
+]
 
 
 def launcher_words(rank, port):
     """What the manual puts between Python and the script."""
-    manual = (ROOT / "docs/workers.md").read_text(encoding="utf-8").replace("\\\n", "")
+    manual = (ROOT / "docs/gpus.md").read_text(encoding="utf-8").replace("\\\n", "")
     words = re.search(r"\.venv/bin/python (.+) src/train\.py", manual)[1]
     variables = {"RANK": rank, "THIS_IP": ADDRESSES[rank], "FIRST_IP": ADDRESSES[0]}
     return shlex.split(Template(words).substitute(variables).replace(":8090", f":{port}"))

@@ -23,6 +23,8 @@ from graphsum.settings.job import Settings
 from graphsum.text.loading import load_tokenizer
 from graphsum.training.updater import Updater
 
+pytestmark = pytest.mark.slow
+
 FULL_DEVICE = Path(__file__).parents[1] / "full_device.py"
 # Epsilon is large, or Adam would turn the rounding noise of a zero gradient into a full step.
 EXACT = {"hidden_dropout_prob": 0, "attention_probs_dropout_prob": 0, "eps": 1e-2}

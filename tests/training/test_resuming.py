@@ -15,6 +15,8 @@ from graphsum.checkpoints.run_folder import saved_steps
 from graphsum.commands import main
 from graphsum.training.signals import StopRequest
 
+pytestmark = pytest.mark.slow
+
 STEPS = 45
 NEVER = 10**6
 

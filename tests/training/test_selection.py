@@ -13,6 +13,8 @@ from graphsum.checkpoints.run_folder import saved_steps
 from graphsum.commands import main
 from graphsum.training import budget, loop, validation
 
+pytestmark = pytest.mark.slow
+
 AVERAGED = ("rouge1", "rouge2", "rougeLsum")
 
 

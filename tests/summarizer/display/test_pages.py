@@ -10,6 +10,8 @@ from graphsum.extractive import Passage
 from graphsum.summarizer.display.page import write_summary_page
 from graphsum.summarizer.summary import Section, Sentence
 
+pytestmark = pytest.mark.slow
+
 MARKUP = "The </p><script>document.title = 'ran'</script> <img src=x> \"storm\" <Q> hit a town."
 
 
