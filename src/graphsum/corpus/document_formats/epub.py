@@ -37,7 +37,7 @@ def read(content: bytes, name: object, encoding: str | None) -> Document:
             elif "nav" not in item.get("properties", "").split():
                 markup = archive.read(chapter_path)
                 chapter = parse_html(
-                    decoded(markup, name, encoding, declared_charset(markup)), name
+                    decoded(markup, name, encoding, declared_charset(markup, name)), name
                 )
                 archive.count_text(chapter)
                 book.append(chapter)

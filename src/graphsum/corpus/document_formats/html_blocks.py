@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from graphsum.corpus import oversize
@@ -49,26 +50,38 @@ _NOTE_MARKS = {
     "doc-noteref", "noteref", "footnote-ref", "footnote-reference", "doc-backlink", "headerlink",
     "mw-editsection", "doc-pagebreak", "pagebreak",
 }  # fmt: skip
+_SOURCES_HEADING = re.compile(r"[\d. ]*(references|bibliography|works cited)", re.IGNORECASE)
+_SOURCE = re.compile(r"\b(1[5-9]|20)\d\d|https?://")
 _CAPTIONS = {"wp-caption-text", "thumbcaption"}
 QUOTED_MAIL = "quoted-mail"  # a role that the reader of mail gives
 _MAX_COLUMNS = 100  # that one cell may span
+_PLACE_COST = 10  # in characters, so that a few merged cells cannot fill the memory
 
 
 def to_document(root: Element, name: object) -> Document:
     """An element `<unread what="chart">` stands for what a reader could not turn into text."""
     walker = _Walker(name)
-    blocks = list(walker.blocks(root, _Context()))
-    for index, block in enumerate(blocks[:-1]):
-        if block.kind is Kind.HEADING and _heads_only_notes(blocks, index):
-            blocks[index] = Block(Kind.FOOTNOTE, block.spans)
+    sections: list[list[Block]] = [[]]
+    for block in walker.blocks(root, _Context()):
+        if block.kind is Kind.HEADING and sections[-1]:
+            sections.append([])
+        sections[-1].append(block)
+    blocks = sections[0]
+    for section in sections[1:]:
+        is_notes = _is_notes(section[0], section[1:])
+        blocks += [replace(b, kind=Kind.FOOTNOTE, level=0) if is_notes else b for b in section]
     unread = (f"{count} {what}{'s' * (count > 1)}" for what, count in walker.unread.items())
     return Document(tuple(blocks), unread=tuple(unread))
 
 
-def _heads_only_notes(blocks: list[Block], heading: int) -> bool:
-    following = (blocks[index].kind for index in range(heading + 1, len(blocks)))
-    after_notes = next((kind for kind in following if kind is not Kind.FOOTNOTE), Kind.HEADING)
-    return heading > 0 and blocks[heading + 1].kind is Kind.FOOTNOTE and after_notes is Kind.HEADING
+def _is_notes(heading: Block, blocks: list[Block]) -> bool:
+    """All that is under the heading is marked as notes, or is a list of dated sources."""
+    has_sources = _SOURCES_HEADING.fullmatch(heading.text)
+    return bool(blocks) and all(
+        block.kind is Kind.FOOTNOTE
+        or (has_sources and block.kind is Kind.LIST_ITEM and _SOURCE.search(block.text))
+        for block in blocks
+    )
 
 
 def labels(element: Element) -> set[str]:
@@ -111,12 +124,12 @@ class _Context(NamedTuple):
     def _style(self, element: Element, names: set[str]) -> Style:
         if self.style in (Style.STRUCK, Style.NOTE_MARK):
             return self.style
-        is_raised_link = (
-            element.tag == "a"
-            and "#" in element.get("href", "")
-            and (self.style is Style.SUPERSCRIPT or _is_wholly(element, "sup"))
+        is_mark = "#" in element.get("href", "") and (
+            self.style is Style.SUPERSCRIPT
+            or _is_wholly(element, "sup")
+            or text_of(element) in ("#", "§", "¶")  # a heading's link to itself
         )
-        if is_raised_link or names & _NOTE_MARKS:
+        if is_mark or names & _NOTE_MARKS:
             return Style.NOTE_MARK
         css = _css(element)
         stated = (style for rule, style in _CSS_STYLES.items() if rule in css)
@@ -231,7 +244,7 @@ class _Walker:
         last_row: dict[Element, int] = {}
         for index, row in enumerate(rows):
             cells = {column: cell for column, cell in above.items() if last_row[cell] >= index}
-            self._count(sum(1 + len(text_of(cell)) for cell in cells.values()))
+            self._count(sum(_PLACE_COST + len(text_of(cell)) for cell in cells.values()))
             column = 0
             for cell in _cells(row):
                 while column in cells:
@@ -239,7 +252,7 @@ class _Walker:
                 last_row[cell] = index + _extent(cell, "rowspan") - 1
                 width = min(_extent(cell, "colspan"), _MAX_COLUMNS)
                 shown = above.get(column, cell) if cell.get("continues") else cell
-                self._count(width + (0 if shown is cell else len(text_of(shown))))
+                self._count(_PLACE_COST * width + (0 if shown is cell else len(text_of(shown))))
                 cells |= dict.fromkeys(range(column, column + width), shown)
             yield (above := dict(sorted(cells.items())))
 

@@ -6,6 +6,7 @@ Parts of a page are kept or left out whole, so a sentence that is kept has all o
 import json
 import re
 import warnings
+from contextlib import suppress
 from dataclasses import replace
 
 from graphsum.corpus import oversize
@@ -48,15 +49,17 @@ _OUTLOOK_HEADER = (
 def read(content: bytes, name: object, encoding: str | None) -> Document:
     if len(content) > oversize.MAX_FILE_BYTES:
         raise oversize.too_large(name)
-    markup = decoded(content, name, encoding, declared_charset(content))
+    markup = decoded(content, name, encoding, declared_charset(content, name))
     page = parse_html(markup, name)
     stated = _metadata(page)
     for element in [element for element in page.iterdescendants() if is_unseen(element)]:
         _empty(element)
     if page.xpath("string-length()") > oversize.MAX_CHARACTERS:
         raise oversize.too_large(name)
-    _drop_boilerplate(page)
-    other_stories = _drop_other_stories(page, stated.title)
+    dropped = {
+        "the side boxes or comments": _drop_boilerplate(page),
+        "the other stories on the page": _drop_other_stories(page, stated.title),
+    }
     story = _marked_story(page)
     times = (page if story is None else story).xpath(".//time[not(ancestor::p)]/@datetime")
     _drop_links(page)
@@ -65,7 +68,7 @@ def read(content: bytes, name: object, encoding: str | None) -> Document:
         stated,
         blocks=_main_text(document.blocks, markup) if story is None else document.blocks,
         date=stated.date or (stated_date(times[0]) if len(set(times)) == 1 else None),
-        unread=document.unread + (("the other stories on the page",) if other_stories else ()),
+        unread=document.unread + tuple(part for part, had_prose in dropped.items() if had_prose),
     )
 
 
@@ -80,9 +83,9 @@ def blocks_of(html: str) -> list[Block]:
     return list(to_document(page, "the mail").blocks)
 
 
-def declared_charset(content: bytes) -> str:
+def declared_charset(content: bytes, name: object = "the page") -> str:
     head = content[:_HEAD_BYTES]
-    for meta in parse_html(head.decode("latin-1"), "the page").iter("meta"):
+    for meta in parse_html(head.decode("latin-1"), name).iter("meta"):
         if charset := meta.get("charset", "").strip():
             return charset
         is_type = meta.get("http-equiv", "").lower() == "content-type"
@@ -119,10 +122,8 @@ def _linked_data(page: Element) -> dict[str, str]:
         return thing.get("name")  # a person stands for their name
 
     for script in page.xpath("//script[@type='application/ld+json']/text()"):
-        try:
+        with suppress(ValueError, RecursionError):
             json.loads(script[:_HEAD_BYTES], object_hook=noted)
-        except (ValueError, RecursionError):
-            continue
     stated = {}
     for key, value in things[0].items() if things else ():
         values = value if isinstance(value, list) else [value]
@@ -139,9 +140,13 @@ def _prose(element: Element) -> int:
     return len(text_of(element)) - sum(len(text_of(link)) for link in element.iter("a"))
 
 
-def _drop_boilerplate(page: Element) -> None:
-    """Whatever its name, a part that holds the headline's story or half of the prose stays."""
-    half = _prose(page) / 2
+def _drop_boilerplate(page: Element) -> bool:
+    """Returns whether prose was dropped from inside the story.
+
+    Whatever its name, a part that holds the headline's story or half of the prose stays.
+    """
+    half, had_prose = _prose(page) / 2, False
+    has_story = bool(page.xpath("//article | //main"))
     for element in list(page.iter(*BLOCK_TAGS - {"body", "main", *HEADINGS})):
         names = labels(element)
         if element.tag == "div":  # a section's id is made from its heading
@@ -154,9 +159,12 @@ def _drop_boilerplate(page: Element) -> None:
         if not is_boilerplate or element.xpath(".//main | self::*[.//h1]//p[2]"):
             continue
         is_quoted_name = element.tag == "footer" and element.xpath("ancestor::blockquote")
-        is_comments = any("comment" in name for name in names) and page.xpath("//article | //main")
+        is_comments = any("comment" in name for name in names) and has_story
         if not is_quoted_name and (is_comments or _prose(element) <= half):
+            if element.xpath("ancestor::article | ancestor::main"):
+                had_prose |= any(ends_sentence(text_of(part)) for part in element.iter("p", "li"))
             _empty(element)
+    return had_prose
 
 
 def _drop_other_stories(page: Element, title: str) -> bool:
@@ -187,7 +195,10 @@ def _marked_story(page: Element) -> Element | None:
 
 def _drop_links(page: Element) -> None:
     """Menus and buttons that stand alone. A sentence that is one link belongs to the story."""
-    for element in list(page.iter("p", "li", "div")):
+    for button in page.xpath("//h1[text()[normalize-space()]]/button"):
+        _empty(button)
+    side_menus = page.xpath("//td[count(a) > 1][br][not(ancestor::table[1]//th)]")
+    for element in [*page.iter("p", "li", "div"), *side_menus]:
         if next(element.iterdescendants(*BLOCK_TAGS), None) is not None:
             continue
         is_links = not any(
@@ -208,7 +219,7 @@ def _main_text(blocks: tuple[Block, ...], markup: str) -> tuple[Block, ...]:
 
     if all(block.kind is not Kind.PARAGRAPH or ends_sentence(block.text) for block in blocks):
         return blocks
-    found = re.sub(r"\W", "", extract(markup, include_comments=False) or "")
+    found = re.sub(r"\W", "", extract(f"<html>{markup}</html>", include_comments=False) or "")
     openings = (re.sub(r"\W", "", block.text)[:40] for block in blocks)
     is_found = (len(opening) > 20 and opening in found for opening in openings)
     inside = [index for index, flag in enumerate(is_found) if flag]

@@ -71,7 +71,7 @@ def add_text(parent: Element, text: str, font: str) -> None:
 
     for character in text:
         is_private = "\uf000" <= character <= "\uf0ff"
-        if code := dingbats.get((font, ord(character) - 0xF000 * is_private)):
+        if code := dingbats.get((font, ord(character) % 0x100 if is_private else ord(character))):
             add(parent, "span", chr(code))
         elif is_private:
             add(parent, "unread", what="symbol", marked="yes")
@@ -95,15 +95,8 @@ class _Converter:
                 self._run(element, parent)
             elif tag == "tc":
                 self._cell(element, parent)
-            elif tag == "t":
-                add_text(parent, element.text or "", font)
-            elif tag == "sym":
-                code = int(attribute(element, "char"), 16)
-                add_text(
-                    parent, chr(code | 0xF000 if code < 256 else code), attribute(element, "font")
-                )
-            elif tag in _CHARACTERS:
-                add(parent, "span", _CHARACTERS[tag])
+            elif tag in ("t", "sym", *_CHARACTERS):
+                add_text(parent, _characters(element), attribute(element, "font") or font)
             elif tag in _UNREAD:
                 add(parent, "unread", what=_UNREAD[tag], marked="yes" if tag == "object" else "")
             elif tag == "oMath":
@@ -182,6 +175,13 @@ class _Converter:
             for style in self._lineage(_value(table, "{*}tblPr/{*}tblStyle"))
             for part in style.iterfind("{*}tblStylePr")
         )
+
+
+def _characters(element: Element) -> str:
+    if local_name(element) != "sym":
+        return _CHARACTERS.get(local_name(element), element.text or "")
+    code = int(attribute(element, "char"), 16)
+    return chr(code + 0xF000 if code < 0x100 else code)
 
 
 def _value(element: Element, path: str) -> str:
