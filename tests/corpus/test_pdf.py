@@ -262,7 +262,7 @@ def test_the_numbers_of_a_table_are_no_line_numbers():
     document = read(table(rows, [40, 100, 300]) + lines(MILL, 100, 600))
     assert kinds(document) == [
         *(
-            ("TABLE_ROW", f"Lock: {n}; State: shut for the whole of May; Cost: −4")
+            ("TABLE_ROW", f"Lock: {n}; State: shut for the whole of May; Cost: −4.")
             for n in (1, 2, 3)
         ),
         ("PARAGRAPH", PROSE),

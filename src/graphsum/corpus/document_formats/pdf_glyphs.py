@@ -19,7 +19,7 @@ from pdfminer.pdffont import PDFFont, PDFType3Font, PDFUnicodeNotDefined
 from pdfminer.pdfinterp import PDFPageInterpreter, PDFResourceManager
 from pdfminer.pdfpage import PDFPage
 from pdfminer.pdfparser import PDFParser
-from pdfminer.pdftypes import PDFStream, resolve1, stream_value
+from pdfminer.pdftypes import PDFStream, dict_value, int_value, resolve1, stream_value
 from pdfminer.utils import Matrix, decode_text
 
 from graphsum.corpus import oversize
@@ -110,7 +110,7 @@ class Page(PDFTextDevice):
         a, b, c, d, _, _ = self.ctm or (0,) * 6
         self.pictured += abs(a * d - b * c)
 
-    def render_char(  # type: ignore[override]
+    def render_char(
         self, matrix: Matrix, font: PDFFont, size: float, scaling: float, rise: float, cid: int,
         *_: Any,
     ) -> float:  # fmt: skip
@@ -192,8 +192,12 @@ class PdfFile:
 
     def _measured_pages(self) -> list[PDFPage]:
         """Drawing is slow, so what can be seen to be too much is refused before it starts."""
+        stated = int_value(dict_value(self.document.catalog.get("Pages")).get("Count", 0))
+        if stated > MAX_PAGES:
+            raise self.refusal
         pages = list(islice(PDFPage.create_pages(self.document), MAX_PAGES + 1))
-        _Budget(MAX_PAGES, self.refusal).spend(len(pages))
+        if len(pages) > MAX_PAGES:
+            raise self.refusal
         work = _Budget(self.allowed, self.refusal)
         characters = _Budget(oversize.MAX_CHARACTERS, oversize.too_large(self.name))
         for code in (stream_value(part).get_data() for page in pages for part in page.contents):
