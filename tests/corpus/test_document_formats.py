@@ -1,17 +1,13 @@
 """Documents as programs save them give their text, and nothing else."""
 
-import io
 import random
-import shutil
-import zipfile
 from email.message import EmailMessage
 from pathlib import Path
 
 import pytest
 
 from graphsum import UserError, read_documents
-from graphsum.corpus.document_formats.printed import body_text
-from graphsum.corpus.documents import document_text
+from graphsum.corpus.readers import documents_in
 from graphsum.text.paragraphs import split_paragraphs
 
 INPUTS = Path(__file__).parents[1] / "inputs"
@@ -19,30 +15,11 @@ INPUTS = Path(__file__).parents[1] / "inputs"
 
 def read(content, kind=".txt", encoding=None):
     content = content.encode() if isinstance(content, str) else content
-    return split_paragraphs(document_text(content, "sample", encoding, kind))
-
-
-def word(body):
-    """`[text]` stands for a run."""
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        link = '<Relationship Type="x/officeDocument" Target="/word/document2.xml"/>'
-        archive.writestr("_rels/.rels", f"<Relationships>{link}</Relationships>")
-        xml = f'<w:document xmlns:w="w" xmlns:mc="mc"><w:body>{body}</w:body></w:document>'
-        archive.writestr(
-            "word/document2.xml", xml.replace("[", "<w:r><w:t>").replace("]", "</w:t></w:r>")
-        )
-    return content.getvalue()
+    documents = documents_in(content, "sample", encoding, kind)
+    return [line for document in documents for line in split_paragraphs(document.text)]
 
 
 TEXTS = {
-    "docx-tracked-changes/notice.docx": (
-        "The Orlwick footbridge is not safe for walkers after the storm. Repairs will take nine "
-        "weeks, according to the county engineers. Detours are listed on the council travel page "
-        "and at both ends of the bridge. A free ferry will cross the river every twenty minutes. "
-        "The towpath stays open to cyclists in daylight. Schoolchildren must use the north gate "
-        "until further notice."
-    ),
     "duc-sgml/d301": (
         "A fire destroyed the rope works at Saltry on Wednesday night, and forty people have lost "
         "their place of work. The owners, Tarn & Weft, said that they would rebuild it. | "
@@ -55,27 +32,12 @@ TEXTS = {
         "cracked pipe is replaced. The repair will cost £900 and will be paid from the reserve. "
         "Please fill your barrels by Friday evening."
     ),
-    "pdf-aes-no-password/notice.pdf": (
-        "The Halloway tide mill will grind flour again from next April. Its wheel was rebuilt in "
-        "oak by a team of twelve volunteers. Visitors can watch the milling on the first Sunday of "
-        "each month."
+    "email-quoted-reply/reply.eml": (
+        "That is out of date. The county refused the loan yesterday, so the repair is cancelled. "
+        "Ilse"
     ),
-    "pdf-captions-and-references/paper.pdf": (
-        "Reed beds and flooding in the Anner marsh We planted reed beds along four kilometres of "
-        "the Anner marsh and measured the flood level for six winters. The reed beds lowered the "
-        "peak flood level by eleven centimetres on average. The effect was largest in the third "
-        "winter. The reeds also trapped silt, which raised the bank a little every year. Farmers "
-        "behind the planted stretch lost fewer days of grazing than their neighbours. Cutting the "
-        "reeds in autumn removed most of the benefit. We advise leaving them standing until the "
-        "spring floods have passed."
-    ),
-    "pdf-hyphenation/report.pdf": (
-        "The harbour board of Ennick has approved the complete reconstruction of the fish market, "
-        "which was damaged by a flood in January. An independent survey found that the wooden "
-        "foundations had been rotting for years. The office of the harbour master will move to a "
-        "cabin, and traders will be given temporary stalls on the quay. The board wants a low-cost "
-        "roof and has asked three builders for prices. It also hopes that a low-cost loan will pay "
-        "for the new cold store."
+    "vtt-three-word-line/captions.vtt": (
+        "the ferry made its last crossing on sunday after ninety years"
     ),
     "subtitles": (
         "The mountain railway at Skarn reopened this morning. An avalanche had buried the track "
@@ -94,8 +56,11 @@ def test_a_file_gives_its_text_and_no_more(name):
 @pytest.mark.parametrize(
     ("name", "start"),
     [
-        ("html-declared-charset/russian.html", "В посёлке Верхние Ольшаны открыли новый мост"),
-        ("html-declared-charset/japanese.html", "霧見町で新しい図書館が開館した。"),
+        ("other-encodings/polish.txt", "Rada gminy Żółkiewice postanowiła w środę"),
+        ("other-encodings/turkish.txt", "Yeşilova belediyesi çarşamba"),
+        ("other-encodings/greek.txt", "Το δημοτικό συμβούλιο αποφάσισε"),
+        ("other-encodings/chinese.txt", "青河鎮圖書館於星期三重新開放。"),
+        ("markup-read-as-text/story.php", "Ferry\n\nThe Kestrin ferry made its last crossing"),
         ("korean-read-as-chinese/library.txt", "솔내 마을 도서관이 긴 공사를 마치고"),
     ],
 )
@@ -112,87 +77,37 @@ def test_other_scripts_need_no_flag(name, start):
         ("시장은 내일 아침에 다시 문을 연다고 밝혔다.", "euc_kr"),
         ("市場は明日の朝に再び開かれます。", "cp932"),
         ("Рынок снова откроется завтра утром.", "cp1251"),
+        ("Městská knihovna se ve čtvrtek znovu otevře čtenářům.", "cp1250"),
+        ("Pazar yeri yarın sabah yeniden açılacak, satıcılar dönüş için hazır.", "cp1254"),
+        ("Η αγορά θα ανοίξει ξανά αύριο το πρωί.", "cp1253"),
+        ("市場將於明天早上重新開放，攤販已經準備好了。", "big5"),
     ],
 )
 def test_a_short_text_is_decoded(text, encoding):
     assert read(text.encode(encoding)) == [text]
 
 
+def test_a_guessed_encoding_is_named_once(cli, tmp_path):
+    path = tmp_path / "rows.csv"
+    path.write_bytes("id,text\n1,Η αγορά θα ανοίξει ξανά αύριο το πρωί.\n".encode("cp1253"))
+    assert cli("summarize", path, "--model", "lead").stderr.count("read as Windows-1253") == 1
+    assert "read as" not in cli("summarize", path, "--encoding", "cp1253").stderr
+
+
 @pytest.mark.parametrize(
-    ("head", "text", "saved", "flag"),
+    ("label", "text", "encoding"),
     [
-        (
-            '<meta http-equiv=Content-Type content="text/html; charset=koi8-r">',
-            "Мост открыт.",
-            "koi8-r",
-            None,
-        ),
-        ("<meta charset=iso-8859-2>", "Łódź ma nowy most.", "iso-8859-2", None),
-        ("<meta charset=iso-8859-1>", "It’s €20 a day.", "cp1252", None),
-        ("<meta charset=windows-1251>", "Мост открыт.", "utf-8", None),
-        ("<!-- <meta charset=koi8-r> --><meta charset=cp1252>", "It’s €20 a day.", "cp1252", None),
-        ("<meta charset=iso-8859-1>", "Łódź ma nowy most.", "cp1250", "cp1250"),
+        ("windows-874", "ตลาดเปิดพรุ่งนี้", "cp874"),
+        ("iso-8859-8-i", "השוק ייפתח מחר", "iso-8859-8"),
+        ("x-gbk", "市场明天开放。€", "gb18030"),
+        ("unknown-8bit", "It’s also open on Sundays.", "cp1252"),
+        ("iso-8859-1", "It’s €20 a day.", "cp1252"),
+        ("ibm850", "Café ouvert.", "cp850"),
     ],
 )
-def test_a_page_is_read_in_its_declared_charset_unless_that_is_stale(head, text, saved, flag):
-    page = f"<html><head>{head}</head><body><p>{text}</p></body></html>"
-    assert read(page.encode(saved), ".html", flag) == [text]
-
-
-BOX = "<w:txbxContent><w:p>[Box.]</w:p></w:txbxContent>"
-WORD_BODIES = {
-    "<w:p><w:moveFrom>[Old ]</w:moveFrom>[A ]<w:moveTo>[b]</w:moveTo></w:p>": ["A b"],
-    "<w:p><w:r><w:instrText>PAGE</w:instrText><w:noBreakHyphen/></w:r>[4]</w:p>": ["-4"],
-    "<w:p><w:pPr><w:rPr><w:del/></w:rPr></w:pPr>[One ]</w:p><w:p>[line.]</w:p><w:p>[B]</w:p>": [
-        "One line.",
-        "B",
-    ],
-    "<w:p><w:r><w:rPr><w:vanish/></w:rPr><w:t>Hidden</w:t></w:r>[Seen.]</w:p>": ["Seen."],
-    f"<w:p>[A ]<mc:Choice>{BOX}</mc:Choice><mc:Fallback>{BOX}</mc:Fallback>[b.]</w:p>": [
-        "Box.",
-        "A b.",
-    ],
-    "<w:tr><w:tc><w:p>[5]</w:p></w:tc><w:tc><w:p><w:ins>[5]</w:ins></w:p></w:tc></w:tr>": ["5 5"],
-}
-
-
-@pytest.mark.parametrize("body", WORD_BODIES)
-def test_word_text_is_as_with_all_changes_accepted(body):
-    assert read(word(body), ".docx") == WORD_BODIES[body]
-
-
-def test_an_oversized_word_file_is_refused_before_it_is_parsed(monkeypatch):
-    monkeypatch.setattr("graphsum.corpus.oversize.MAX_CHARACTERS", 100)
-    assert read(word(f"<w:p>[{'é' * 100}]</w:p>"), ".docx") == ["é" * 100]
-    with pytest.raises(UserError, match="over the limit"):
-        read(word(f"<w:p>[{'é' * 101}]</w:p><unclosed>"), ".docx")
-
-
-def test_printed_pages_lose_their_furniture_and_keep_their_appendix():
-    pages = [
-        (
-            "14 Tidal Notes\nThe wall was raised twice in ten years, as is shown in\n"
-            "Figure 2. It held.\nFig. 3. The wall from the sea, with the\nold gate.\nTotal 120"
-        ),
-        (
-            "15 Tidal Notes\nThe Anglo-\nDutch crew was self-\ntaught in pre-\nand post-war engi-\n"
-            "neering.\nTotal 340\n- 15 -"
-        ),
-        (
-            "16 Tidal Notes\n5 References\nAmes, B. 2001. Walls of the\nlow coast. Fen Press.\n"
-            "Appendix A\nThe gate dates from 1911."
-        ),
-    ]
-    assert " ".join(body_text(pages).split()) == (
-        "The wall was raised twice in ten years, as is shown in Figure 2. It held. Total 120 "
-        "The Anglo-Dutch crew was self-taught in pre- and post-war engineering. Total 340 "
-        "Appendix A The gate dates from 1911."
-    )
-
-
-def test_a_heading_named_references_takes_no_prose_with_it():
-    page = "References\nAsk two former employers for one.\nSend both with the form."
-    assert body_text([page]) == page
+def test_a_mail_is_read_in_the_charset_of_its_label(label, text, encoding):
+    head = f"From: a@example.org\nContent-Type: text/plain; charset={label}\n\n"
+    assert read(head.encode() + text.encode(encoding), ".eml") == [text]
 
 
 def test_sgml_is_found_in_a_folder_under_any_name(tmp_path):
@@ -200,7 +115,7 @@ def test_sgml_is_found_in_a_folder_under_any_name(tmp_path):
         "<DOC id='1'>\n<HL> Head </HL>\n<LP>\n   Shares fell &MD; again.\n</LP>\n<TEXT>\n"
         "   Traders at\nAT&AMP;T sold.&QL;\n   Bonds rose.\n</TEXT>\n</DOC>"
     )
-    shutil.copy(INPUTS / "pdf-hyphenation/report.pdf", tmp_path / "picture.x8")
+    (tmp_path / "picture.x8").write_bytes(bytes(range(256)))
     [text] = read_documents(tmp_path).documents
     assert split_paragraphs(text) == [
         "Shares fell — again.",
@@ -257,9 +172,9 @@ def test_a_memo_is_no_mail():
     assert read("From: Ann\nTo: Bo\n\nHello.") == ["From: Ann", "To: Bo", "Hello."]
 
 
-def test_markdown_keeps_what_is_no_comment():
-    text = "Open with `<!--`.\n\n[A link][1]<!-- x\n\ny -->.\n\n[1]: x\n\n" + "<!-- " * 20_000
-    assert read(text, ".md") == ["Open with <!--.", "A link.", " ".join(["<!--"] * 20_000)]
+def test_a_caption_keeps_a_last_line_of_digits():
+    cue = "00:01.000 --> 00:03.000\nbuilt<00:01.500> back<00:02.000> in\n1987\n"
+    assert read(f"WEBVTT\n\n{cue}", ".vtt") == ["built back in 1987"]
 
 
 @pytest.mark.parametrize(
@@ -268,10 +183,11 @@ def test_markdown_keeps_what_is_no_comment():
         ("<DOC>\n<TEXT>\nCut off", "", "without a whole <TEXT>"),
         ("Only prose.", ".srt", "no timed subtitles"),
         (mail(), ".eml", "e-mail without text"),
-        (b"<meta charset=klingon><p>caf\xe9 au lait", ".html", "unknown encoding 'klingon'"),
-        (word("<w:altChunk/>"), ".docx", "save it again as .docx"),
+        ((INPUTS / "markup-read-as-text/article.xml").read_bytes(), ".xml", "cannot read XML"),
+        ('<feed xmlns="x"><entry>Shut.</entry></feed>'.encode("utf-16"), ".rss", "cannot read XML"),
+        ("% draft\n\\documentclass{book}\nText.", ".txt", "cannot read LaTeX"),
     ],
-    ids=["sgml", "subtitles", "mail", "page", "word"],
+    ids=["sgml", "subtitles", "mail", "article", "feed", "latex"],
 )
 def test_what_cannot_be_read_is_refused_with_the_cause(content, kind, message):
     with pytest.raises(UserError, match=f"sample.*{message}"):
@@ -289,17 +205,16 @@ def damaged(content, chance):
 
 SEEDS = {
     "text": (".txt", "It’s a café.\n".encode("utf-16")),
-    "markdown": (".md", b"---\na: b\n---\n# A\n\n> [b](c) <!-- d --> `e`\n\n- f\n\n|a|\n|-|\n|b|"),
+    "chat": (".txt", b"[4/3/25, 9:12] Al: Yes.\n[4/3/25, 9:13] Bo: No.\n[5/3/25, 9:14] Al: So."),
+    "memo": (".txt", b"From: Ann\nSent: 4 March 2025 9:12 +0100\n\nShut.\n|a|b|\n|-|-|\n|1|2|"),
     "mail": (".eml", mail("plain", "html")),
     **{f"subtitles{kind}": (kind, text.encode()) for kind, text in SUBTITLES.items()},
     **{
         name: (Path(name).suffix, (INPUTS / name).read_bytes())
         for name in [
-            "docx-tracked-changes/notice.docx",
             "duc-sgml/d301/HVW980312-0042",
             "email/notice.eml",
-            "html-declared-charset/russian.html",
-            "pdf-captions-and-references/paper.pdf",
+            "email-quoted-reply/reply.eml",
         ]
     },
 }
@@ -313,17 +228,8 @@ def test_any_bytes_give_text_or_a_user_error(name):
     for trial in range(100):
         content = damaged(seed, chance) if trial % 10 else chance.randbytes(trial)
         try:
-            text = document_text(content, "sample", None, kind)
+            text = "".join(read(content, kind))
         except UserError as error:
             text = str(error)
             assert "sample" in text
         text.encode()  # no half of a surrogate pair
-
-
-def test_printed_lines_of_any_shape_gain_no_letters():
-    chance = random.Random(0)
-    pieces = ["a-", "-", "\xad", "é", "7", "²", " ", "\n", "\n", "References", "Table 1:", "2001."]
-    for _ in range(500):
-        pages = ["".join(chance.choices(pieces, k=12)) for _ in range(chance.randint(1, 3))]
-        letters = iter("".join(pages))
-        assert all(letter in letters for letter in body_text(pages) if letter.isalnum())

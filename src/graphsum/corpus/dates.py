@@ -2,7 +2,8 @@
 
 import datetime
 import re
-from contextlib import suppress
+
+from graphsum.corpus.document import stated_date
 
 _LONGEST = 80  # characters
 _CHINESE = re.compile(r"(\d{4}) ?年 ?(\d\d?) ?月 ?(\d\d?) ?日 ?(?:[(（]?(?:星期|周).[)）]?)?")
@@ -15,12 +16,11 @@ def date_of(value: object) -> datetime.datetime | None:
     text = _CHINESE.sub(r"\1-\2-\3 ", str(value or "")).strip()
     if not 0 < len(text) <= _LONGEST:
         return None
-    with suppress(ValueError):
-        return datetime.datetime.fromisoformat(text)
-    orders = (
-        [False] if _YEAR_FIRST.match(text) else [True] if _DOTTED.match(text) else [False, True]
-    )
-    readings = {date_in_order(text, day_first) for day_first in orders}
+    if date := stated_date(text):
+        return date
+    if _YEAR_FIRST.match(text) or _DOTTED.match(text):
+        return date_in_order(text, day_first=not _YEAR_FIRST.match(text))
+    readings = {date_in_order(text, day_first) for day_first in (False, True)}
     return readings.pop() if len(readings) == 1 else None
 
 

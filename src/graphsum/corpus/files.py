@@ -190,9 +190,7 @@ def _encoding_of(content: bytes) -> str:
 
 @lru_cache(maxsize=4)  # a table is opened many times, and line files by turns
 def _note_guess(name: str, encoding: str) -> None:
-    log.warning(
-        f"{name} is not Unicode, and was read as {encoding}; if that is wrong, give --encoding"
-    )
+    log.warning(f"{name} was read as {encoding}, which is a guess; if it is wrong, give --encoding")
 
 
 def _declared_encoding(label: str) -> str | None:

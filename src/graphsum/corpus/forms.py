@@ -48,7 +48,7 @@ def field_of(line: str) -> tuple[str, str] | None:
 
 
 def mail_head(lines: Iterable[str]) -> tuple[Document, int]:
-    """What the headers of a saved mail or a memo state, and how many of the first lines they are."""
+    """What the headers of a saved mail or a memo state, and how many lines they take."""
     fields, count = dict[str, str](), 0
     for line in lines:
         if not (field := field_of(line)):

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _HEAD = 1 << 16  # bytes or characters, within which the headers end
 _HEADER_LINE = re.compile(r"[^\r\n]+(?:\r?\n[ \t]+[^\r\n]*@[^\r\n]*)*")  # addresses may be folded
 _HEADERS = re.compile(rb"(From \S+ .*\n)?([\w-]+:.*\n([ \t].*\n)*)+")
-_NEXT_MESSAGE = re.compile(rb"^From \S+ +\w{3} \w{3} .*\d{4}.*\n", re.MULTILINE)
+_NEXT_MESSAGE = re.compile(rb"\nFrom \S+ +\w{3} \w{3} .*\d{4}.*(?=\n)")
 # Spaces at the end of these lines would hide the body's start or its encoding from the parser.
 _PADDING = re.compile(rb"(?im)(^|=|^content-transfer-encoding: *[\w-]+)[ \t]+$")
 _QUOTE_MARKS = re.compile(r"^(> ?)+|^-- ?$")
@@ -30,14 +30,13 @@ _IS_REPLY = re.compile(r"(re|aw|sv|回复|答复) ?[:：]", re.IGNORECASE)
 _IS_FORWARD = re.compile(r"(fwd?|wg|tr|转发) ?[:：]", re.IGNORECASE)
 # The lines that mail programs write above an earlier message.
 _WROTE = r"(?:wrote|writes|schrieb[^:\n]{0,80}|a écrit|escribió|写道) ?[:：]"
-_ATTRIBUTION = re.compile(
-    rf"(?=(?:On|Am|Le|El) .{{0,80}}\d|在.{{0,9}}\d|.{{0,200}}@).{{0,250}}{_WROTE}"
-)
+_ATTRIBUTION = re.compile(rf"(?=.{{0,200}}(?:\d:\d\d|@)).{{0,250}}{_WROTE}")
+_SHORT_ATTRIBUTION = re.compile(rf".{{0,80}}{_WROTE}")
 _WRAPPED_ATTRIBUTION = re.compile(
-    rf"(?m)^(?=(?:On|Am|Le|El) .{{0,30}}\d)(.{{0,200}}?)(?:\n((?!On |Am |Le |El ).{{0,60}}{_WROTE})|({_WROTE})) *$"
+    rf"(?m)^((?:On|Am|Le|El) .{{0,40}}\d:\d\d.{{0,120}}?)(?:\n(.{{0,60}}))?({_WROTE}) *$"
 )
 _ORIGINAL = re.compile(r"-+ ?(original message|原始邮件) ?-+", re.IGNORECASE)
-_FORWARDED = re.compile(r"-* ?(begin )?(forwarded message|转发的?邮件):? ?-*", re.IGNORECASE)
+_FORWARDED = re.compile(r"(?i)-* ?(begin )?(forwarded message|转发的?邮件):? ?-*( From:.*)?")
 _OLD_HEADERS = re.compile(r"(From|发件人) ?[:：].*\b(Sent|Date|发送时间|日期) ?[:：]")
 _RULE = re.compile(r"[-_]{5,}")
 
@@ -54,21 +53,20 @@ def read_messages(content: bytes, name: object, encoding: str | None) -> list[Do
 
     if content.startswith((b"\xff\xfe", b"\xfe\xff")):  # the parser needs its headers in ASCII
         content, encoding = decoded(content, name, encoding).encode(), None
-    content = b"\n".join(content.removeprefix(codecs.BOM_UTF8).lstrip().splitlines())
-    content = _PADDING.sub(rb"\1", content)
-    is_box = content.startswith(b"From ")
-    sources = (
-        _NEXT_MESSAGE.split(content.replace(b"\n>From ", b"\n From ")) if is_box else [content]
-    )
+    content = content.removeprefix(codecs.BOM_UTF8).lstrip()
+    content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    sources = _NEXT_MESSAGE.split(b"\n" + content) if content.startswith(b"From ") else [content]
     try:
-        messages = [message_from_bytes(source) for source in sources if source]
-        parts = [list(_shown_parts(message)) for message in messages]
-        texts = [[(p, _text(p, name, encoding)) for p in ps if _is_text(p)] for ps in parts]
-        if sum(len(text) for shown in texts for _, text in shown) > oversize.MAX_CHARACTERS:
-            raise oversize.too_large(name)
-        documents = [
-            _document(*message, name) for message in zip(messages, parts, texts, strict=True)
-        ]
+        messages, characters = [], 0
+        for source in filter(bytes.strip, sources):
+            message = message_from_bytes(_unpadded(source))
+            parts = list(_shown_parts(message))
+            texts = [(part, _text(part, name, encoding)) for part in parts if _is_text(part)]
+            messages.append((message, texts, len(parts) - len(texts)))
+            characters += sum(len(text) for _, text in texts)
+            if characters > oversize.MAX_CHARACTERS:
+                raise oversize.too_large(name)
+        documents = [_document(*message, name) for message in messages]
     except UserError:
         raise
     except (RecursionError, ValueError, TypeError):
@@ -86,14 +84,15 @@ def saved_as_text(text: str) -> Document | None:
     return _with_body(head, _typed_blocks(body), False) if body.strip() else None
 
 
+def _unpadded(source: bytes) -> bytes:
+    source = source.lstrip().replace(b"\n>From ", b"\nFrom ")  # as a mailbox escapes such a line
+    return _PADDING.sub(rb"\1", source) if b" \n" in source or b"\t\n" in source else source
+
+
 def _document(
-    message: "Message",
-    parts: Sequence["Message"],
-    texts: Sequence[tuple["Message", str]],
-    name: object,
+    message: "Message", texts: Sequence[tuple["Message", str]], attached: int, name: object
 ) -> Document:
     title, sender, date = (_header(message, key, name) for key in ("subject", "from", "date"))
-    attached = len(parts) - len(texts)
     head = Document(
         (),
         title=title,
@@ -193,9 +192,11 @@ def _with_body(head: Document, blocks: Sequence[Block], is_reply: bool) -> Docum
     marks = (texts[n] for n in sorted(added)[:1])
     is_forward = _IS_FORWARD.match(head.title) or any(map(_FORWARDED.fullmatch, marks))
     is_reply = is_reply or bool(added or _IS_REPLY.match(head.title))
-    quoted = {n for n, block in enumerate(blocks) if is_reply and block.kind is Kind.QUOTATION}
-    quoted.update(range(start, len(blocks)))
+    kinds = {Kind.QUOTED_MAIL, Kind.QUOTATION} if is_reply else {Kind.QUOTED_MAIL}
+    quoted = {n for n, block in enumerate(blocks) if n >= start or block.kind in kinds}
+    added.update(n - 1 for n in quoted if n and _SHORT_ATTRIBUTION.fullmatch(texts[n - 1]))
     if is_forward or len(quoted | added) == len(blocks):
+        blocks = [Block.of(b.text) if b.kind is Kind.QUOTED_MAIL else b for b in blocks]
         quoted = set()
     aside = quoted | added
     return replace(
@@ -223,7 +224,8 @@ def _added_by_programs(texts: Sequence[str]) -> set[int]:
 
 def _opens_history(blocks: Sequence[Block], number: int) -> bool:
     """Whether all from here on is earlier mail. Between marked quotations a reply may go on."""
+    marked = Kind.QUOTATION, Kind.QUOTED_MAIL
     if _ATTRIBUTION.fullmatch(text := blocks[number].text):
-        is_marked = any(block.kind is Kind.QUOTATION for block in blocks[number : number + 2])
+        is_marked = any(block.kind in marked for block in blocks[number : number + 2])
         return "@" in text and not is_marked
-    return blocks[number].kind is not Kind.QUOTATION
+    return blocks[number].kind not in marked
