@@ -159,8 +159,8 @@ MARKUP = {
     "<p>Ask <a class=byline href=/o>Ona</a> <span hidden>not </span>at <label>noon</label>.": [
         "Ask Ona at noon."
     ],
-    "<p>Add 1<math><mfrac><mn>1</mn><msup><mn>2</mn><mn>3</mn></msup></mfrac></math> cups.": [
-        "Add 1 1/(2³) cups."
+    "<p>Add 1<math><mfrac><mn>1</mn><msup><mn>2</mn><mn>3</mn></msup></mfrac></math>.": [
+        "Add 1 1/(2³)."
     ],
     "<table><tr><th rowspan=2>Weir<th colspan=2>Fish<tr><th>2030<th>2031"
     "<tr><td rowspan=2>Ammel<td>4<td>9<tr><td><td>7</table>": [

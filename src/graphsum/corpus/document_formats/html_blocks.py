@@ -242,9 +242,10 @@ class _Walker:
         """The cell in each column of each row. A merged cell is in all that it covers."""
         above: dict[int, Element] = {}
         last_row: dict[Element, int] = {}
+        sizes = {cell: len(text_of(cell)) for row in rows for cell in _cells(row)}
         for index, row in enumerate(rows):
             cells = {column: cell for column, cell in above.items() if last_row[cell] >= index}
-            self._count(sum(_PLACE_COST + len(text_of(cell)) for cell in cells.values()))
+            self._count(sum(_PLACE_COST + sizes[cell] for cell in cells.values()))
             column = 0
             for cell in _cells(row):
                 while column in cells:
@@ -252,7 +253,7 @@ class _Walker:
                 last_row[cell] = index + _extent(cell, "rowspan") - 1
                 width = min(_extent(cell, "colspan"), _MAX_COLUMNS)
                 shown = above.get(column, cell) if cell.get("continues") else cell
-                self._count(_PLACE_COST * width + (0 if shown is cell else len(text_of(shown))))
+                self._count(_PLACE_COST * width + (0 if shown is cell else sizes[shown]))
                 cells |= dict.fromkeys(range(column, column + width), shown)
             yield (above := dict(sorted(cells.items())))
 
@@ -298,7 +299,7 @@ def _holds_data(table: Element) -> bool:
         return False
     if not _is_wholly(table, "td", "th", "caption") or table.xpath(".//td[not(parent::tr)]"):
         return False  # damaged: its rows do not hold all of its text
-    if not any(len(_cells(row)) > 1 for row in table.iter("tr")):
+    if not any(sum(bool(text_of(cell)) for cell in _cells(row)) > 1 for row in table.iter("tr")):
         return False
     return table.find(".//th") is not None or not table.xpath(
         ".//td[.//h1 or .//h2 or .//h3 or count(.//p | .//br | .//li | .//div) > 2]"
