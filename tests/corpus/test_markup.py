@@ -191,7 +191,7 @@ def test_a_page_says_what_was_not_read():
         (
             (
                 '<script type="application/ld+json">{"@graph": [{"headline": "Weir", "author": '
-                '[{"name": "Ona Rell"}], "datePublished": "2031-05-04"}]}</script><title>Post</title>'
+                '[{"name": "Ona Rell"}], "datePublished": "2031-05-04"}]}</script><title>A</title>'
             ),
             ".html",
         ),
