@@ -138,7 +138,7 @@ def stated_fields(values: Mapping[Any, Any]) -> dict[str, Any]:
     spelled = {
         plain(key): value
         for key, value in values.items()
-        if isinstance(value, str | list | date) and value
+        if isinstance(value, str | int | float | list | date) and value
     }
     return {
         field: next((spelled[name] for name in names.split() if name in spelled), "")

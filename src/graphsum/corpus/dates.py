@@ -7,6 +7,8 @@ from graphsum.corpus.document import stated_date
 
 _LONGEST = 80  # characters
 _CHINESE = re.compile(r"(\d{4}) ?年 ?(\d\d?) ?月 ?(\d\d?) ?日 ?(?:[(（]?(?:星期|周).[)）]?)?")
+_SPREADSHEET_DAYS = re.compile(r"[3-5]\d{4}(\.\d+)?")  # from 1982 to 2064
+_UNIX_TIME = re.compile(r"1\d{9}(\d{3}|\.\d+)?")  # in seconds or milliseconds, from 2001 to 2033
 _YEAR_FIRST = re.compile(r"\d{4}")
 _DOTTED = re.compile(r"\d\d?\.\d\d?\.\d")  # the day comes first wherever dots are used
 
@@ -16,6 +18,10 @@ def date_of(value: object) -> datetime.datetime | None:
     text = _CHINESE.sub(r"\1-\2-\3 ", str(value or "")).strip()
     if not 0 < len(text) <= _LONGEST:
         return None
+    if _SPREADSHEET_DAYS.fullmatch(text):
+        return datetime.datetime(1899, 12, 30) + datetime.timedelta(float(text))
+    if _UNIX_TIME.fullmatch(text):
+        return datetime.datetime.fromtimestamp(int(text[:10]), datetime.timezone.utc)
     if date := stated_date(text):
         return date
     if _YEAR_FIRST.match(text) or _DOTTED.match(text):
