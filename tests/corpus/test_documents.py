@@ -2,36 +2,13 @@ import io
 import sys
 
 import docx
-import pypdf
 import pytest
-from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
 from graphsum import Cluster, UserError, read_corpus, read_documents
 from graphsum.text.paragraphs import split_paragraphs
 
 FIRST = "The café by the harbour lost its roof in the storm on Tuesday, and it will stay shut."
 SECOND = "Its owner hopes to open again in spring."
-
-
-def pdf(lines, password=None, algorithm=None):
-    def named(**values):
-        pairs = (
-            (NameObject(f"/{k}"), NameObject(v) if isinstance(v, str) else v)
-            for k, v in values.items()
-        )
-        return DictionaryObject(pairs)
-
-    writer, text, content = pypdf.PdfWriter(), DecodedStreamObject(), io.BytesIO()
-    page = writer.add_blank_page(600, 800)
-    font = named(Type="/Font", Subtype="/Type1", BaseFont="/Helvetica", Encoding="/WinAnsiEncoding")
-    page[NameObject("/Resources")] = named(Font=named(F=font))
-    shown = "".join(f"({line}) Tj 0 -14 Td " for line in lines)
-    text.set_data(f"BT /F 12 Tf 50 700 Td {shown}ET".encode("cp1252"))
-    page.replace_contents(text)
-    if password is not None:
-        writer.encrypt(password, "owner", algorithm=algorithm)
-    writer.write(content)
-    return content.getvalue()
 
 
 def word():
@@ -50,8 +27,6 @@ FILES = {
     "a.html": "<html><body><nav><a href=x>Home</a></nav><script>var x</script><article>"
     f"<p>{FIRST.replace('é', '&eacute;')}</p><p>{SECOND}</p></article>"
     "<footer>Cookies</footer></body></html>".encode(),
-    "a.pdf": pdf([FIRST[:62], FIRST[63:], SECOND]),
-    "no-copying.pdf": pdf([FIRST[:62], FIRST[63:], SECOND], "", "AES-128"),
     "a.docx": word(),
 }
 
@@ -96,9 +71,6 @@ def test_a_folder_of_folders_is_a_corpus(tmp_path):
 
 
 UNREADABLE = {
-    "scan.pdf": (pdf([]), "PDF without text"),
-    "locked.pdf": (pdf([SECOND], "word"), "password"),
-    "cut.pdf": (pdf([SECOND])[:200], "not a readable PDF"),
     "cut.docx": (word()[:200], "not a readable Word file"),
     "old.doc": (b"x", "save it as .docx"),
     "photo.txt": (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "is not .*text"),

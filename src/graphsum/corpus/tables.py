@@ -192,7 +192,7 @@ def _table(path: Path, encoding: str | None, separator: str) -> TextTable:
     table = TextTable(path, encoding, separator)
     if separator == "\t" and _is_regular(table):
         try:
-            for _ in table.records():
+            for _ in table.records_or_long_lines():
                 pass
         except _QuotingError:  # most programs write TSV without any quoting
             table.quoted = False
