@@ -8,11 +8,11 @@ from pathlib import Path
 
 from graphsum.corpus import Cluster, is_corpus
 from graphsum.corpus.columns import Role, find_columns, is_prediction, named_by_flag, plain
-from graphsum.corpus.documents import read_document
 from graphsum.corpus.files import read_lines
 from graphsum.corpus.folders import files_under, is_about_the_folder
 from graphsum.corpus.formats import holds_rows, read_rows, stored_clusters
 from graphsum.corpus.in_memory import Source, paths_among
+from graphsum.corpus.readers import read_text
 from graphsum.corpus.rows import Row, clusters_from_rows
 from graphsum.runtime.console import log
 from graphsum.runtime.errors import UserError
@@ -190,7 +190,7 @@ def _files(folder: Path, encoding: str | None) -> Iterator[Cluster]:
         if not is_about_the_folder(file):
             name = re.sub(r"(\.[a-z]\w*)?(\.gz)?$", "", file.name, count=1, flags=re.IGNORECASE)
             id_ = "/".join([*file.relative_to(folder).parts[:-1], _SIDE_IN_A_NAME.sub("", name)])
-            text = "\n".join(read_document(file, encoding).strip().splitlines())
+            text = "\n".join(read_text(file, encoding).strip().splitlines())
             yield Cluster(id_, (), (text,), place=str(file))
 
 

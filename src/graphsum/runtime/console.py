@@ -81,7 +81,7 @@ def show_notes() -> None:
     """Print what the package logs, and nothing of its libraries. It is for the command."""
     log.handlers, log.propagate = [_AboveProgressBars()], False
     log.setLevel(logging.INFO)
-    for library in ("gensim", "pypdf", "trafilatura"):
+    for library in ("gensim", "pdfminer", "trafilatura"):
         logging.getLogger(library).setLevel(logging.CRITICAL)
 
 
