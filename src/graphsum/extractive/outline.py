@@ -12,6 +12,7 @@ from graphsum.extractive.body import body_sentences
 from graphsum.extractive.disagreements import disagreements_in
 from graphsum.extractive.graphrank import graphrank_paragraphs
 from graphsum.extractive.passages import Passage, sentences_of
+from graphsum.extractive.points import Point
 from graphsum.extractive.soundness import is_prose, is_report
 from graphsum.extractive.stories import stories_of
 from graphsum.text.analysis import Analysis
@@ -48,7 +49,7 @@ class Story(NamedTuple):
 class StorySummary(NamedTuple):
     heading: str  # empty when it is the only part
     story: Story
-    paragraphs: list[list[Passage]]
+    paragraphs: list[list[Point]]
 
 
 class Outline:
@@ -88,7 +89,7 @@ class Outline:
                 story.sentences, share, query * bool(answering), self._graph_of(story, graph)
             )
             budget -= sum(sentence.words for sentence in chain(*paragraphs))
-            parts.append(StorySummary("", story, paragraphs))
+            parts.append(StorySummary("", story, [list(map(Point, p)) for p in paragraphs]))
         parts.sort(key=lambda part: part.story.documents)
         return parts if len(parts) == 1 else list(map(self._headed, parts))
 
@@ -101,7 +102,7 @@ class Outline:
 
     def _headed(self, part: StorySummary) -> StorySummary:
         titles = (line for d in part.story.documents for line in self._documents[d][:2])
-        opening = part.paragraphs[0][0].analysis
+        opening = part.paragraphs[0][0].passage.analysis
         return part._replace(heading=_heading_of(titles, opening, part.story.sentences))
 
     def _graph_of(

@@ -1,12 +1,14 @@
 """The pieces of a cluster that can be ranked and picked."""
 
+import datetime
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import InitVar, dataclass, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from graphsum.corpus.document import Block, Kind
 from graphsum.settings.search import RULES_VERSION
 from graphsum.text import split_sentences
 from graphsum.text.analysis import Analysis
@@ -22,14 +24,16 @@ class Passage:
     text: str
     document: int
     paragraph: int  # in its document
-    rules_version: InitVar[int] = RULES_VERSION  # no field, since a summary's JSON shows those
-
-    def __post_init__(self, rules_version: int) -> None:
-        vars(self)["rules_version"] = rules_version
+    rules_version: int = field(default=RULES_VERSION, compare=False, repr=False)
+    _: KW_ONLY
+    # Its setting, which `cluster_sentences` fills in.
+    date: datetime.datetime | None = field(default=None, compare=False, repr=False)
+    block: Block = field(default=Block(Kind.PARAGRAPH), compare=False, repr=False)
+    heading: str = field(default="", compare=False, repr=False)  # the one above it
 
     @cached_property
     def analysis(self) -> Analysis:
-        return Analysis(self.text, vars(self)["rules_version"])
+        return Analysis(self.text, self.rules_version)
 
     @property
     def words(self) -> int:

@@ -1,6 +1,6 @@
 """Summaries made of the documents' own sentences."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
@@ -15,13 +15,14 @@ from graphsum.corpus.cluster import errors_of
 from graphsum.corpus.document import Block, Kind, as_text
 from graphsum.evaluation.oracle import oracle
 from graphsum.extractive import Passage, lead_words, lexrank, sentences_of
-from graphsum.extractive.outline import Outline
+from graphsum.extractive.outline import Outline, StorySummary
+from graphsum.extractive.points import Judge, Point
 from graphsum.extractive.salience import read_salience
 from graphsum.graphs import build_graph
 from graphsum.runtime.errors import UserError
 from graphsum.runtime.parallel import parallel_map
 from graphsum.settings.summarizing import DEFAULT_WORDS, Request
-from graphsum.summarizer.summary import NO_TEXT, Section, Summary, documents_of, quoted
+from graphsum.summarizer.summary import NO_TEXT, Section, Sentence, Summary, documents_of, quoted
 from graphsum.text.paragraphs import split_paragraphs
 from graphsum.text.sentences import whole_sentences
 
@@ -31,10 +32,49 @@ MIXED = "the documents tell several stories, which this model mixes; graphrank k
 
 
 @dataclass(frozen=True)
+class Plan:
+    """What the default model would tell of a cluster, for other models to start from."""
+
+    blank: Summary  # all but the sentences: documents, stories, disagreements and notice
+    parts: Sequence[StorySummary]  # each story that is told, with its paragraphs of points
+    superseded: frozenset[Passage] = frozenset()  # what a later document changes
+
+    def summary(self, sentence_of: Callable[[Point], Sentence] = quoted) -> Summary:
+        points = chain(*(paragraph for part in self.parts for paragraph in part.paragraphs))
+        sections = tuple(
+            Section(part.heading, part.story.documents, tuple(map(len, part.paragraphs)))
+            for part in self.parts
+        )
+        return replace(self.blank, sentences=tuple(map(sentence_of, points)), sections=sections)
+
+
+def plan_of(
+    cluster: Cluster,
+    request: Request,
+    judge: Judge | None = None,
+    graph: NDArray[np.float32] | None = None,
+) -> Plan:
+    """`judge` types the edges between similar sentences. `graph` is over all paragraphs."""
+    paragraphs = list(map(split_paragraphs, cluster.documents))
+    blank = Summary(cluster.id, (), documents_of(cluster, paragraphs))
+    if not any(paragraphs):
+        return Plan(replace(blank, problem=NO_TEXT), ())
+    paragraphs = [
+        list(map(_with_speaker, texts, document.blocks))
+        for texts, document in zip(paragraphs, structure_of(cluster, paragraphs), strict=True)
+    ]
+    outline = Outline(paragraphs)
+    with errors_of(cluster):
+        parts = outline.parts(request.max_words or DEFAULT_WORDS, request.query, graph)
+    return Plan(_with_findings(blank, outline, request.query), parts)
+
+
+@dataclass(frozen=True)
 class Extractive:
     name: str
     chosen_graph: str | None = None
     folder: Path | None = None  # of the salience model
+    judge: Judge | None = None
 
     def with_search(self, search: Mapping[str, Any]) -> "Extractive":
         raise UserError(f"{min(search)} has no effect on {self.name}; leave it out")
@@ -61,18 +101,11 @@ class Extractive:
         ]
         with errors_of(cluster):
             if self.name != "graphrank":
-                chosen = tuple(map(quoted, self._pick(paragraphs, cluster, request)))
-                summary = replace(blank, sentences=chosen)
+                points = map(Point, self._pick(paragraphs, cluster, request))
+                summary = replace(blank, sentences=tuple(map(quoted, points)))
                 return with_warnings(summary, "") if self.folder else summary
-            outline, budget = Outline(paragraphs), request.max_words or DEFAULT_WORDS
-            parts = outline.parts(budget, request.query, self._graph(paragraphs, cluster))
-        sentences = chain(*(paragraph for part in parts for paragraph in part.paragraphs))
-        sections = tuple(
-            Section(part.heading, part.story.documents, tuple(map(len, part.paragraphs)))
-            for part in parts
-        )
-        summary = replace(blank, sentences=tuple(map(quoted, sentences)), sections=sections)
-        return _with_findings(summary, outline, request.query)
+            graph = self._graph(paragraphs, cluster)
+        return plan_of(cluster, request, self.judge, graph).summary()
 
     def _pick(
         self, paragraphs: Sequence[Sequence[str]], cluster: Cluster, request: Request

@@ -1,13 +1,15 @@
 """A summary, its evidence, and what was read for it."""
 
+import datetime
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import KW_ONLY, asdict, dataclass
 from itertools import chain, islice, pairwise, repeat
 from typing import Any
 
 from graphsum.corpus import Cluster
 from graphsum.extractive import Passage
+from graphsum.extractive.points import Point
 from graphsum.runtime.pages import colour, render
 from graphsum.settings.scoring import LEAST_SUPPORT
 from graphsum.text.chinese import gap
@@ -39,6 +41,18 @@ class Source:
 class Sentence:
     text: str
     sources: tuple[Source, ...]  # the strongest first
+    _: KW_ONLY
+    as_of: datetime.date | None = None  # if it tells the state before the newest document
+    label: str = ""  # the start of `text` that says when, or who speaks
+
+    @property
+    def statement(self) -> str:
+        """The text without its label."""
+        return self.text.removeprefix(self.label)
+
+    def as_dict(self) -> dict[str, Any]:
+        shown = {k: v for k, v in asdict(self).items() if k not in ("as_of", "label")}
+        return shown | ({"as_of": self.as_of.isoformat()} if self.as_of else {})
 
     @property
     def cited(self) -> list[int]:
@@ -156,7 +170,7 @@ class Summary:
         return {
             "id": self.id,
             "summary": self.text,
-            "sentences": list(map(asdict, self.sentences)),
+            "sentences": [sentence.as_dict() for sentence in self.sentences],
             "read": [
                 {"name": d.name, "words": d.words, "words_read": d.words_read}
                 | ({"unread": list(d.unread)} if d.unread else {})
@@ -167,12 +181,18 @@ class Summary:
                 for s in self.sections
             ],
             "stories": list(map(list, self.stories)),
-            "disagreements": [list(map(asdict, group)) for group in self.disagreements],
+            "disagreements": [
+                [{"text": s.text, "document": s.document, "paragraph": s.paragraph} for s in group]
+                for group in self.disagreements
+            ],
         } | {key: text for key in ("problem", "notice") if (text := getattr(self, key))}
 
 
-def quoted(passage: Passage) -> Sentence:
-    return Sentence(passage.text, (Source(passage.document, passage.paragraph),))
+def quoted(point: Point, wording: str = "") -> Sentence:
+    """A writer may give its own `wording` of the passage. The label stays."""
+    sources = sources_of((p, 1 / len(point.passages)) for p in point.passages)
+    text = point.label + (wording or point.passage.text)
+    return Sentence(text, sources, as_of=point.as_of, label=point.label)
 
 
 def sources_of(origins: Iterable[tuple[Passage, float]]) -> tuple[Source, ...]:
