@@ -1,4 +1,4 @@
-"""Hugging Face's BERT, RoBERTa and BART checkpoints, under the names of our layers."""
+"""Hugging Face's BERT, RoBERTa, DeBERTa and BART checkpoints, under the names of our layers."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -18,7 +18,9 @@ _BERT = (
     (r"^words\.", "embeddings.word_embeddings."),
     (r"^types\.", "embeddings.token_type_embeddings."),
     (r"^places\.table", "embeddings.position_embeddings"),
-    (r"^places\.norm", "embeddings.LayerNorm"),
+    (r"^(places\.|word_)norm", "embeddings.LayerNorm"),
+    (r"^distances\.table", "encoder.rel_embeddings"),
+    (r"^distances\.norm", "encoder.LayerNorm"),
     (r"^layers\.", "encoder.layer."),
     (r"attention\.(query|key|value)", r"attention.self.\1"),
     (r"attention\.output", "attention.output.dense"),
@@ -43,7 +45,8 @@ _BART = (
 )
 # Applied to a file's names, which vary with the age and the head of the model that was saved.
 _SPELLINGS = (
-    (r"^(model|bert|roberta)\.", ""),
+    (r"^(model|bert|roberta|deberta)\.", ""),
+    (r"(query|key|value)_proj", r"\1"),
     (r"\.gamma$", ".weight"),
     (r"\.beta$", ".bias"),
     (r"^(en|de)coder\.embed_tokens", "shared"),

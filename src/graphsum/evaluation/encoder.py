@@ -1,6 +1,7 @@
-"""A pretrained BERT or RoBERTa that only reads."""
+"""A pretrained BERT, RoBERTa or DeBERTa that only reads."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import paddle
@@ -11,9 +12,11 @@ from graphsum.checkpoints.tensor_files import safetensors_files
 from graphsum.data.batching import Array, Readable, packed
 from graphsum.models.contract import prepare_layers
 from graphsum.models.pretrained.bert import Bert
+from graphsum.models.pretrained.deberta import Deberta
 from graphsum.models.settings import FineTuningSettings
 from graphsum.models.weights import blank_weights
 from graphsum.settings.base import validated
+from graphsum.settings.pretrained import DebertaConfig, PretrainedConfig
 from graphsum.text.loading import encoder_vocabulary
 from graphsum.text.pretrained import load_pretrained_tokenizer
 
@@ -24,12 +27,9 @@ class TextEncoder:
     def __init__(self, name: str, layers: int | None = None, int8: bool = False) -> None:
         """`name` is a Hugging Face name or a folder. Only its first `layers` run."""
         self.stored_config = encoder_config(name)
-        chosen = {"encoder": name, "encoder_config": self.stored_config, "max_para_len": 1}
-        settings = validated(FineTuningSettings, chosen)
-        self.config, self.files = settings.pretrained_config(), safetensors_files(name)
+        self.config, network = _blank_network(name, self.stored_config)
+        self._network, self.files = network, safetensors_files(name)
         self.tokenizer = load_pretrained_tokenizer(encoder_vocabulary(name))
-        with blank_weights():
-            self._network = network = Bert(settings)
         parameters = dict(network.named_parameters("encoder.pretrained"))
         shapes = {key: tuple(tensor.shape) for key, tensor in parameters.items()}
         for key, values in pretrained_weights(self.files, self.config.family, shapes):
@@ -45,3 +45,13 @@ class TextEncoder:
             with paddle.no_grad():
                 states = self._network(source).numpy()
             yield from np.split(states, np.cumsum([len(ids) for ids in batch[:-1]], dtype=int))
+
+
+def _blank_network(name: str, stored: dict[str, Any]) -> tuple[PretrainedConfig, Bert | Deberta]:
+    with blank_weights():
+        if stored.get("model_type") == "deberta-v2":  # also of version 3
+            config = validated(DebertaConfig, stored, f"config.json of {name}")
+            return config, Deberta(config)
+        chosen = {"encoder": name, "encoder_config": stored, "max_para_len": 1}
+        settings = validated(FineTuningSettings, chosen)
+        return settings.pretrained_config(), Bert(settings)

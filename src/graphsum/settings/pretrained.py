@@ -106,3 +106,20 @@ class PretrainedConfig(Group):
     def positions(self) -> int:
         """The longest input."""
         return self.max_position_embeddings - self.first_position * self.family.counts_skipped_rows
+
+
+class DebertaConfig(PretrainedConfig):
+    """A DeBERTa-v3. It only reads, for `verify` and BERTScore, and so is not among `FAMILIES`."""
+
+    position_buckets: PositiveInt
+    type_vocab_size: Literal[0]
+    relative_attention: Literal[True]
+    max_relative_positions: Literal[-1] = -1
+    position_biased_input: Literal[False]
+    share_att_key: Literal[True]
+    norm_rel_ebd: Literal["layer_norm"]
+    pos_att_type: Literal["p2c|c2p"] | tuple[Literal["p2c"], Literal["c2p"]]
+
+    @property
+    def family(self) -> Family:
+        return Family()
