@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from statistics import fmean
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -25,6 +25,8 @@ WEIGHTS = (-0.78, 0.3, -0.6, 0.97)
 # Set, not fitted: a number, name or quotation that no source has must fall under LEAST_SUPPORT.
 UNSOURCED = 0.45
 
+Relation = Literal["same", "contradicts", ""]
+
 
 class Verdict(NamedTuple):
     support: float
@@ -43,6 +45,14 @@ class Verifier:
     def judge(self, claims: Sequence[str], sources: SourceIndex) -> list[Verdict]:
         found = list(map(sources.evidence, claims))
         return list(map(Verdict, map(self._support, claims, found), found))
+
+    def relations(self, pairs: Sequence[tuple[str, str]]) -> list[Relation]:
+        """Whether each two sentences say the same or contradict each other, asked both ways."""
+        forth, back = self._log_probs(pairs), self._log_probs([(b, a) for a, b in pairs])
+        return [
+            "contradicts" if contradicted > 0.9 else "same" if entailed > 0.5 else ""
+            for entailed, contradicted in np.exp(np.minimum(forth, back))
+        ]
 
     def entailment(self, premise: str, claim: str) -> float:
         return math.exp(self._log_probs([(premise, claim)])[0, 0])
