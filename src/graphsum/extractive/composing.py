@@ -1,14 +1,16 @@
 """Sentences to a text that can be read alone: each after its antecedents, and nothing twice."""
 
+from bisect import bisect_left, insort
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice, pairwise
+from itertools import chain, islice, pairwise, takewhile
+from typing import NamedTuple
 
 import numpy as np
 
-from graphsum.extractive.antecedents import Antecedents
+from graphsum.extractive.antecedents import Antecedents, Need
 from graphsum.extractive.hits import Hits
-from graphsum.extractive.passages import Passage, Vector, places_of
+from graphsum.extractive.passages import Indices, Passage, Vector, places_of
 from graphsum.extractive.repeats import Repeats
 from graphsum.extractive.soundness import is_news, is_reporting, soundness
 from graphsum.text.terms import content_terms
@@ -40,71 +42,109 @@ NEWS = 1.5  # factor for one that says when something happened, or who reports i
 HEAD = 3  # the first lines of a document, with its title
 
 
+class Rules(NamedTuple):
+    """What a stored checkpoint may do otherwise."""
+
+    window: int = 150  # sentences whose scores are brought up to date at each step
+
+
 class Composer:
-    """Each document's sentences stay together and in their own order."""
+    """Each document's sentences stay together and in their own order.
+
+    `weight` and `fitness` multiply a sentence's score. With no weight it is used only as an
+    antecedent, and with no fitness not even so. The sentences in `first` are taken before all
+    others as long as they fit, with their antecedents, and then no opening is sought.
+    """
 
     def __init__(
-        self, sentences: Sequence[Passage], hits: Hits, weight: Vector | None = None
+        self,
+        sentences: Sequence[Passage],
+        hits: Hits,
+        weight: Vector | None = None,
+        fitness: Vector | None = None,
+        first: Sequence[int] = (),
+        rules: Rules = Rules(),  # noqa: B008
     ) -> None:
-        self._sentences, self._hits = sentences, hits
+        self._sentences, self._hits, self._first, self._rules = sentences, hits, first, rules
         self._words = np.array([max(sentence.words, 1) for sentence in sentences])
         self._documents = [sentence.document for sentence in sentences]
         self._places = places_of(sentences)
         self._weight = np.ones(len(sentences)) if weight is None else weight
+        self._fitness = soundness(sentences) if fitness is None else fitness
         self._is_reporting = is_reporting(sentences)
-        self._sound = soundness(sentences)
         self._antecedents, self._repeats = Antecedents(sentences), Repeats(sentences)
         self._runs: dict[int, list[int]] = {}  # by document, in the order of their first use
+        self._ranks: dict[int, int] = {}  # of the documents, in that order
+        self._mentioned: dict[str, tuple[int, int]] = {}  # the position of each first mention
+        self._is_chosen = np.zeros(len(sentences), bool)
+        self._length = 0  # in words
         self._score = 0.0  # of the last choice
 
     def compose(
         self, budget: int, from_the_top: bool = True, is_lenient: bool = False
     ) -> list[list[Passage]]:
         """Paragraphs, never none. `from_the_top` opens with some document's own opening."""
-        room = budget - self._take(self._opening(budget) if from_the_top else [])
+        for index in self._first:
+            choices = self._chain(index, is_forced=True), [index]
+            fitting = (c for c in choices if c and self._length + self._words[c].sum() <= budget)
+            self._take([] if self._is_chosen[index] else next(fitting, []))
+        if from_the_top and not self._runs:
+            self._take(self._opening(budget))
         if not is_lenient:
-            room = self._fill(room, is_strict=True)
+            self._fill(budget, is_strict=True)
         if is_lenient or self._words.sum() < SCARCE * budget:
-            self._fill(room, is_strict=False)
+            self._fill(budget, is_strict=False)
         return list(self._paragraphs()) if self._runs else [[self._last_resort(budget)]]
 
-    def _fill(self, room: int, is_strict: bool) -> int:
-        """Returns the words that are left."""
-        while taken := self._take(self._best_chain(room, is_strict)):
-            room -= taken
-        return room
+    def _fill(self, budget: int, is_strict: bool) -> None:
+        """Gains fall as a summary grows, so only the best of the old scores are worked out anew."""
+        shortest = min(SHORTEST if is_strict else SHORTEST // 2 + 1, np.median(self._words))
+        scores = self._gains() / self._words**BREVITY
+        pool = np.flatnonzero((shortest <= self._words) & (scores > 0))
+        while len(pool := self._still_open(pool, budget - self._length)):
+            follows = 1 + ((pool > 0) & self._is_chosen[pool - 1])  # puts it on the shortlist
+            size = min(self._rules.window, len(pool))
+            best = np.sort(np.argpartition(-scores[pool] * follows, size - 1)[:size])
+            window = pool[best]
+            scores[window] = self._gains(window) / self._words[window] ** BREVITY
+            ranked = window[np.argsort(-scores[window] * follows[best], kind="stable")]
+            if found := self._best_chain(ranked, budget - self._length, is_strict):
+                self._take(found)
+            else:
+                pool = np.delete(pool, best)
 
-    def _gains(self) -> Vector:
-        return (self._hits.gains() + 1e-9) * self._weight * self._sound
+    def _still_open(self, pool: Indices, room: int) -> Indices:
+        return pool[~self._is_chosen[pool] & (self._words[pool] <= room)]
+
+    def _gains(self, indices: Indices | None = None) -> Vector:
+        own = slice(None) if indices is None else indices
+        return (self._hits.gains(indices) + 1e-9) * self._weight[own] * self._fitness[own]
 
     def _opening(self, budget: int) -> list[int]:
         gains = self._gains() * self._weight**OPENING_WEIGHT / self._words**OPENING_BREVITY
-        ranked = _ranked_openings(self._sentences, gains, self._sound)
+        ranked = _ranked_openings(self._sentences, gains, self._fitness)
         if not self._is_reporting and gains[ranked].max(initial=0) < TOP * gains.max():
             return []
-        fitting = (index for index in ranked if SHORTEST <= self._words[index] <= budget)
+        fitting = (i for i in ranked if SHORTEST <= self._words[i] <= budget and gains[i])
         return list(islice(filter(self._can_open, fitting), 1))
 
     def _can_open(self, index: int) -> bool:
         return self._chain(index) == [index] and not self._antecedents.needs_lead_in(index)
 
-    def _best_chain(self, room: int, is_strict: bool) -> list[int]:
-        gains = self._gains()
-        shortest = min(SHORTEST if is_strict else SHORTEST // 2 + 1, np.median(self._words))
-        scores = gains / self._words**BREVITY * (shortest <= self._words) * (self._words <= room)
-        scores[self._chosen()] = 0
-        scores[[i + 1 for i in self._chosen() if i + 1 < len(scores)]] *= 2  # on the shortlist
+    def _best_chain(self, ranked: Indices, room: int, is_strict: bool) -> list[int]:
         best, highest = list[int](), 0.0
-        most = min((scores > 0).sum(), MOST_TRIED * (1 + len(self._chosen())))
-        for tried, index in enumerate(np.argsort(-scores, kind="stable")[:most]):
+        most = MOST_TRIED * (1 + np.count_nonzero(self._is_chosen))
+        for tried, index in enumerate(ranked[:most].tolist()):
             if best and tried >= SHORTLIST:
                 break
-            if self._repeats.is_repeat(int(index), is_strict):
+            if self._repeats.is_repeat(index, is_strict):
                 continue
-            needed = self._chain(int(index), is_strict)
+            needed = self._chain(index, is_strict)
             if needed and (words := self._words[needed].sum()) <= room:
-                score = gains[needed].sum() / words**BREVITY * self._flow(needed[0], is_strict)
-                is_last = room - words < SHORTEST_JUMP and needed[0] - 1 not in self._chosen()
+                score = self._gains(np.array(needed)).sum() / words**BREVITY
+                score *= self._flow(needed[0], is_strict)
+                follows = needed[0] > 0 and self._is_chosen[needed[0] - 1]
+                is_last = room - words < SHORTEST_JUMP and not follows
                 if is_last and self._is_opening_up() and score < FILLER * self._score:
                     continue
                 repeats = (self._repeats.is_repeat(other, is_strict) for other in needed)
@@ -113,73 +153,84 @@ class Composer:
         self._score = highest or self._score
         return best
 
-    def _chain(self, index: int, is_strict: bool = True) -> list[int]:
+    def _chain(self, index: int, is_strict: bool = True, is_forced: bool = False) -> list[int]:
         """It and the sentences that it must bring along, or none if it cannot be used."""
-        needed, pending, opening = {index}, [index], self._chosen()[:1]
+        needed, pending = {index}, [index]
+        opening = [] if is_forced else list(islice(self._chosen(), 1))
         while pending:
             current = pending.pop()
             displaces = any(self._is_with(current, first) and current < first for first in opening)
-            if displaces or len(needed) > LONGEST_CHAIN or not self._sound[current]:
+            if displaces or len(needed) > LONGEST_CHAIN or not self._fitness[current]:
                 return []
-            for mention, antecedent, is_subject in self._antecedents.needs(current):
-                met = [*self._before(current), *(other for other in needed if other < current)]
-                told = met[:MAIN] if is_subject else met
-                if antecedent in met or any(mention in self._antecedents.mentions(i) for i in told):
+            for need in self._antecedents.needs(current):
+                if self._is_met(need, current, [other for other in needed if other < current]):
                     continue
                 # That a noun points back is only a guess, and a poor one if it is to a title.
-                if mention.islower() and not (
-                    is_strict and antecedent is not None and self._sound[antecedent]
+                if need.mention.islower() and not (
+                    is_strict and need.antecedent is not None and self._fitness[need.antecedent]
                 ):
                     continue
-                if antecedent is None:
+                if need.antecedent is None:
                     return []
-                needed.add(antecedent)
-                pending.append(antecedent)
+                needed.add(need.antecedent)
+                pending.append(need.antecedent)
         return sorted(needed)
 
-    def _before(self, index: int) -> Iterator[int]:
-        """The chosen sentences that a reader would have met on reaching it."""
-        for document, run in self._runs.items():
-            if document == self._documents[index]:
-                yield from (other for other in run if other < index)
-                return
-            yield from run
+    def _is_met(self, need: Need, index: int, brought: Sequence[int]) -> bool:
+        """By what a reader would have read on reaching the sentence."""
+        mention, antecedent, is_subject = need
+        if antecedent is not None and (antecedent in brought or self._is_chosen[antecedent]):
+            return True
+        here = self._position(index)
+        if is_subject:
+            read = takewhile(lambda other: self._position(other) < here, self._chosen())
+            brought = list(islice(chain(read, brought), MAIN))
+        elif self._mentioned.get(mention, here) < here:
+            return True
+        return any(mention in self._antecedents.mentions(other) for other in brought)
+
+    def _position(self, index: int) -> tuple[int, int]:
+        """Where it stands in the summary, or would stand."""
+        return self._ranks.get(self._documents[index], len(self._ranks)), index
 
     def _flow(self, index: int, is_strict: bool) -> float:
         """What is left of a sentence's score, for the jump that it would take to get there."""
-        run = self._runs.get(self._documents[index])
-        last = max((other for other in run or () if other < index), default=None)
-        passed = self._places[index] if last is None else index - last - 1
+        run = self._runs.get(self._documents[index], [])
+        earlier = bisect_left(run, index)
+        passed = index - run[earlier - 1] - 1 if earlier else self._places[index]
         if not (self._runs and is_strict) or (run and not passed):
             return 1.0
         if not self._is_opening_up():
-            return float(self._sound[index])
-        is_slight = self._words[index] < SHORTEST_JUMP or self._sound[index] < 1
+            return float(self._fitness[index])
+        is_slight = self._words[index] < SHORTEST_JUMP or self._fitness[index] < 1
         if is_slight or self._antecedents.needs_lead_in(index):
             return 0.0
         return float((1 if run else NEW_DOCUMENT) / (1 + passed) ** SKIP)
 
     def _is_opening_up(self) -> bool:
         """Whether the reader is still learning the story, which news tells in order."""
-        return self._is_reporting and bool(self._words[self._chosen()].sum() < SETTLED)
+        return self._is_reporting and self._length < SETTLED
 
-    def _take(self, indices: Sequence[int]) -> int:
-        """Returns their words."""
+    def _take(self, indices: Sequence[int]) -> None:
         for index in indices:
-            run = self._runs.setdefault(self._documents[index], [])
-            run[:] = sorted([*run, index])
+            self._ranks.setdefault(self._documents[index], len(self._ranks))
+            insort(self._runs.setdefault(self._documents[index], []), index)
+            here = self._position(index)
+            for mention in self._antecedents.mentions(index):
+                self._mentioned[mention] = min(self._mentioned.get(mention, here), here)
+            self._is_chosen[index] = True
+            self._length += int(self._words[index])
             self._hits.spend(index)
             self._repeats.add(index)
-        return int(self._words[list(indices)].sum())
 
-    def _chosen(self) -> list[int]:
-        return list(chain(*self._runs.values()))
+    def _chosen(self) -> Iterator[int]:
+        return chain.from_iterable(self._runs.values())
 
     def _is_with(self, index: int, other: int) -> bool:
         return self._documents[index] == self._documents[other]
 
     def _paragraphs(self) -> Iterator[list[Passage]]:
-        paragraph = self._chosen()[:1]
+        paragraph = [next(self._chosen())]
         for before, index in pairwise(self._chosen()):
             is_tied = self._is_with(before, index) and (
                 self._antecedents.on_previous(index)
@@ -194,7 +245,7 @@ class Composer:
 
     def _last_resort(self, budget: int) -> Passage:
         """When no sentence both fits and stands alone."""
-        gains = (self._hits.gains() + 1e-9) * self._weight * (self._sound + 0.1)
+        gains = (self._hits.gains() + 1e-9) * self._weight * (self._fitness + 0.1)
         fits = self._words <= budget
         return self._sentences[int((gains * (fits if fits.any() else 1)).argmax())].cut(budget)
 

@@ -7,7 +7,7 @@ from importlib.resources import files
 import numpy as np
 from numpy.typing import NDArray
 
-from graphsum.extractive.passages import Passage, Vector, places_of
+from graphsum.extractive.passages import Indices, Passage, Vector, places_of
 from graphsum.text.analysis import Analysis
 from graphsum.text.lexicon import stop_words
 from graphsum.text.units import WORD, Units, counts_in, place_in_run
@@ -33,19 +33,23 @@ class Hits:
         self._owner, self._holder = self._unit[order], self._sentence[order]
         self.is_pair = (self._units.first != self._units.second)[order]
         self._start = self._count.cumsum() - self._count
-        self._next = self._start[self._owner] + place_in_run(
-            self._owner * len(sentences) + self._holder
-        )
+        self._nth = place_in_run(self._owner * len(sentences) + self._holder)  # in its sentence
+        ends = np.bincount(self._holder, minlength=len(sentences)).cumsum()
+        self._uses_by_sentence = np.split(self._holder.argsort(kind="stable"), ends[:-1])
+        self._spent = np.zeros(len(self._keys), int)  # uses of each unit in the summary
         self._scores = np.zeros(len(order))  # of a unit's first use in the summary, its second, …
 
-    def gains(self) -> Vector:
-        gains = np.bincount(self._holder, self._scores[self._next], len(self._sentences))
-        return gains.astype(np.float64)
+    def gains(self, indices: Indices | None = None) -> Vector:
+        """Of those sentences, or of all."""
+        wanted = range(len(self._sentences)) if indices is None else indices.tolist()
+        groups = [self._uses_by_sentence[index] for index in wanted]
+        uses, rows = np.concatenate(groups), np.arange(len(groups)).repeat(list(map(len, groups)))
+        unit = self._owner[uses]
+        nth = np.minimum(self._nth[uses] + self._spent[unit], self._count[unit] - 1)
+        return np.bincount(rows, self._scores[self._start[unit] + nth], len(groups)).astype(float)
 
     def spend(self, index: int) -> None:
-        used = np.bincount(self._owner[self._holder == index], minlength=len(self._keys))
-        last = (self._start + self._count - 1)[self._owner]
-        self._next = np.minimum(self._next + used[self._owner], last)
+        np.add.at(self._spent, self._owner[self._uses_by_sentence[index]], 1)
 
     def expect(self, scores: Mapping[int, Sequence[float]]) -> "Hits":
         """From a salience model: by a unit's key, the score of each of its uses."""

@@ -1,8 +1,11 @@
 """Whether a sentence says again what others did, in the same words or in other ones."""
 
 import re
+from bisect import bisect_left
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cache
+from itertools import chain
 
 from graphsum.extractive.passages import Passage, places_of
 from graphsum.text.figures import is_number, normal_form
@@ -26,37 +29,50 @@ _YEAR = re.compile(r"(?:19|20)\d\d")
 class Repeats:
     def __init__(self, sentences: Sequence[Passage]) -> None:
         self._sentences, self._said = sentences, list[int]()
-        self._known = set[tuple[int, bool]]()
         self._places = places_of(sentences)
         self._figures = cache(self._figures_of)
+        self._uses = defaultdict[str, list[int]](list)  # of a term, as places in `_said`
+        self._term_sources = defaultdict[str, set[int]](set)  # the documents it was said from
+        self._figure_sources = defaultdict[str, set[int]](set)
+        self._has_termless = False
+        # A summary only grows, so a repeat stays one, and no pair is compared twice.
+        self._known, self._compared = set[tuple[int, bool]](), Counter[tuple[int, bool]]()
 
     def add(self, index: int) -> None:
+        document = self._sentences[index].document
+        for term in self._terms(index):
+            self._uses[term].append(len(self._said))
+            self._term_sources[term].add(document)
+        for figure in self._figures(index):
+            self._figure_sources[figure].add(document)
+        self._has_termless |= not self._terms(index)
         self._said.append(index)
 
     def is_repeat(self, index: int, is_strict: bool = True) -> bool:
-        if (index, is_strict) in self._known or self._repeats(index, is_strict):
-            self._known.add((index, is_strict))  # a summary only grows
-        return (index, is_strict) in self._known
+        key = index, is_strict
+        if key not in self._known and self._repeats(index, is_strict, self._compared[key]):
+            self._known.add(key)
+        self._compared[key] = len(self._said)
+        return key in self._known
 
-    def _repeats(self, index: int, is_strict: bool) -> bool:
-        terms, elsewhere = self._terms(index), set[str]()
+    def _repeats(self, index: int, is_strict: bool, compared: int) -> bool:
+        terms, own = self._terms(index), {self._sentences[index].document}
         if not terms:  # such sentences cannot be told apart, so one of them is enough
-            return any(not self._terms(other) for other in self._said)
-        for other in self._said:
-            shared, bar = terms & self._terms(other), LIKE_ONE + LENIENCY * (not is_strict)
-            if self._sentences[other].document == self._sentences[index].document:
-                bar += SAME_SOURCE
-            elif self._figures(index) & self._figures(other):
+            return self._has_termless
+        if any(not self._figure_sources[figure] <= own for figure in self._figures(index)):
+            return True
+        uses = (self._uses[term][bisect_left(self._uses[term], compared) :] for term in terms)
+        for place, shared in Counter(chain(*uses)).items():
+            other, bar = self._said[place], LIKE_ONE + LENIENCY * (not is_strict)
+            bar += SAME_SOURCE * (self._sentences[other].document in own)
+            if shared >= bar * min(len(terms), max(len(self._terms(other)), FEWEST_TERMS)):
                 return True
-            else:
-                elsewhere |= shared
-            if len(shared) >= bar * min(len(terms), max(len(self._terms(other)), FEWEST_TERMS)):
-                return True
-        if is_strict and self._places[index] < OPENING:
+        elsewhere = {term for term in terms if not self._term_sources[term] <= own}
+        if is_strict and elsewhere and self._places[index] < OPENING:
             subject = self._sentences[index].analysis.terms[:SUBJECT_TERMS]
             if 2 * len(elsewhere.intersection(subject)) >= SUBJECT_TERMS:
                 return True
-            if elsewhere & self._verbs(index) & self._verbs(self._said[0] if elsewhere else index):
+            if elsewhere & self._verbs(index) & self._verbs(self._said[0]):
                 return True
         return is_said(terms, elsewhere, LIKE_ALL + LENIENCY * (not is_strict))
 

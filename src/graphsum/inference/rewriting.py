@@ -20,6 +20,7 @@ from graphsum.extractive.body import body_of
 from graphsum.extractive.composing import Composer
 from graphsum.extractive.hits import Hits
 from graphsum.extractive.soundness import is_whole
+from graphsum.inference import rules_version_1
 from graphsum.runtime.parallel import chunks
 from graphsum.settings.search import Lengths
 from graphsum.text import Tokenizer
@@ -87,10 +88,11 @@ class SentenceRewriter(Rewriter):
         if not paragraphs:
             return []
         version, salience = self._settings.rules_version, self._generator.salience
-        body = [(s, p) for p in paragraphs for s in body_of(p.text, version)]
-        texts = body or [(p.text, p) for p in paragraphs]
-        sentences = [Passage(text, p.document, p.paragraph, version) for text, p in texts]
         budget = round(self.SELECTED * (words or self._settings.max_out_len / IDS_A_WORD))
+        if version == 1:
+            return rules_version_1.select(paragraphs, budget, query, salience)
+        body = [Passage(s, p.document, p.paragraph) for p in paragraphs for s in body_of(p.text)]
+        sentences = body or paragraphs
         if query or salience is None:
             return graphrank(sentences, budget, query)
         composer = Composer(sentences, Hits(sentences).expect(salience.expectations(sentences)))
@@ -114,7 +116,8 @@ class SentenceRewriter(Rewriter):
 
     def _passes(self, text: str, source: str) -> bool:
         version = self._settings.rules_version
-        if not (is_faithful(text, source, version) and is_whole(text, version)):
+        is_sentence = rules_version_1.is_whole(text) if version == 1 else is_whole(text)
+        if not (is_faithful(text, source, version) and is_sentence):
             return False
         if only_trims(text, source, version):
             return True
