@@ -22,6 +22,7 @@ _QUALIFIERS = re.compile(
     r"\b(?:not|no|never|without|alleged(?:ly)?|reportedly|suspect(?:ed)?|accused|may|might|could"
     r"|if|unless|nearly|almost)\b|n ?['’] ?t\b"
 )
+_AMOUNT = re.compile(r"[$€£¥−-]?\d+(?:[.,]\d+)*%?")
 _ATTRIBUTES = re.compile(r"\b(?:sa(?:id|ys?)|told|tells?|according to|claim|wr[io]te|per|report)")
 
 
@@ -34,6 +35,7 @@ def is_faithful(rewriting: str, source: str, rules_version: int = RULES_VERSION)
         and (has - had).total() <= MOST_NEW
         and not any(term in had for term in has - had)
         and not any(Specifics([source], rules_version).lacked(rewriting))
+        and (rules_version == 1 or {*_AMOUNT.findall(new)} <= {*_AMOUNT.findall(old)})
         and Quotations(new, rules_version).marks <= Quotations(old, rules_version).marks
         and len(_QUALIFIERS.findall(new)) == len(_QUALIFIERS.findall(old))
         and bool(_ATTRIBUTES.search(new)) >= bool(_ATTRIBUTES.search(old))
@@ -41,7 +43,7 @@ def is_faithful(rewriting: str, source: str, rules_version: int = RULES_VERSION)
 
 
 def only_trims(rewriting: str, source: str, rules_version: int = RULES_VERSION) -> bool:
-    """It changes tenses and small words, and drops clauses, closing phrases or single words."""
+    """It changes tenses and small words, and drops clauses or closing phrases."""
     has, had = _tokens(rewriting.lower()), _tokens(source.lower())
     changes = SequenceMatcher(None, had, has, autojunk=False).get_opcodes()
     return all(
@@ -74,7 +76,8 @@ def _can_drop(tokens: Sequence[str], start: int, end: int, rules_version: int) -
         return True
     opens = start == 0 or _is_mark(tokens[start - 1]) or _is_mark(dropped[0])
     closes = end == len(tokens) or _is_mark(tokens[end]) or _is_mark(dropped[-1])
-    if closes and (opens or dropped[0] in _OPENS_ADJUNCT):
-        return True
+    is_phrase = closes and (opens or dropped[0] in _OPENS_ADJUNCT)
+    if rules_version > 1:  # a word alone modifies one that stays: `attempted`, `former`
+        return is_phrase and len(words) > 1
     is_needed = is_number(words[0], rules_version) or words[0] in stop_words()
-    return len(dropped) == 1 and not (closes or is_needed)
+    return is_phrase or (len(dropped) == 1 and not (closes or is_needed))
