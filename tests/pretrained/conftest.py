@@ -10,6 +10,7 @@ import tokenizers
 
 from graphsum import read_corpus
 from graphsum.commands import main
+from tests.stand_in_verifier import stand_in_verifier  # noqa: F401
 
 WIDTH, INNER, IDS, POSITIONS = 12, 20, 400, 48
 

@@ -12,7 +12,7 @@ from graphsum.extractive import Passage
 from graphsum.inference.rewriting import split_evenly, with_stops
 from graphsum.runtime.errors import UserError
 from graphsum.summarizer import Sentence
-from graphsum.summarizer.bart import joined
+from graphsum.summarizer.briefs import joined
 from graphsum.text import load_tokenizer
 
 quick = settings(max_examples=50, deadline=None, derandomize=True, database=None)
@@ -88,4 +88,4 @@ def test_every_part_gets_its_first_sentence_before_any_gets_a_second():
     parts = [[Sentence(text, ()) for text in own] for own in (["a b", "c d"], ["e f", "a b", "g"])]
     assert [sentence.text for sentence in joined(parts, 5)] == ["a b", "e f", "g"]
     assert [sentence.text for sentence in joined(parts, 9)] == ["a b", "c d", "e f", "g"]
-    assert [sentence.text for sentence in joined(parts[:1], 1)] == ["a"]
+    assert joined(parts[:1], 1) == ()

@@ -45,6 +45,44 @@ def test_trimming_is_told_from_freer_rewriting(rewriting, trims):
     assert only_trims(rewriting, SOURCE) == trims
 
 
+@pytest.mark.parametrize(
+    ("source", "lost"),
+    [
+        ("Hale was charged with attempted murder on Monday.", "attempted "),
+        ("The former mayor has denied it.", "former "),
+        ("Fake tickets were sold outside.", "Fake "),
+        ("The deputy minister resigned.", "deputy "),
+        ("Her ex-husband was there.", "ex-"),
+        ("The cure is, supposedly, safe.", ", supposedly,"),
+        ("The plant was barely running.", "barely "),
+    ],
+)
+def test_a_word_that_modifies_a_kept_one_stays_except_in_a_stored_checkpoint(source, lost):
+    assert not only_trims(source.replace(lost, ""), source)
+    assert only_trims(source.replace(lost, ""), source, rules_version=1)
+
+
+@pytest.mark.parametrize(
+    ("amount", "changed"),
+    [
+        ("$2 billion", "$2 trillion"),
+        ("$2 billion", "$2"),
+        ("$2bn", "$2tn"),
+        ("$2 billion", "€2 billion"),
+        ("2%", "2"),
+        ("-2 points", "2 points"),
+    ],
+)
+def test_an_amount_keeps_its_scale_and_its_sign(amount, changed):
+    source, rewriting = (f"The fund moved by {text} last year." for text in (amount, changed))
+    assert not (is_faithful(rewriting, source) and only_trims(rewriting, source))
+
+
+def test_the_freer_search_is_refused_with_what_to_do(refused, examples_folder):
+    words = "summarize", examples_folder / "harbour-flood", "--model", "bart"
+    assert "removed" in refused(*words, "--min_entailment", 0.5)
+
+
 def test_an_edit_is_rewarded_once_and_punctuation_is_none(saved_model):
     tokenizer = load_tokenizer(saved_model("bart") / "tokenizer.json")
     rule = EditReward(2.0, tokenizer)

@@ -9,14 +9,19 @@ import numpy as np
 import pytest
 
 from graphsum import Cluster, Summarizer, UserError, read_corpus, read_documents
-from graphsum.extractive import Passage
-from graphsum.inference.rewriting import Draft
 from graphsum.search import Hypothesis
 from graphsum.summarizer import Source
-from graphsum.summarizer.neural import accepted
 from graphsum.text.words import count_words
 
 MARKUP = "The <script>alert(1)</script> storm <Q> hit </S> the \x1b[31mtown\x9b on Monday."
+FLOOD = (
+    "The river flooded the town of Tarn on Monday.\nThe flood closed the Tarn bridge and a school.",
+    "A flood closed the bridge of Tarn on Monday.\nThe river rose over the wall of the town.",
+)
+COMET = (
+    "Vera Lind found a green comet with a small telescope.\nThe comet will pass the sun in June.",
+    "A green comet will pass the sun in June.\nVera Lind first saw the comet in her telescope.",
+)
 
 
 @pytest.fixture(scope="module")
@@ -157,10 +162,19 @@ def test_a_models_output_is_prose_that_ends_at_a_sentence(neural, writing, monke
     assert neural.summarize(documents, max_words=2).text == "A fire"
 
 
-def test_evidence_adds_up_the_pieces_of_a_paragraph_and_leaves_out_the_weak():
-    places = [(0, 2, 0.25), (1, 0, 0.4), (0, 2, 0.25), (1, 1, 0.1)]
-    draft = Draft("", [(Passage("", *place), weight) for *place, weight in places])
-    assert accepted(draft).sources == (Source(0, 2, 0.5), Source(1, 0, 0.4))
+def test_a_checkpoint_tells_each_story_under_its_heading(neural):
+    matrix = np.eye(sum(len(text.splitlines()) for text in (*FLOOD, *COMET)))
+    for graph in (None, matrix):
+        summary = neural.summarize([*FLOOD, *COMET], 80, graph=graph)
+        assert [section.documents for section in summary.sections] == [(0, 1), (2, 3)]
+        assert summary.notice == ""
+        for section, [sentences] in summary.layout():
+            assert section.heading
+            assert sentences
+            assert {d for sentence in sentences for d in sentence.cited} <= {*section.documents}
+    focus = neural.focus([*FLOOD, *COMET], summary)
+    assert focus.attention.shape == (len(summary.sentences), len(focus.places))
+    assert {focus.places[place][0] for place in focus.attention[-1].nonzero()[0]} == {2, 3}
 
 
 def test_the_manuals_argument_names_are_keywords(neural, stories):

@@ -1,7 +1,6 @@
 """`graphsum summarize`"""
 
 from dataclasses import replace
-from functools import partial
 from itertools import islice, tee
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -36,8 +35,6 @@ class Options(Request, SummaryOutput, ReadingSettings, OwnGraphSettings, ModelOp
     model: str = "graphrank"
     """graphrank, bart, lead, lexrank, oracle, graphsum-multinews, graphsum-wikisum, or a
     checkpoint."""
-    verify: bool = False
-    """Check each sentence against the documents, and mark the doubtful ones with [?]."""
     html: OptionalPath = None
     """Also write a page with the summary, the documents and their graph."""
     limit: PositiveInt | None = None
@@ -62,11 +59,6 @@ def run(flags: dict[str, Any]) -> None:
         query=options.query,
         processes=options.threads or usable_cores(),
     )
-    if options.verify:
-        from graphsum.evaluation.support import Verifier
-        from graphsum.summarizer.verified import with_support
-
-        summaries = map(partial(with_support, verifier=Verifier(options)), summaries)
     coverage, shown = Coverage(), list[tuple["Cluster", "Summary"]]()
     empty = 0
     with progress_bar(is_corpus) as bar:

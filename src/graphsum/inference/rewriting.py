@@ -41,6 +41,7 @@ class Draft(NamedTuple):
 
     text: str
     origins: Sequence[tuple[Passage, float]]
+    is_faulty: bool = False  # it is broken, or adds content
 
 
 class Rewriting(NamedTuple):
@@ -121,12 +122,12 @@ class SentenceRewriter(Rewriter):
             return False
         if only_trims(text, source, version):
             return True
-        least = self._settings.min_entailment
+        least = self._settings.min_entailment if version == 1 else 1
         return least < 1 and self._generator.verifier.entailment(source, text) >= least
 
 
 class StoryRewriter(Rewriter):
-    """For a model that was trained on CNN's highlights. A sentence that fails is dropped.
+    """For a model that was trained on CNN's highlights.
 
     It writes some 50 words about one article, and rambles when it is made to go on. So a longer
     summary is written from several excerpts.
@@ -163,23 +164,19 @@ class StoryRewriter(Rewriter):
             found = self._index.evidence(text)
             adds = found.lacked or found.absent_words > self.MOST_ABSENT
             starts_inside = text.split()[0].islower() and not found.is_copy
-            if found.sentences and is_whole(text) and not (adds or starts_inside):
-                yield Draft(text, found.sentences)
+            yield Draft(text, found.sentences, bool(adds) or starts_inside or not is_whole(text))
 
 
 def summarize_batch(
-    generator: "SummaryGenerator",
-    examples: Sequence[Example],
-    words: int | None = None,
-    query: str = "",
+    generator: "SummaryGenerator", examples: Sequence[Example]
 ) -> list["Hypothesis"]:
-    """What a checkpoint writes for each cluster. `words` and `query` guide a rewriter."""
+    """What a checkpoint writes for each cluster."""
     settings, tokenizer = generator.settings, generator.tokenizer
     if not settings.rewrite_sentences:
         return generator(examples)
     rewriter = SentenceRewriter(generator)
     clusters = [passages_of(example, tokenizer, settings.max_para_num) for example in examples]
-    written = rewriter([rewriter.select(paragraphs, words, query) for paragraphs in clusters])
+    written = rewriter([rewriter.select(paragraphs, None, "") for paragraphs in clusters])
     return [
         _as_hypothesis(own, len(cluster), tokenizer)
         for own, cluster in zip(written, clusters, strict=True)
@@ -193,7 +190,7 @@ def _as_hypothesis(
     from graphsum.search import Hypothesis
 
     ids, places = list[int](), list[int]()
-    for text, origins in chain(*(rewriting.drafts for rewriting in written)):
+    for text, origins, _ in chain(*(rewriting.drafts for rewriting in written)):
         [(source, _)] = origins
         more = [tokenizer.break_id] * (tokenizer.break_id >= 0 and bool(ids)) + tokenizer.encode(
             text

@@ -1,9 +1,11 @@
 """How a model decodes."""
 
-from typing import Annotated, NamedTuple
+from collections.abc import Mapping
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
+from graphsum.runtime.errors import UserError
 from graphsum.settings.base import Flag, Fraction
 from graphsum.settings.data import SalienceChoice
 
@@ -43,9 +45,8 @@ class WritingRules(SalienceChoice):
     rewrite_sentences: bool = False
     """Choose sentences, and have the model rewrite each alone. It must have been trained on
     sentence_pairs."""
-    min_entailment: float = Field(1.0, ge=0, le=1)
-    """A rewriting that does more than trim its sentence is kept only if it is this likely to
-    follow from it. At 1, none is."""
+    min_entailment: Annotated[float, Flag.HIDDEN] = Field(1.0, ge=0, le=1)
+    """Under rules_version 1, a freer rewriting that is this likely to follow is kept."""
 
     rules_version: Annotated[int, Flag.HIDDEN] = Field(RULES_VERSION, ge=1, le=RULES_VERSION)
     """A checkpoint keeps the rules that it was stored with, and so its summaries."""
@@ -80,3 +81,12 @@ class SearchSettings(WritingRules):
 
     def lengths(self) -> Lengths:
         return Lengths(self.min_out_len, self.max_out_len)
+
+
+def refuse_freer_search(chosen: Mapping[str, Any]) -> None:
+    """Only a stored checkpoint may hold its setting."""
+    if "min_entailment" in chosen:
+        raise UserError(
+            "min_entailment has been removed, since it let false sentences through; leave it out, "
+            "and the higher edit_reward that went with it"
+        )

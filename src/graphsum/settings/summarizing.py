@@ -28,6 +28,9 @@ class CallOptions(SearchSettings, ReadingSettings):
 class ModelOptions(SearchSettings, Arithmetic, ConfigSettings, EncoderChoice, DownloadSettings):
     """What the model reads. A checkpoint's own settings replace the defaults below."""
 
+    verify: bool = False
+    """Have the entailment model find what the documents repeat and contradict, check each sentence
+    against them, and mark the doubtful ones with [?]."""
     model_name: str | None = None
     """FILE.py:CLASS, for a checkpoint of a model of your own."""
     graph_type: GraphKind | None = None

@@ -1,28 +1,34 @@
 """Documents to a summary: the Python front door."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cache, partial
 from os import PathLike
 from pathlib import Path
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from graphsum.corpus import Cluster, oversize
 from graphsum.corpus.cells import encodable
 from graphsum.corpus.cluster import CustomGraph
 from graphsum.corpus.in_memory import clusters_in
 from graphsum.corpus.oversize import unless_all_oversize
+from graphsum.extractive.points import Judge
 from graphsum.extractive.salience import holds_salience
 from graphsum.graphs import MAX_PARAGRAPHS
 from graphsum.runtime.errors import UserError
 from graphsum.settings.base import validated
 from graphsum.settings.reading import ReadingSettings
-from graphsum.settings.search import SearchSettings
+from graphsum.settings.run import Arithmetic
+from graphsum.settings.search import SearchSettings, refuse_freer_search
 from graphsum.settings.summarizing import CallOptions, ModelOptions, Request
 from graphsum.summarizer.extractive import EXTRACTIVE, Extractive
 from graphsum.summarizer.focus import Focus
 from graphsum.summarizer.summary import Sentence, Source, Summary
 from graphsum.text.paragraphs import split_paragraphs
+
+if TYPE_CHECKING:
+    from graphsum.evaluation.support import Relation, Verifier
 
 __all__ = ["Sentence", "Source", "Summarizer", "Summary"]
 
@@ -47,30 +53,23 @@ class Backend(Protocol):
 class Summarizer:
     """A loaded model, which several threads may share. Make one with `Summarizer.load`."""
 
-    def __init__(self, system: Backend) -> None:
-        self._system = system
+    def __init__(self, system: Backend, verifier: "Verifier | None" = None) -> None:
+        """With a `verifier`, each sentence is given its support."""
+        self._system, self._verifier = system, verifier
 
     @classmethod
     def load(cls, model: str | PathLike[str] = "graphrank", **settings: Any) -> "Summarizer":
         """`model` is a name or a checkpoint's folder; `settings` are flags, such as `beam_size`."""
+        refuse_freer_search(settings)
         options = validated(ModelOptions, settings)
-        if model in EXTRACTIVE or holds_salience(Path(model)):
-            if unused := sorted(settings.keys() - {"graph_type", "vocab_path", "threads"}):
-                raise UserError(f"{unused[0]} has no effect on {model}; leave it out")
-            folder = None if model in EXTRACTIVE else Path(model).resolve()
-            return cls(Extractive(str(model), options.graph_type, folder))
-        from graphsum.summarizer.bart import Bart
-        from graphsum.summarizer.neural import Neural
+        verifier = cache(partial(_verifier, options))  # loaded last, after any mistake has shown
 
-        flags = {name: value for name, value in settings.items() if name != "base_url"}
-        if model == "bart":
-            return cls(Bart(flags))
-        if model in PUBLISHED:
-            return cls(Neural(*_published(str(model), options, flags)))
-        if not Path(model).exists():
-            names = ", ".join((*EXTRACTIVE, "bart", *PUBLISHED))
-            raise UserError(f"the model {model} is neither a checkpoint nor one of {names}")
-        return cls(Neural(Path(model), flags))
+        def judge(pairs: Sequence[tuple[str, str]]) -> Sequence["Relation"]:
+            return verifier().relations(pairs)
+
+        flags = {name: value for name, value in settings.items() if name != "verify"}
+        system = _backend(model, options, flags, verifier, judge if options.verify else None)
+        return cls(system, verifier() if options.verify else None)
 
     def summarize(
         self,
@@ -109,6 +108,7 @@ class Summarizer:
         `settings` are those of the search, and the names of columns, such as `documents_column`.
         """
         request = validated(Request, {"max_words": max_words, "query": query or ""})
+        refuse_freer_search(settings)
         options = validated(CallOptions, settings)
         search = {name: settings[name] for name in settings.keys() & SearchSettings.model_fields}
         system = self._system.with_search(search) if search else self._system
@@ -123,7 +123,12 @@ class Summarizer:
             limit = limits.popleft()
             return replace(summary, problem=f"the cluster is {limit}") if limit else summary
 
+        processes = 1 if self._verifier else processes  # it stays in this one
         summaries = system.summarize(map(taken, unless_all_oversize(clusters)), request, processes)
+        if self._verifier:
+            from graphsum.summarizer.verified import with_support
+
+            summaries = map(partial(with_support, verifier=self._verifier), summaries)
         return map(explained, summaries)
 
     def graph_type(self, cluster: Cluster) -> str:
@@ -158,6 +163,39 @@ class Summarizer:
         if not is_graphrank or self.graph_type(cluster) == "similarity":
             return 0
         return sum(len(split_paragraphs(document)) for document in cluster.documents)
+
+
+def _verifier(hardware: Arithmetic) -> "Verifier":
+    from graphsum.evaluation.support import Verifier
+
+    return Verifier(hardware)
+
+
+def _backend(
+    model: str | PathLike[str],
+    options: ModelOptions,
+    flags: Mapping[str, Any],
+    verifier: Callable[[], "Verifier"],
+    judge: Judge | None,
+) -> Backend:
+    if model in EXTRACTIVE or holds_salience(Path(model)):
+        used = {"graph_type", "vocab_path", "threads", *(Arithmetic.model_fields if judge else ())}
+        if unused := sorted(flags.keys() - used):
+            raise UserError(f"{unused[0]} has no effect on {model}; leave it out")
+        folder = None if model in EXTRACTIVE else Path(model).resolve()
+        return Extractive(str(model), options.graph_type, folder, judge)
+    from graphsum.summarizer.bart import Bart
+    from graphsum.summarizer.neural import Neural
+
+    flags = {name: value for name, value in flags.items() if name != "base_url"}
+    if model == "bart":
+        return Bart(flags, verifier, judge)
+    if model in PUBLISHED:
+        return Neural(*_published(str(model), options, flags), verifier, judge)
+    if not Path(model).exists():
+        names = ", ".join((*EXTRACTIVE, "bart", *PUBLISHED))
+        raise UserError(f"the model {model} is neither a checkpoint nor one of {names}")
+    return Neural(Path(model), flags, verifier, judge)
 
 
 def _published(

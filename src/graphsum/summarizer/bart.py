@@ -1,14 +1,13 @@
 """Summaries with no training: graphrank selects what matters, and BART rewrites it."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from copy import copy
-from dataclasses import replace
-from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from graphsum.checkpoints.pretrained import load_pretrained, weights_files, with_encoder_config
 from graphsum.corpus import Cluster
-from graphsum.extractive import Passage
+from graphsum.corpus.cluster import errors_of
+from graphsum.extractive.points import Judge
 from graphsum.inference.job import decoding_salience
 from graphsum.inference.rewriting import StoryRewriter
 from graphsum.runtime.errors import UserError
@@ -16,14 +15,18 @@ from graphsum.settings.base import given, note_no_effect
 from graphsum.settings.job import Settings
 from graphsum.settings.presets import resolve
 from graphsum.settings.summarizing import DEFAULT_WORDS, Request
-from graphsum.summarizer.extractive import Extractive
-from graphsum.summarizer.neural import SharedNetwork, accepted, within
-from graphsum.summarizer.summary import Sentence, Summary
+from graphsum.summarizer.briefs import Brief, assembled, briefs_of, with_notices
+from graphsum.summarizer.drafts import NOT_ENGLISH, Told, checked
+from graphsum.summarizer.extractive import Extractive, Plan, plan_of
+from graphsum.summarizer.neural import SharedNetwork
+from graphsum.summarizer.summary import Summary
 from graphsum.text import load_tokenizer
+from graphsum.text.languages import language_of
 from graphsum.text.loading import encoder_vocabulary
-from graphsum.text.words import count_words
+from graphsum.text.paragraphs import split_paragraphs
 
 if TYPE_CHECKING:
+    from graphsum.evaluation.support import Verifier
     from graphsum.models.contract import SummaryModel
 
 PRESET = {
@@ -42,12 +45,13 @@ PRESET = {
 }
 UNREAD = {"paragraph_choice", "ranker", "min_src_ntokens", "vocab_path", "rewrite_sentences"}
 READ = 1.8  # words read for each word asked for
-LEAST_LATIN = 0.5  # share of the letters
 
 
 class Bart:
-    def __init__(self, flags: Mapping[str, Any]) -> None:
-        self._graphrank = Extractive("graphrank", flags.get("graph_type"))
+    def __init__(
+        self, flags: Mapping[str, Any], verifier: Callable[[], "Verifier"], judge: Judge | None
+    ) -> None:
+        self._graphrank = Extractive("graphrank", flags.get("graph_type"), judge=judge)
         self._flags, settings = flags, _resolved(flags)
         note_no_effect(given(flags) & UNREAD, "bart")
         self._settings = with_encoder_config(settings)
@@ -55,6 +59,7 @@ class Bart:
         self._tokenizer = load_tokenizer(encoder_vocabulary(str(settings.encoder)))
         weights_files(self._settings)  # so that a failed download shows on loading
         self._network = SharedNetwork(self._load)
+        self._verifier = verifier()
 
     def with_search(self, search: Mapping[str, Any]) -> "Bart":
         other, settings = copy(self), _resolved({**self._flags, **search})
@@ -80,28 +85,33 @@ class Bart:
     def _summarize(self, cluster: Cluster, request: Request) -> Summary:
         budget = request.max_words or DEFAULT_WORDS
         read = round(READ * max(budget, StoryRewriter.EXCERPT_WORDS))
-        selecting = Request(max_words=read, query=request.query)
-        selected = self._graphrank.summarize_one(selecting, cluster)
-        if selected.problem:
-            return selected
-        letters = list(filter(str.isalpha, selected.text))
-        if sum(map(str.isascii, letters)) < LEAST_LATIN * len(letters):
+        plan = self._plan(cluster, Request(max_words=read, query=request.query))
+        if plan.blank.problem:
+            return plan.blank
+        briefs = briefs_of(plan, cluster, budget)
+        if not any(map(_is_english, briefs)):
             problem = "bart writes only English; use graphrank"
-            return Summary(cluster.id, (), selected.documents, problem)
-        share = max(budget // len(selected.sections), 1)
-        sentences, sections = list[Sentence](), []
-        for section, paragraphs in selected.layout():
-            written = self._rewrite(list(chain(*paragraphs)), share)
-            sentences += written
-            sections.append(replace(section, lengths=(len(written),)))
-        return replace(selected, sentences=tuple(sentences), sections=tuple(sections))
+            return Summary(cluster.id, (), plan.blank.documents, problem)
+        stories, notices = zip(*map(self._tell, briefs), strict=True)
+        return with_notices(assembled(plan.blank, briefs, stories), notices)
 
-    def _rewrite(self, selected: Sequence[Sentence], budget: int) -> tuple[Sentence, ...]:
-        story = [Passage(s.text, s.sources[0].document, s.sources[0].paragraph) for s in selected]
+    def _plan(self, cluster: Cluster, request: Request) -> Plan:
+        paragraphs = list(map(split_paragraphs, cluster.documents))
+        with errors_of(cluster):
+            graph = self._graphrank._graph(paragraphs, cluster) if any(paragraphs) else None
+        return plan_of(cluster, request, self._graphrank.judge, graph)
+
+    def _tell(self, brief: Brief) -> Told:
+        if not _is_english(brief):
+            return Told(brief.extract(), NOT_ENGLISH)
+        story = [point.passage for point in brief.points]
         with self._network.generator(self._settings, self._salience) as generator:
-            written = list(StoryRewriter(generator, story, budget)())
-        excerpts = [list(map(accepted, rewriting.drafts)) for rewriting in written]
-        return joined(excerpts, budget) or within(selected, budget)
+            written = list(StoryRewriter(generator, story, brief.words or DEFAULT_WORDS)())
+        return checked([rewriting.drafts for rewriting in written], brief, self._verifier)
+
+
+def _is_english(brief: Brief) -> bool:
+    return language_of(" ".join(point.passage.text for point in brief.points)) == "en"
 
 
 def _resolved(flags: Mapping[str, Any]) -> Settings:
@@ -110,22 +120,3 @@ def _resolved(flags: Mapping[str, Any]) -> Settings:
     if "model_name" in flags:
         raise UserError("model_name has no effect on bart; leave it out")
     return resolve(Settings, flags, PRESET)
-
-
-def joined(excerpts: Sequence[Sequence[Sentence]], budget: int) -> tuple[Sentence, ...]:
-    """Every excerpt's first sentence before any second one, while they fit; in reading order."""
-    places = sorted(
-        (line, excerpt)
-        for excerpt, sentences in enumerate(excerpts)
-        for line in range(len(sentences))
-    )
-    kept, said, room = [], set(), budget
-    for line, excerpt in places:
-        text = excerpts[excerpt][line].text
-        if text not in said and count_words(text) <= room:
-            kept.append((excerpt, line))
-            said.add(text)
-            room -= count_words(text)
-    return tuple(excerpts[excerpt][line] for excerpt, line in sorted(kept)) or within(
-        excerpts[0][:1], budget
-    )

@@ -1,12 +1,16 @@
 """Summaries written by a network."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import replace
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
 
 from graphsum.checkpoints import open_checkpoint
 from graphsum.checkpoints.loading import (
@@ -17,35 +21,44 @@ from graphsum.checkpoints.loading import (
 )
 from graphsum.checkpoints.ranker import chosen_ranker
 from graphsum.corpus import Cluster
+from graphsum.corpus.cluster import errors_of
 from graphsum.data import Example
 from graphsum.data.paragraphs import document_lines
-from graphsum.data.prepare import make_example
+from graphsum.data.prepare import make_example, passages_of
 from graphsum.data.windows import within_budget
-from graphsum.extractive import Passage
+from graphsum.extractive import Passage, sentences_of
+from graphsum.extractive.points import Judge
 from graphsum.extractive.salience import SalienceModel
+from graphsum.graphs import build_graph
 from graphsum.inference.job import decoding_salience
-from graphsum.inference.rewriting import Draft, summarize_batch
+from graphsum.inference.rewriting import Draft, SentenceRewriter
 from graphsum.models.settings import SequenceSettings
 from graphsum.models.start import start_paddle
 from graphsum.runtime.paddle_state import paddle_lock
 from graphsum.runtime.parallel import chunks
 from graphsum.settings.base import given, note_no_effect
 from graphsum.settings.job import Settings
+from graphsum.settings.search import RULES_VERSION
 from graphsum.settings.summarizing import Request
-from graphsum.summarizer.extractive import with_warnings
+from graphsum.settings.systems import system_of
+from graphsum.summarizer.briefs import Brief, assembled, briefs_of, current, with_notices
+from graphsum.summarizer.drafts import Told, checked, unchecked
+from graphsum.summarizer.extractive import Plan, plan_of
 from graphsum.summarizer.focus import Focus, sentence_focus
-from graphsum.summarizer.summary import NO_TEXT, Sentence, Summary, documents_of, sources_of
+from graphsum.summarizer.summary import Sentence, Summary, run_on
+from graphsum.text.paragraphs import split_paragraphs
 from graphsum.text.prose import Prose
 from graphsum.text.sentences import ends_sentence
-from graphsum.text.words import count_words, first_words
+from graphsum.text.words import count_words
 
 if TYPE_CHECKING:
+    from graphsum.evaluation.support import Verifier
     from graphsum.inference.generator import SummaryGenerator
     from graphsum.models.contract import SummaryModel
     from graphsum.search import Hypothesis
 
 LEAST_SPELLED = 0.5  # share of the letters that the vocabulary must know
-MOST_SOURCES = 3  # of one sentence, each with at least half the weight of the first
+UNREAD_STORY = "a story that this model cannot read is told in the documents' own words"
 
 
 class SharedNetwork:
@@ -74,29 +87,26 @@ class SharedNetwork:
             yield self._generator
 
 
-def accepted(draft: Draft) -> Sentence:
-    """Every sentence of every network passes here, before its summary is cut to length."""
-    ranked = sources_of(draft.origins)
-    strongest = (s for s in ranked[:MOST_SOURCES] if 2 * s.weight >= ranked[0].weight)
-    return Sentence(draft.text, tuple(strongest))
+class Task(NamedTuple):
+    """A story, as a network reads it."""
 
-
-def within(sentences: Sequence[Sentence], max_words: int | None) -> tuple[Sentence, ...]:
-    """The first sentences that fit or, if none does, the start of the first."""
-    kept, words = list(sentences), sum(count_words(sentence.text) for sentence in sentences)
-    while max_words and words > max_words:
-        if len(kept) == 1:
-            return (replace(kept[0], text=first_words(kept[0].text, max_words)),)
-        words -= count_words(kept.pop().text)
-    return tuple(kept)
+    brief: Brief
+    example: Example
+    problem: str  # why it cannot
 
 
 class Neural:
     """A checkpoint."""
 
-    def __init__(self, folder: Path, flags: Mapping[str, Any]) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        flags: Mapping[str, Any],
+        verifier: Callable[[], "Verifier"],
+        judge: Judge | None,
+    ) -> None:
         self._checkpoint = checkpoint = open_checkpoint(folder)
-        self._flags = flags
+        self._flags, self._judge = flags, judge
         self._configure(flags)
         note_no_effect(given(flags) & {"encoder"}, "a checkpoint, which holds its weights")
         note_choices(self._settings, flags, checkpoint)
@@ -105,6 +115,8 @@ class Neural:
         self._network = SharedNetwork(
             partial(load_model, checkpoint, self._settings.model, self._tokenizer)
         )
+        is_bart = isinstance(self._settings.model, system_of("graphsum-bart"))
+        self._verifier = verifier() if is_bart else None
 
     def with_search(self, search: Mapping[str, Any]) -> "Neural":
         other = copy(self)
@@ -121,29 +133,89 @@ class Neural:
     ) -> Iterator[Summary]:
         with self._network.generator(self._settings, self._salience) as generator:
             size = generator.batch_size
-        for batch in chunks(clusters, size):
-            examples = [self._example(cluster, request.query) for cluster in batch]
-            blanks = list(map(self._blank, batch, examples))
-            usable = [e for e, blank in zip(examples, blanks, strict=True) if not blank.problem]
-            with self._network.generator(self._settings, self._salience) as generator:
-                found = iter(summarize_batch(generator, usable, request.max_words, request.query))
-            for example, blank in zip(examples, blanks, strict=True):
-                if blank.problem:
-                    yield blank
-                    continue
-                written = list(map(accepted, self._drafts(next(found), example)))
-                summary = replace(blank, sentences=within(written, request.max_words))
-                yield with_warnings(summary, request.query)
+        for batch in chunks(map(self._in_lines, clusters), size):
+            plans = [plan_of(cluster, request, self._judge) for cluster in batch]
+            tasks = list(map(partial(self._tasks, request), batch, plans))
+            told = self._tell(list(chain(*tasks)), request.query)
+            for plan, own in zip(plans, tasks, strict=True):
+                yield self._summary(plan.blank, own, list(islice(told, len(own))))
 
     def focus(self, cluster: Cluster, summary: Summary, query: str) -> Focus | None:
-        example = self._example(cluster, query)
-        with self._network.generator(self._settings, self._salience) as generator:
-            return sentence_focus(generator.model, example, summary, self._settings)
+        cluster = self._in_lines(cluster)
+        plan, found = plan_of(cluster, Request(query=query), self._judge), []
+        for section, paragraphs in summary.layout():
+            example = self._example(cluster, plan, section.documents, query)
+            written = tuple(Sentence(s.statement, s.sources) for s in chain(*paragraphs))
+            with self._network.generator(self._settings, self._salience) as generator:
+                focus = sentence_focus(
+                    generator.model, example, replace(summary, sentences=written), self._settings
+                )
+            if focus is None or (len(summary.sections) > 1 and len(focus.attention) < len(written)):
+                return None
+            found.append(focus)
+        return _side_by_side(found)
 
     def _configure(self, flags: Mapping[str, Any]) -> None:
         chosen = {name: value for name, value in flags.items() if name != "encoder"}
-        self._settings = decoding_settings(self._checkpoint, chosen)
+        self._settings = decoding_settings(
+            self._checkpoint, {"rules_version": RULES_VERSION} | chosen
+        )
         self._salience = decoding_salience(self._settings)
+
+    def _in_lines(self, cluster: Cluster) -> Cluster:
+        """With a paragraph wherever this model sees one, so that the plan numbers them alike."""
+        texts = (
+            text if lines == split_paragraphs(text) else "\n\n".join(lines)
+            for text in cluster.documents
+            for lines in [document_lines(text, self._settings)]
+        )
+        return replace(cluster, documents=tuple(texts))
+
+    def _tasks(self, request: Request, cluster: Cluster, plan: Plan) -> list[Task]:
+        tasks = []
+        for brief in briefs_of(plan, cluster, request.max_words):
+            example = self._example(cluster, plan, brief.part.story.documents, request.query)
+            tasks.append(Task(brief, example, self._problem(example)))
+        return tasks
+
+    def _tell(self, tasks: Sequence[Task], query: str) -> Iterator[Told]:
+        written = iter(self._write([task for task in tasks if not task.problem], query))
+        for brief, _, problem in tasks:
+            if problem:
+                yield Told(brief.extract(), UNREAD_STORY)
+            elif self._verifier:
+                yield checked([next(written)], brief, self._verifier)
+            else:
+                yield unchecked(next(written), brief)
+
+    def _write(self, tasks: Sequence[Task], query: str) -> list[list[Draft]]:
+        examples = [task.example for task in tasks]
+        with self._network.generator(self._settings, self._salience) as generator:
+            if not self._settings.rewrite_sentences:
+                found = chain(*map(generator, chunks(examples, generator.batch_size)))
+                return list(map(self._drafts, found, examples))
+            rewriter = SentenceRewriter(generator)
+            written = rewriter([self._selected(rewriter, task, query) for task in tasks])
+        return [[draft for rewriting in own for draft in rewriting.drafts] for own in written]
+
+    def _selected(self, rewriter: SentenceRewriter, task: Task, query: str) -> list[Passage]:
+        read = passages_of(task.example, self._tokenizer, self._settings.max_para_num)
+        selected = rewriter.select(read, task.brief.words, query)
+        return [replace(s, paragraph=task.example.lines[s.paragraph]) for s in selected]
+
+    def _summary(self, blank: Summary, tasks: Sequence[Task], told: Sequence[Told]) -> Summary:
+        if blank.problem:
+            return blank
+        read = sum((self._words_read(task.example) for task in tasks), Counter[int]())
+        documents = tuple(
+            replace(document, words_read=min(document.words, read[number]))
+            for number, document in enumerate(blank.documents)
+        )
+        if all(task.problem for task in tasks):
+            return Summary(blank.id, (), documents, tasks[0].problem)
+        stories, notices = zip(*told, strict=True)
+        summary = assembled(blank, [task.brief for task in tasks], stories)
+        return with_notices(replace(summary, documents=documents), notices)
 
     def _drafts(self, best: "Hypothesis", example: Example) -> list[Draft]:
         """As prose, each with its mean attention, and less a last one that the search cut."""
@@ -159,26 +231,36 @@ class Neural:
         unfinished = was_cut and len(drafts) > 1 and not ends_sentence(drafts[-1].text)
         return drafts[:-1] if unfinished else drafts
 
-    def _example(self, cluster: Cluster, query: str) -> Example:
+    def _example(
+        self, cluster: Cluster, plan: Plan, documents: Collection[int], query: str
+    ) -> Example:
+        """Of the current sentences of some documents. Paragraphs keep their numbers."""
         settings, kind = self._settings, self.graph_type(cluster)
         changes: dict[str, Any] = {
             "max_nsents": min(settings.max_nsents or 1 << 30, settings.max_para_num)
         }
         if query and settings.paragraph_choice == "lead" and "paragraph_choice" not in self._flags:
             changes["paragraph_choice"] = "graphrank"
+        story, lines = _story_of(cluster, plan, documents, kind)
         example = make_example(
-            cluster,
+            story,
             self._tokenizer,
             settings.model_copy(update=changes),
             [kind],
             query,
             self._ranker,
         )
-        return replace(example, graphs={settings.graph_type: example.graphs[kind]})
+        return replace(
+            example,
+            graphs={settings.graph_type: example.graphs[kind]},
+            lines=[
+                lines[d][line] for d, line in zip(example.documents, example.lines, strict=True)
+            ],
+        )
 
-    def _blank(self, cluster: Cluster, example: Example) -> Summary:
-        """All of a summary but its sentences."""
-        read = [0] * len(cluster.documents)
+    def _words_read(self, example: Example) -> Counter[int]:
+        """Of each document."""
+        read = Counter[int]()
         paragraphs = [ids[: self._settings.max_para_len] for ids in example.paragraphs]
         if paragraphs and isinstance(model := self._settings.model, SequenceSettings):
             paragraphs = within_budget(paragraphs, example.documents, model.max_src_len)
@@ -188,9 +270,7 @@ class Neural:
         ):
             whole = self._tokenizer.encode(text) if cuts_words else ids
             read[document] += round(len(kept) / len(whole) * count_words(text))
-        lines = [document_lines(text, self._settings) for text in cluster.documents]
-        problem = self._problem(example) if any(lines) else NO_TEXT
-        return Summary(cluster.id, (), documents_of(cluster, lines, read), problem)
+        return read
 
     def _problem(self, example: Example) -> str:
         if not example.paragraphs:
@@ -206,3 +286,35 @@ class Neural:
                 "use graphrank, or a model that was trained on it"
             )
         return ""
+
+
+def _side_by_side(stories: Sequence[Focus]) -> Focus:
+    """A sentence attends to no other story. A centre past its story's places is past them all."""
+    places = [place for story in stories for place in story.places]
+    attention, centres, start = [], [], 0
+    for story in stories:
+        after = len(places) - start - len(story.places)
+        attention.append(np.pad(story.attention, [(0, 0), (start, after)]))
+        centres.append(story.centres + start + after * (story.centres >= len(story.places)))
+        start += len(story.places)
+    return Focus(places, np.concatenate(attention), np.concatenate(centres))
+
+
+def _story_of(
+    cluster: Cluster, plan: Plan, documents: Collection[int], graph_type: str
+) -> tuple[Cluster, list[list[int]]]:
+    """The cluster with only that text, and the numbers that its paragraphs had in each document."""
+    paragraphs = [document.paragraphs for document in plan.blank.documents]
+    texts = {(d, line): text for d in sorted(documents) for line, text in enumerate(paragraphs[d])}
+    for d, line in texts.keys() & {(s.document, s.paragraph) for s in plan.superseded}:
+        sentences = [Passage(s.text, d, line) for s in sentences_of([[texts[d, line]]])]
+        texts[d, line] = run_on([sentence.text for sentence in current(sentences, plan)])
+    lines = [[n for n in range(len(own)) if texts.get((d, n))] for d, own in enumerate(paragraphs)]
+    kept = tuple("\n\n".join(texts[d, line] for line in own) for d, own in enumerate(lines))
+    graph = cluster.graph
+    if graph_type == "custom" and graph is not None and not callable(graph):
+        starts = np.cumsum([0, *map(len, paragraphs)])
+        rows = [starts[d] + line for d, own in enumerate(lines) for line in own]
+        with errors_of(cluster):
+            graph = build_graph(list(chain(*paragraphs)), graph)[np.ix_(rows, rows)]
+    return replace(cluster, documents=kept, graph=graph), lines
