@@ -20,7 +20,7 @@ from measure import SHARED, require
 from graphsum import read_corpus
 from graphsum.extractive import Passage
 from graphsum.extractive.body import body_sentences
-from graphsum.extractive.disagreements import disagreements_in
+from graphsum.extractive.links import Links
 from graphsum.text.lexicon import stop_words
 from graphsum.text.paragraphs import split_paragraphs
 
@@ -34,6 +34,11 @@ MENTION = re.compile(
     r"[ -](?P<word>[a-z]{3,})\b"
 )
 Mention = tuple[int, re.Match[str]]  # with the index of its sentence
+
+
+def disagreements_in(sentences: Sequence[Passage]) -> list[tuple[Passage, ...]]:
+    undated = [None] * (sentences[-1].document + 1) if sentences else []
+    return Links(sentences, undated).disagreements() if sentences else []
 
 
 def shared_figures(sentences: Sequence[Passage]) -> list[list[Mention]]:

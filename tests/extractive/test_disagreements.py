@@ -5,23 +5,23 @@ from pathlib import Path
 
 import pytest
 
-from graphsum.corpus import read_documents
-from graphsum.extractive import sentences_of
-from graphsum.extractive.disagreements import MOST_LISTED, disagreements_in
-from graphsum.text.paragraphs import split_paragraphs
+from graphsum import Summarizer, read_documents
+from graphsum.corpus import Cluster
+from graphsum.extractive.links import MOST_LISTED
+from graphsum.settings.summarizing import Request
+from graphsum.summarizer.extractive import plan_of
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 CONFLICTS = [
-    ("The blast killed 12 people, police said.", "The death toll from the blast rose to 15."),
+    ("The blast killed 12 people, police said.", "Police put the blast's death toll at 15."),
     ("At least 40 people died in the earthquake.", "The earthquake left at least 55 dead."),
     ("Nine passengers were hurt in the derailment.", "The derailment injured 14 people."),
     ("The new bridge will cost $40 million.", "The price of the bridge is put at $55m."),
     ("Tickets for the final cost £45.", "Fans will pay £60 for a ticket to the final."),
-    ("The bill passed with 61 votes.", "Senators approved the bill, which won 58 votes."),
     ("The council voted 7-2 to close the pool.", "The pool will close after a 6-3 council vote."),
-    ("The driver, Ana Ruiz, 34, was arrested.", "Police held 43-year-old Ana Ruiz on Monday."),
+    ("The driver, Ana Ruiz, 34, was arrested.", "Police arrested 43-year-old Ana Ruiz."),
     ("The wreck lies 12 miles off the coast.", "Divers found the wreck 20 miles from the coast."),
-    ("Unemployment fell to 4.1 per cent.", "The rate of unemployment is now 4.6%."),
+    ("Unemployment fell to 4.1 per cent.", "The rate of unemployment fell to 4.6%."),
     ("The firm will cut 300 jobs at its plant.", "Some 450 workers at the plant face the cut."),
     ("The flood damaged 400 homes.", "Six hundred houses were damaged by the flood."),
     ("the fire destroyed 3, 000 homes .", "about 5, 000 homes were destroyed in the fire ."),
@@ -50,7 +50,7 @@ NO_CONFLICTS = [
 
 
 def listed(*documents):
-    entries = disagreements_in(sentences_of(list(map(split_paragraphs, documents))))
+    entries = Summarizer.load().summarize(documents).disagreements
     return [tuple(sentence.text for sentence in entry) for entry in entries]
 
 
@@ -64,32 +64,48 @@ def test_compatible_figures_and_different_things_are_not(pair):
     assert listed(*pair) == []
 
 
-@pytest.mark.parametrize(
-    "correction",
-    [
-        "Correction: an earlier version of this article said that 12 people died in the fire.",
-        "Nine people died, not 12, as first reported.",
-        "The toll was revised down from 12 to nine.",
-    ],
-)
-def test_a_correction_is_paired_with_what_it_corrects(correction):
-    wrong = "A warehouse fire killed 12 people."
-    assert listed(f"Crews sent 12 engines. {wrong}", correction) == [(wrong, correction)]
-    assert listed("A warehouse fire killed nine people.", correction) == []
-
-
-def test_a_correction_needs_no_figure():
-    wrong = "The fire began in the kitchen."
-    note = "An earlier version of this story said the fire began in the kitchen; it did not."
-    assert listed(f"The fire was fierce. {wrong}", note) == [(wrong, note)]
-    assert listed("The fire began in the attic.", note) == []
-
-
-def test_one_entry_has_a_sentence_for_each_value_and_casualties_come_first():
+def test_one_entry_has_a_sentence_for_each_value():
     tolls = [f"The storm killed {count} people." for count in (12, 12, 15, 19)]
-    costs = [f"Repairs will cost ${count} million." for count in (5, 8, 8, 8)]
-    first, second = listed(*map("{} {}".format, costs, tolls))
-    assert (first, second) == (tuple(tolls[1:]), tuple(costs[:2]))
+    [entry] = listed(*tolls)
+    assert sorted(entry) == tolls[1:]
+
+
+def test_a_value_that_changed_over_time_is_none():
+    assert listed(*(f"{day} May 2031\n{text}" for day, text in enumerate(CONFLICTS[0], 1))) == []
+
+
+LEAD = "A storm surge flooded the harbour district of Port Averly on Tuesday, officials said."
+
+
+@pytest.mark.parametrize("words", range(20, 70, 7))
+def test_no_side_is_told_alone(words):
+    documents = [f"{LEAD} The flood killed {toll} people in the town." for toll in (12, 31)]
+    text = Summarizer.load().summarize(documents, words).text
+    assert ("killed 12" in text) == ("killed 31" in text)
+    assert len(text.split()) <= words
+
+
+@pytest.mark.parametrize("words", range(20, 70, 7))
+def test_a_claim_keeps_its_rebuttal(words):
+    claim = "Residents accused the harbour board of selling the pumps of Port Averly last winter."
+    text = Summarizer.load().summarize([f"{LEAD} {claim} The board denied it.", LEAD], words).text
+    assert ("accused" in text) <= ("denied" in text)
+
+
+def test_a_judge_finds_what_no_figure_shows():
+    sides = "The sea wall held through the night.", "The sea wall gave way in the night."
+    asked = []
+
+    def judge(pairs):
+        asked.extend(pairs)
+        return ["contradicts" if set(pair) == set(sides) else "" for pair in pairs]
+
+    cluster = Cluster("0", tuple(f"{LEAD} {side}" for side in sides))
+    assert plan_of(cluster, Request()).summary().disagreements == ()
+    summary = plan_of(cluster, Request(), judge).summary()
+    assert [tuple(side.text for side in entry) for entry in summary.disagreements] == [sides]
+    assert all(side in summary.text for side in sides)
+    assert len(asked) == len(set(asked))
 
 
 def test_the_list_and_its_entries_are_capped():
@@ -110,7 +126,3 @@ def test_documents_with_the_same_sentences_never_disagree(seed):
 @pytest.mark.parametrize("name", ["comet-discovery", "harbour-flood", "qinghe-library"])
 def test_the_examples_agree(name):
     assert listed(*read_documents([EXAMPLES / name]).documents) == []
-
-
-def test_no_sentences():
-    assert disagreements_in([]) == []

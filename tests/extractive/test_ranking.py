@@ -1,5 +1,3 @@
-from dataclasses import asdict
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -78,7 +76,6 @@ def test_the_oracle_finds_the_sentences_of_the_best_reference():
     assert texts(oracle(sentences, 99, ["A cake fell.", f"{FERRY} <q> {FLOOD}"])) == [FLOOD, FERRY]
 
 
-def test_a_passage_keeps_its_rules_version_out_of_its_fields():
+def test_a_passage_keeps_its_rules_version_when_it_is_cut():
     passage = Passage("Sie sagte „nein“ dazu.", 0, 1, rules_version=1)
     assert passage.cut(3).analysis.quotations.is_open
-    assert asdict(passage) == {"text": passage.text, "document": 0, "paragraph": 1}

@@ -40,7 +40,7 @@ def test_each_sentence_is_whole_and_names_its_paragraph(examples_folder, name):
     summary = Summarizer.load().summarize(documents, max_words=90)
     assert 70 < count_words(summary.text) <= 90
     for sentence in summary.sentences:
-        [source] = sentence.sources
+        source = sentence.sources[0]
         assert sentence.text in summary.documents[source.document].paragraphs[source.paragraph]
         assert sentence.text[-1] in ".。"
 

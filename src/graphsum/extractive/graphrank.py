@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from graphsum.extractive.centrality import centrality, likeness
 from graphsum.extractive.composing import Composer
 from graphsum.extractive.hits import Hits
-from graphsum.extractive.passages import Passage
+from graphsum.extractive.passages import Passage, Vector
 
 # A sentence's expected hits are multiplied by its centrality to one of these powers.
 CENTRALITY = 0.4
@@ -32,10 +32,11 @@ def graphrank_paragraphs(
     budget: int,
     query: str = "",
     graph: NDArray[np.float32] | None = None,
+    weight: Vector | float = 1.0,
 ) -> list[list[Passage]]:
     """`graph`, over the paragraphs that the sentences are from, replaces their similarities."""
     rank = centrality(sentences, query, graph)
-    weight = (rank / rank.max()) ** (CENTRALITY if graph is None else OWN_GRAPH)
+    weight = weight * (rank / rank.max()) ** (CENTRALITY if graph is None else OWN_GRAPH)
     is_asked = bool(query and (like := likeness(sentences, query)).any())
     if is_asked:
         weight *= OFF_QUERY + like / like.max()

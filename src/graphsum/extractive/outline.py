@@ -9,15 +9,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphsum.extractive.body import body_sentences
-from graphsum.extractive.disagreements import disagreements_in
-from graphsum.extractive.graphrank import graphrank_paragraphs
+from graphsum.extractive.documents import Record, spoken_sentences, statements_of
 from graphsum.extractive.passages import Passage, sentences_of
-from graphsum.extractive.points import Point
+from graphsum.extractive.points import Judge, Labels, Point
+from graphsum.extractive.queries import Query
 from graphsum.extractive.soundness import is_prose, is_report
 from graphsum.extractive.stories import stories_of
+from graphsum.extractive.telling import Teller
 from graphsum.text.analysis import Analysis
 from graphsum.text.boilerplate import is_caption, is_notice
-from graphsum.text.lexicon import word_lists
+from graphsum.text.chinese import has_han
+from graphsum.text.lexicon import word_set
 from graphsum.text.sentences import ends_sentence
 from graphsum.text.terms import coverage
 from graphsum.text.words import count_words, first_words
@@ -25,8 +27,9 @@ from graphsum.text.words import count_words, first_words
 STORY_WORDS = 30  # of the budget that a story needs, to be told
 NOTE_WORDS = 30  # shorter documents may share no word, and yet be about one thing
 
-LEAST_FOUND = 0.5  # share of the query's terms that the sentences must have
-_ASKING = Analysis(" ".join(word_lists("uninformative")["in a query"]))
+UPDATE_WORDS = 250
+MOST_FOLLOWED = 20  # stories, and documents of each, that a lone one is compared with
+_DAYS = word_set("names", "dates")
 
 TITLE_WORDS = range(3, 17)
 OPENING_TERMS = 0.4  # share of a title's terms that the story's first sentence must have
@@ -53,43 +56,58 @@ class StorySummary(NamedTuple):
 
 
 class Outline:
-    def __init__(self, documents: Sequence[Sequence[str]]) -> None:
-        """From the paragraphs of each document, of which some has text."""
-        self._documents = documents
-        sentences = body_sentences(documents) or sentences_of(documents)
+    def __init__(self, records: Sequence[Record], judge: Judge | None = None) -> None:
+        """Some document must have text."""
+        self._records, self._documents = records, [record.paragraphs for record in records]
+        sentences = statements_of(records, body_sentences) or spoken_sentences(records)
+        sentences = sentences or sentences_of(self._documents)
+        self.labels = Labels(records)
+        groups = stories_of(sentences, len(records))
+        if any(self.labels.ranks):
+            groups = _with_follow_ups(groups, records, sentences)
         owned = defaultdict(list)
         for sentence in sentences:
             owned[sentence.document].append(sentence)
-        self.stories = [
-            Story(group, list(chain(*(owned[document] for document in group))))
-            for group in stories_of(sentences, len(documents))
-        ]
+        self.stories = [Story(group, list(chain(*(owned[d] for d in group)))) for group in groups]
         if all(story.sources == 1 and story.words < NOTE_WORDS for story in self.stories):
-            self.stories = [Story(tuple(range(len(documents))), sentences)]
+            self.stories = [Story(tuple(range(len(records))), sentences)]
+        self._tellers = {
+            story.documents: Teller(story.sentences, self.labels, judge)
+            for story in self.stories
+            if story.sentences
+        }
 
     def disagreements(self) -> tuple[tuple[Passage, ...], ...]:
-        compared = (story for story in self.stories if story.sources > 1)
-        return tuple(found for story in compared for found in disagreements_in(story.sentences))
+        compared = (self._tellers[story.documents] for story in self.stories if story.sources > 1)
+        return tuple(found for teller in compared for found in teller.links.disagreements())
 
-    def answers(self, query: str) -> bool:
-        return any(_answers(story.sentences, query) for story in self.stories)
+    def superseded(self) -> frozenset[Passage]:
+        return frozenset(
+            teller.links.sentences[index]
+            for teller in self._tellers.values()
+            for index in (teller.timeline.superseded if teller.timeline else ())
+        )
+
+    def answering(self, query: str) -> list[Story]:
+        asked, told = Query(query), (story for story in self.stories if story.sentences)
+        return [story for story in told if query and self._tellers[story.documents].answers(asked)]
 
     def parts(
         self, budget: int, query: str = "", graph: NDArray[np.float32] | None = None
     ) -> list[StorySummary]:
         """`graph` is over all paragraphs. A query that nothing answers is passed over."""
-        answering = [story for story in self.stories if query and _answers(story.sentences, query)]
+        answering = self.answering(query)
         told = answering or self.main_stories()
         told = sorted(told, key=_size, reverse=True)[: max(budget // STORY_WORDS, 1)]
         parts = []
         while told:  # the smallest first, so that what it leaves goes to the others
             share = max(budget // len(told), 1)
             story = told.pop()
-            paragraphs = graphrank_paragraphs(
-                story.sentences, share, query * bool(answering), self._graph_of(story, graph)
+            paragraphs = self._tellers[story.documents].tell(
+                share, Query(query) if answering else None, self._graph_of(story, graph)
             )
-            budget -= sum(sentence.words for sentence in chain(*paragraphs))
-            parts.append(StorySummary("", story, [list(map(Point, p)) for p in paragraphs]))
+            budget -= sum(count_words(p.label + p.passage.text) for p in chain(*paragraphs))
+            parts.append(StorySummary("", story, paragraphs))
         parts.sort(key=lambda part: part.story.documents)
         return parts if len(parts) == 1 else list(map(self._headed, parts))
 
@@ -119,10 +137,34 @@ def _size(story: Story) -> tuple[int, int]:
     return story.sources, story.words
 
 
-def _answers(sentences: Sequence[Passage], query: str) -> bool:
-    asked = Analysis(query).term_set
-    found = set().union(*(sentence.analysis.term_set for sentence in sentences))
-    return coverage(asked - _ASKING.term_set or asked, found) >= LEAST_FOUND
+def _with_follow_ups(
+    groups: Sequence[tuple[int, ...]], records: Sequence[Record], sentences: Sequence[Passage]
+) -> list[tuple[int, ...]]:
+    """An update may repeat little of what it changes, and must not be parted from it.
+
+    So a lone document joins the largest story that has its title; a short one, or a name of it.
+    """
+    words, marks = Counter[int](), defaultdict[int, set[str]](set)
+    for sentence in sentences:
+        words[sentence.document] += sentence.words
+        terms = sentence.analysis.terms if has_han(sentence.text) else ()
+        marks[sentence.document].update(sentence.analysis.names, (t for t in terms if len(t) > 2))
+    titles = [Analysis(record.title).term_set for record in records]
+    stories: list[list[int]] = []
+    for group in sorted(groups, key=len, reverse=True):
+        [first, *others] = group
+        related = (
+            story
+            for story in stories[:MOST_FOLLOWED]
+            for other in story[:MOST_FOLLOWED]
+            if coverage(titles[first], titles[other]) >= 1 / 2
+            or (words[first] < UPDATE_WORDS and (marks[first] & marks[other]) - _DAYS)
+        )
+        if not others and (story := next(related, None)):
+            story.append(first)
+        else:
+            stories.append(list(group))
+    return sorted(tuple(sorted(story)) for story in stories)
 
 
 def _heading_of(first_lines: Iterable[str], opening: Analysis, sentences: Sequence[Passage]) -> str:

@@ -8,15 +8,17 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from graphsum.corpus.document import Block, Kind
+from graphsum.corpus.document import Block, Kind, Span
 from graphsum.settings.search import RULES_VERSION
 from graphsum.text import split_sentences
 from graphsum.text.analysis import Analysis
 from graphsum.text.units import place_in_run
-from graphsum.text.words import first_words
+from graphsum.text.words import count_words, first_words
 
 Vector = NDArray[np.float64]
 Indices = NDArray[np.intp]
+
+_PROSE = Block(Kind.PARAGRAPH, (Span("…"),))  # for a passage whose setting is not known
 
 
 @dataclass(frozen=True)
@@ -28,19 +30,26 @@ class Passage:
     _: KW_ONLY
     # Its setting, which `cluster_sentences` fills in.
     date: datetime.datetime | None = field(default=None, compare=False, repr=False)
-    block: Block = field(default=Block(Kind.PARAGRAPH), compare=False, repr=False)
+    block: Block = field(default=_PROSE, compare=False, repr=False)
     heading: str = field(default="", compare=False, repr=False)  # the one above it
+    label: str = field(default="", compare=False, repr=False)  # to be told before it: "Ann: "
 
     @cached_property
     def analysis(self) -> Analysis:
         return Analysis(self.text, self.rules_version)
 
-    @property
+    @cached_property
     def words(self) -> int:
-        return self.analysis.length
+        return self.analysis.length + count_words(self.label)
+
+    @property
+    def is_in_head(self) -> bool:
+        """A heading, a line of a header, or the head of a table."""
+        return self.block.kind is Kind.HEADING or not (self.block.spans or self.block.cells)
 
     def cut(self, words: int) -> "Passage":
-        return replace(self, text=first_words(self.text, words))
+        label = self.label if count_words(self.label) < words else ""
+        return replace(self, text=first_words(self.text, words - count_words(label)), label=label)
 
 
 def sentences_of(documents: Sequence[Sequence[str]]) -> list[Passage]:

@@ -1,7 +1,7 @@
 """Summaries made of the documents' own sentences."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -10,13 +10,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from graphsum.corpus import Cluster, structure_of
+from graphsum.corpus import Cluster
 from graphsum.corpus.cluster import errors_of
-from graphsum.corpus.document import Block, Kind, as_text
+from graphsum.corpus.document import Kind
 from graphsum.evaluation.oracle import oracle
-from graphsum.extractive import Passage, lead_words, lexrank, sentences_of
+from graphsum.extractive import Passage, lead_words, lexrank
+from graphsum.extractive.documents import Record, records_of, spoken_sentences, with_stop
 from graphsum.extractive.outline import Outline, StorySummary
-from graphsum.extractive.points import Judge, Point
+from graphsum.extractive.points import Judge, Labels, Point
 from graphsum.extractive.salience import read_salience
 from graphsum.graphs import build_graph
 from graphsum.runtime.errors import UserError
@@ -24,7 +25,6 @@ from graphsum.runtime.parallel import parallel_map
 from graphsum.settings.summarizing import DEFAULT_WORDS, Request
 from graphsum.summarizer.summary import NO_TEXT, Section, Sentence, Summary, documents_of, quoted
 from graphsum.text.paragraphs import split_paragraphs
-from graphsum.text.sentences import whole_sentences
 
 EXTRACTIVE = ("graphrank", "lead", "lexrank", "oracle")
 UNANSWERED = "nothing in the documents answers the query, so this is a general summary"
@@ -38,6 +38,11 @@ class Plan:
     blank: Summary  # all but the sentences: documents, stories, disagreements and notice
     parts: Sequence[StorySummary]  # each story that is told, with its paragraphs of points
     superseded: frozenset[Passage] = frozenset()  # what a later document changes
+    labels: Labels = field(default_factory=lambda: Labels(()))
+
+    def points(self, passages: Iterable[Passage]) -> list[Point]:
+        """Any sentences of the cluster, labelled for that order: a run's first has the date."""
+        return self.labels.points(passages)
 
     def summary(self, sentence_of: Callable[[Point], Sentence] = quoted) -> Summary:
         points = chain(*(paragraph for part in self.parts for paragraph in part.paragraphs))
@@ -59,14 +64,15 @@ def plan_of(
     blank = Summary(cluster.id, (), documents_of(cluster, paragraphs))
     if not any(paragraphs):
         return Plan(replace(blank, problem=NO_TEXT), ())
-    paragraphs = [
-        list(map(_with_speaker, texts, document.blocks))
-        for texts, document in zip(paragraphs, structure_of(cluster, paragraphs), strict=True)
-    ]
-    outline = Outline(paragraphs)
+    outline = Outline(records_of(cluster, paragraphs), judge)
     with errors_of(cluster):
         parts = outline.parts(request.max_words or DEFAULT_WORDS, request.query, graph)
-    return Plan(_with_findings(blank, outline, request.query), parts)
+    return Plan(
+        _with_findings(blank, outline, request.query),
+        parts,
+        outline.superseded(),
+        outline.labels,
+    )
 
 
 @dataclass(frozen=True)
@@ -89,35 +95,34 @@ class Extractive:
             raise UserError(f"{self.name} takes no query and no graph; use graphrank")
         return parallel_map(partial(self.summarize_one, request), clusters, processes)
 
-    def summarize_one(self, request: Request, cluster: Cluster) -> Summary:
+    def plan(self, request: Request, cluster: Cluster) -> Plan:
         paragraphs = list(map(split_paragraphs, cluster.documents))
-        documents = documents_of(cluster, paragraphs)
-        if not any(paragraphs):
-            return Summary(cluster.id, (), documents, NO_TEXT)
-        blank = Summary(cluster.id, (), documents)
-        paragraphs = [
-            list(map(_with_speaker, texts, document.blocks))
-            for texts, document in zip(paragraphs, structure_of(cluster, paragraphs), strict=True)
-        ]
         with errors_of(cluster):
-            if self.name != "graphrank":
-                points = map(Point, self._pick(paragraphs, cluster, request))
-                summary = replace(blank, sentences=tuple(map(quoted, points)))
-                return with_warnings(summary, "") if self.folder else summary
-            graph = self._graph(paragraphs, cluster)
-        return plan_of(cluster, request, self.judge, graph).summary()
+            graph = self._graph(paragraphs, cluster) if any(paragraphs) else None
+        return plan_of(cluster, request, self.judge, graph)
 
-    def _pick(
-        self, paragraphs: Sequence[Sequence[str]], cluster: Cluster, request: Request
-    ) -> list[Passage]:
-        sentences, budget = sentences_of(paragraphs), request.max_words or DEFAULT_WORDS
+    def summarize_one(self, request: Request, cluster: Cluster) -> Summary:
+        if self.name == "graphrank":
+            return self.plan(request, cluster).summary()
+        paragraphs = list(map(split_paragraphs, cluster.documents))
+        blank = Summary(cluster.id, (), documents_of(cluster, paragraphs))
+        if not any(paragraphs):
+            return replace(blank, problem=NO_TEXT)
+        with errors_of(cluster):
+            picked = self._pick(records_of(cluster, paragraphs), cluster, request)
+        summary = replace(blank, sentences=tuple(quoted(Point(s, s.label)) for s in picked))
+        return with_warnings(summary, "") if self.folder else summary
+
+    def _pick(self, records: Sequence[Record], cluster: Cluster, request: Request) -> list[Passage]:
+        sentences, budget = spoken_sentences(records), request.max_words or DEFAULT_WORDS
         if self.folder:
             return read_salience(self.folder).summary(sentences, budget)
         if self.name == "oracle":
             if not cluster.references:
                 raise UserError("the oracle reads the reference; give a corpus that has summaries")
             return oracle(sentences, budget, cluster.references)
-        return {"lead": lead_words, "lexrank": lexrank}[self.name](sentences, budget)
+        chosen = {"lead": lead_words, "lexrank": lexrank}[self.name](sentences, budget)
+        return [_with_end(sentence, records[sentence.document]) for sentence in chosen]
 
     def _graph(
         self, paragraphs: Sequence[Sequence[str]], cluster: Cluster
@@ -131,18 +136,22 @@ class Extractive:
         return build_graph(texts, cluster.graph if kind == "custom" else kind, documents=documents)
 
 
-def _with_speaker(paragraph: str, block: Block) -> str:
-    """Any sentence of a turn may be picked alone, so each names its speaker, within the budget."""
-    if block.kind is not Kind.TURN or not block.speaker:
-        return paragraph
-    label = paragraph.removesuffix(speech := as_text(block.spans))
-    label = label if label != paragraph else f"{block.speaker}: "
-    return "\n".join(label + sentence for sentence in whole_sentences(speech))
+def _with_end(sentence: Passage, record: Record) -> Passage:
+    """A heading has no stop, and would run into the next sentence."""
+    is_heading = sentence.block.kind is Kind.HEADING or sentence.text == record.title
+    return (
+        replace(sentence, text=with_stop(sentence.text.lstrip("# ") or "#"))
+        if is_heading
+        else sentence
+    )
 
 
 def with_warnings(summary: Summary, query: str) -> Summary:
     """For a model that reads all the documents as one story."""
-    outline = Outline([document.paragraphs for document in summary.documents])
+    paragraphs = [document.paragraphs for document in summary.documents]
+    records = records_of(Cluster(summary.id, tuple(map("\n".join, paragraphs))), paragraphs)
+    pairs = zip(records, summary.documents, strict=True)
+    outline = Outline([replace(record, title=d.title, dating=d.dating) for record, d in pairs])
     summary = _with_findings(summary, outline, query)
     return replace(summary, notice=summary.notice or MIXED * (len(outline.main_stories()) > 1))
 
@@ -152,5 +161,5 @@ def _with_findings(summary: Summary, outline: Outline, query: str) -> Summary:
         summary,
         stories=tuple(story.documents for story in outline.stories),
         disagreements=outline.disagreements(),
-        notice=UNANSWERED if query.strip() and not outline.answers(query) else "",
+        notice=UNANSWERED if query.strip() and not outline.answering(query) else "",
     )

@@ -9,6 +9,8 @@ from typing import Any
 
 from graphsum.corpus import Cluster
 from graphsum.extractive import Passage
+from graphsum.extractive.dating import Dating
+from graphsum.extractive.documents import records_of
 from graphsum.extractive.points import Point
 from graphsum.runtime.pages import colour, render
 from graphsum.settings.scoring import LEAST_SUPPORT
@@ -85,6 +87,15 @@ class SourceDocument:
     words: int
     words_read: int
     unread: tuple[str, ...] = ()  # the parts of its file that are not among its paragraphs
+    title: str = ""
+    dating: Dating | None = None
+
+    @property
+    def details(self) -> str:
+        """Its title and its date, in brackets, to follow its name."""
+        date = self.dating.written() if self.dating else ""
+        known = ", ".join(filter(None, [self.title, date * (date not in self.title)]))
+        return known and f" ({known})"
 
 
 @dataclass(frozen=True)
@@ -144,7 +155,7 @@ class Summary:
         return any(isinstance(sentence, VerifiedSentence) for sentence in self.sentences)
 
     def label(self, document: int) -> str:
-        return f"[{document + 1}] {self.documents[document].name}"
+        return f"[{document + 1}] {self.documents[document].name}{self.documents[document].details}"
 
     def place(self, source: Source | Passage) -> str:
         return f"{self.documents[source.document].name} ¶{source.paragraph + 1}"
@@ -212,8 +223,11 @@ def documents_of(
     cluster: Cluster, paragraphs: Sequence[Sequence[str]], words_read: Sequence[int] | None = None
 ) -> tuple[SourceDocument, ...]:
     """Without `words_read`, all were."""
-    names = cluster.names or [f"document {number + 1}" for number in range(len(paragraphs))]
     words = [sum(map(count_words, document)) for document in paragraphs]
     read = words if words_read is None else map(min, words, words_read)
     unread = chain((document.unread for document in cluster.parsed), repeat(()))
-    return tuple(map(SourceDocument, names, map(tuple, paragraphs), words, read, unread))
+    columns = zip(records_of(cluster, paragraphs), words, read, unread, strict=False)
+    return tuple(
+        SourceDocument(r.name, tuple(r.paragraphs), length, length_read, parts, r.title, r.dating)
+        for r, length, length_read, parts in columns
+    )

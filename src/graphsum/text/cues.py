@@ -51,6 +51,10 @@ def opens_with_link(text: str) -> bool:
     return bool(_MARKER.match(text) or _PRONOUN.match(text))
 
 
+def opens_with_pronoun(text: str) -> bool:
+    return bool(_PRONOUN.match(text))
+
+
 def find_cues(paragraphs: Sequence[str]) -> list[Cues]:
     english = [[] if _suits_jieba(text) else WORD_OR_STOP.findall(text) for text in paragraphs]
     names = cluster_names(english)

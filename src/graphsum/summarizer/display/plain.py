@@ -54,7 +54,7 @@ def _marked(sentence: Sentence) -> str:
 
 def _sentence_lines(summary: Summary) -> Iterator[str]:
     for sentence in summary.sentences:
-        notes = [summary.place(source) for source in sentence.sources]
+        notes = [summary.place(s) + summary.documents[s.document].details for s in sentence.sources]
         support = ""
         if isinstance(sentence, VerifiedSentence):
             support = f"{sentence.support:.2f} "

@@ -1,0 +1,148 @@
+"""Documents with dates, lists and writers: what is told first, and how it is labelled."""
+
+import datetime
+import json
+import random
+from pathlib import Path
+
+import pytest
+
+from graphsum import Summarizer, read_documents
+from graphsum.corpus import Cluster
+from graphsum.extractive import cluster_sentences
+from graphsum.summarizer.display.markdown import as_markdown
+from graphsum.summarizer.display.plain import as_evidence
+from graphsum.text.words import count_words
+
+INPUTS = Path(__file__).parents[1] / "inputs"
+REPORTS, REVIEWS = INPUTS / "superseded-reports/reports", INPUTS / "review-themes/reviews"
+# Model-written. The weights were fitted on them, so they guard behaviour and measure nothing.
+SETS = [
+    path
+    for path in sorted(INPUTS.glob("dated-sets/*/docs"))
+    if path.parent.name not in ("06", "20")
+]
+
+
+def summary_of(folder, words=None, query=None):
+    [summary] = Summarizer.load().summarize_corpus([read_documents(folder)], words, query=query)
+    return summary
+
+
+def days_of(*documents, names=()):
+    dates = {s.document: s.date for s in cluster_sentences(Cluster("0", documents, names=names))}
+    return [date and date.date().isoformat() for date in dates.values()]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Minutes of the meeting held on Tuesday 4th March 2031\nThe hall was full.",
+        "Weekly report\nStatus: open Date: Mar 4, 2031 Author: Ann Lee\nThe hall was full.",
+        "Launch on 9 June 2031\nPosted 2031-03-04 09:40\nThe hall was full.",
+        "AVERLY, March 4, 2031 (Wire) - The hall will open in June.",
+        "On 4 March 2031 the hall was full to the doors.",
+        "通知\n礼堂已经坐满。\n二〇三一年三月四日",
+        "本报2031年3月4日讯 礼堂将于六月开放。",
+    ],
+)
+def test_a_document_states_its_date(text):
+    assert days_of(text, "Date: 1 March 2031\nIt rained.")[0] == "2031-03-04"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The new hall will open on 4 March 2031.",
+        "Launch moved to 4 March 2031\nThe hall was full.",
+        "On 4 March 1931 the hall was full to the doors.",
+        "礼堂将于2031年3月4日开放，可容纳三百人。",
+    ],
+)
+def test_the_date_of_an_event_is_not_the_documents(text):
+    assert days_of(text, "Date: 1 March 2031\nIt rained.")[0] is None
+
+
+def test_documents_settle_each_others_dates():
+    heads = "Date: 28 December 2030", "Notes, 3 January"
+    assert days_of(*(f"{head}\nIt rained." for head in heads)) == ["2030-12-28", "2031-01-03"]
+    assert days_of("03/04/2031\nIt rained.", "19/04/2031\nIt snowed.")[0] == "2031-04-03"
+    assert days_of("03/04/2031\nIt rained.", "04/19/2031\nIt snowed.")[0] == "2031-03-04"
+    assert days_of("It rained.", names=("status_20310304.md",)) == ["2031-03-04"]
+
+
+@pytest.mark.parametrize("folder", SETS, ids=lambda path: path.parent.name)
+def test_what_is_old_is_told_late_and_with_its_date(folder):
+    key = json.loads((folder.parent / "key.json").read_bytes())
+    words = random.Random(folder.parent.name).randrange(1, 120)
+    whole = summary_of(folder)
+    assert sum(new in whole.text for _, new in key["conflicts"]) >= 2
+    for summary in (whole, summary_of(folder, words), summary_of(folder, words, key["query"])):
+        assert 0 < count_words(summary.text) <= (200 if summary is whole else words)
+        label, document = "", None
+        for sentence in summary.sentences:
+            if document != (document := sentence.sources[0].document):
+                label = sentence.label
+            assert bool(sentence.as_of) == label.startswith(("As of", "截至"))
+            assert sentence.as_of or not any(old in sentence.text for old in key["overturned"])
+
+
+def test_the_final_report_comes_first():
+    summary = summary_of(REPORTS)
+    latest = " ".join(sentence.text for sentence in summary.sentences if not sentence.as_of)
+    assert summary.text.startswith(latest)
+    assert all(fact in latest for fact in ("typo in release v8.4", "11,400", "$410,000", "212"))
+    assert not any(old in summary.text for old in ("3,000", "We believe", "No customer", "Author"))
+    assert summary.disagreements == ()
+    old = next(sentence for sentence in summary.sentences if sentence.as_of)
+    assert old.as_of == datetime.date(2025, 3, 6)
+    assert old.as_dict()["as_of"] == "2025-03-06"
+    assert set(summary.sentences[0].as_dict()) == {"text", "sources"}
+    for shown in (as_markdown(summary), as_evidence(summary), summary._repr_html_()):
+        assert "Final post-mortem, 10 March 2025" in shown
+
+
+@pytest.mark.parametrize(("name", "state"), [("04", "September 1"), ("15", "14 November")])
+def test_a_last_note_on_a_side_matter_does_not_open(name, state):
+    [(_, paragraphs)] = summary_of(INPUTS / "dated-sets" / name / "docs").layout()
+    assert state in " ".join(sentence.text for sentence in paragraphs[0])
+
+
+@pytest.mark.parametrize(
+    ("folder", "query", "answer", "unrelated"),
+    [
+        (REPORTS, "root cause", "A typo", "tickets"),
+        (REPORTS, "action items and owners", "Owner:", "outage"),
+        (REPORTS, "How many orders failed?", "11,400", "3,000"),
+        (REVIEWS, "leaks and safety", "breaker", "tea"),
+        (INPUTS / "dated-sets/09/docs", "What is there for wheelchairs?", "roundabout", "willow"),
+        (INPUTS / "dated-sets/21/docs", "什么时候能坐？", "12月28日", "票价"),
+    ],
+)
+def test_a_query_gets_its_answer_first(folder, query, answer, unrelated):
+    summary = summary_of(folder, query=query)
+    assert answer in summary.sentences[0].text
+    assert unrelated not in summary.text
+
+
+def test_reviews_name_their_writers_and_share_their_points():
+    summary = summary_of(REVIEWS)
+    [leak] = [sentence for sentence in summary.sentences if "window" in sentence.text]
+    assert leak.cited == [1, 2, 4]
+    assert "safety hazard" in summary.text
+    name = ""
+    for sentence in summary.sentences:
+        name = sentence.label or name
+        assert name == f"{summary.documents[sentence.sources[0].document].name}: "
+
+
+def test_an_undated_list_is_told_under_its_heading():
+    text = "# Office move\nWe move soon.\n## Risks\n- Late fire certificate for the office"
+    assert (
+        "Risks: Late fire certificate for the office." in Summarizer.load().summarize([text]).text
+    )
+
+
+def test_lead_ends_a_heading():
+    summary = Summarizer.load("lead").summarize(["# Storm hits port\nThe quay is closed."])
+    assert summary.text == "Storm hits port. The quay is closed."
