@@ -45,6 +45,7 @@ NO_CONFLICTS = [
     ("The hall opens on May 5 at 9 a.m.", "The hall opens on May 7 at 10 a.m."),
     ("The storm cut 40 lines. Later the storm cut 60 lines.", "The storm cut 60 lines."),
     ("The blast killed 12 people. The blast killed 15 people.", "Nobody has claimed the blast."),
+    ("Checkout errors passed 40%.", "In the checkout outage, database load never passed 35%."),
     ("事故造成12人死亡。", "事故造成30人受伤。"),
 ]
 

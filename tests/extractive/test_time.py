@@ -40,6 +40,8 @@ def days_of(*documents, names=()):
         "Minutes of the meeting held on Tuesday 4th March 2031\nThe hall was full.",
         "Weekly report\nStatus: open Date: Mar 4, 2031 Author: Ann Lee\nThe hall was full.",
         "Launch on 9 June 2031\nPosted 2031-03-04 09:40\nThe hall was full.",
+        "Weekly report\nLaunch date: 9 June 2031\nReport date: 4 March 2031\nThe hall was full.",
+        "周报\n上线时间：2031年6月9日\n会议时间：2031年3月4日\n礼堂已经坐满。",
         "AVERLY, March 4, 2031 (Wire) - The hall will open in June.",
         "On 4 March 2031 the hall was full to the doors.",
         "通知\n礼堂已经坐满。\n二〇三一年三月四日",
@@ -56,6 +58,7 @@ def test_a_document_states_its_date(text):
         "The new hall will open on 4 March 2031.",
         "Launch moved to 4 March 2031\nThe hall was full.",
         "On 4 March 1931 the hall was full to the doors.",
+        "Weekly report\nLaunch: 4 March 2031\nThe hall was full.",
         "礼堂将于2031年3月4日开放，可容纳三百人。",
     ],
 )

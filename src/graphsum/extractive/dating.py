@@ -7,22 +7,24 @@ from contextlib import suppress
 from itertools import chain
 from typing import NamedTuple
 
-from graphsum.text.concepts import concepts_in
 from graphsum.text.dates import MONTHS, Mention, clock_in, dates_in
+from graphsum.text.lexicon import word_lists
 from graphsum.text.sentences import ends_sentence, split_sentences
 from graphsum.text.words import count_words
 
-HEAD, FOOT = 6, 2  # paragraphs
+HEAD, FOOT = 6, 3  # paragraphs
 LINE_WORDS = 16  # of a line that is there to give the date
 DATELINE = 40  # characters before a date that opens a text
 FARTHEST = datetime.timedelta(400)  # from the other documents, of a date in a first sentence
+HEADER_FIELDS = {name: kind for kind, names in word_lists("header lines").items() for name in names}
 
 _AHEAD = re.compile(  # what stands before the date of something to come
-    r"(?:\b(?:to|for|by|until|due|from|before|since|deadline|next \w+|\w+(?<!ion) date)"
+    r"(?:\b(?:to|for|by|until|due|from|before|since|deadline|next \w+|\w+ date)"
     r"\W+(?:\w+day\W+)?|[至到于自])$",
     re.IGNORECASE,
 )
 _NEXT_FIELD = re.compile(r"(?<=[^\s:]) (?:[|·] )?(?=[A-Z][a-z]+(?: by| date)?: |[^\W\d]{2,4}：)")
+_LABEL = re.compile(r"\W*(\D{1,30}?)\W*[:：]")
 _PAST = re.compile(r"\b(?:\w{3,}ed|was|were|had|said|met|held|took|began)\b")
 _NOT_ITS_OWN = re.compile(r"\b(?:will|is|are|schedul|plann|postpon|moved|expect)|将|定于|计划")
 
@@ -53,12 +55,13 @@ class _Found(NamedTuple):
 def datings_of(
     fields: Sequence[datetime.datetime | None],
     names: Sequence[str],
+    titles: Sequence[str],
     documents: Sequence[Sequence[str]],
 ) -> list[Dating | None]:
     """The documents settle each other's missing years, and whether 03/04 is in March."""
     found = [
-        None if field else next(_candidates(name, paragraphs), None)
-        for field, name, paragraphs in zip(fields, names, documents, strict=True)
+        None if field else next(_candidates(name, title, paragraphs), None)
+        for field, name, title, paragraphs in zip(fields, names, titles, documents, strict=True)
     ]
     if any(each and each.date.is_ambiguous for each in found) and _is_month_first(documents):
         found = [each and _swapped(each) for each in found]
@@ -96,21 +99,22 @@ def fields_in(line: str) -> list[str]:
     return _NEXT_FIELD.split(line) if len(line) < 400 and not ends_sentence(line) else [line]
 
 
-def _candidates(name: str, paragraphs: Sequence[str]) -> Iterator[_Found]:
+def _candidates(name: str, title: str, paragraphs: Sequence[str]) -> Iterator[_Found]:
     """The surest first."""
     head = [text.strip("#*_ ") for text in paragraphs[:HEAD]]
     lines = [part for text in head for part in fields_in(text)]
     lines = [text for text in lines if _is_line(text) and text[:2] not in ("- ", "| ", "• ")]
     lines = [text for text in lines if not text.lower().startswith(("subject", "re:", "主题"))]
     alone = [text for text in lines if is_mostly_date(text)]
-    alone.sort(key=lambda text: not concepts_in(text, "header lines"))
+    alone.sort(key=lambda text: not _label(text) and text.split()[0].lower() not in HEADER_FIELDS)
+    unlabelled = lines[:1] + [text for text in lines if _label(text) in ("", *HEADER_FIELDS)]
     stem = re.sub(r"\.\w{2,4}$", "", name.rpartition("/")[2]).replace("_", "-").title()
     foot = filter(is_mostly_date, filter(_is_line, paragraphs[HEAD:][-FOOT:] or head[-1:]))
     found = [
         _Found(date, clock_in(text))
-        for text in chain(alone, [stem, name.replace("_", "-")], lines, foot)
+        for text in chain(alone, [stem, name.replace("_", "-")], foot, [title], unlabelled)
         for date in dates_in(text)[-1:]
-        if not _AHEAD.search(text[: date.start])
+        if _label(text) in HEADER_FIELDS or not _AHEAD.search(text[: date.start])
     ]
     yield from sorted(found, key=lambda each: not each.date.day)
     opening = next((text for text in head if ends_sentence(text) and count_words(text) > 5), "")
@@ -125,6 +129,12 @@ def _candidates(name: str, paragraphs: Sequence[str]) -> Iterator[_Found]:
                 yield _Found(date, None, not is_dateline)
 
 
+def _label(text: str) -> str:
+    """Of a field, as `HEADER_FIELDS` has it."""
+    found = _LABEL.match(text)
+    return "_".join(found[1].lower().split()) if found else ""
+
+
 def _is_line(text: str) -> bool:
     is_short = count_words(text) <= LINE_WORDS * (1 if text.isascii() else 2)
     return is_short and (not ends_sentence(text) or is_mostly_date(text))
@@ -132,9 +142,8 @@ def _is_line(text: str) -> bool:
 
 def is_mostly_date(text: str) -> bool:
     """Such as `Posted on Monday, 3 March`, or `Date: 3 March, in the town hall`."""
-    label = re.split("[:：]", text)[0]
-    if count_words(label) <= 4 and label != text and not any(map(str.isdigit, label)):
-        return "other" in concepts_in(label, "header lines")
+    if label := _label(text):
+        return HEADER_FIELDS.get(label) == "other"
     rests = (text[: date.start] + text[date.end :] for date in dates_in(text)[:1])
     return any(len(re.findall(r"[^\W\d]+", rest)) <= 2 and len(rest) < 25 for rest in rests)
 

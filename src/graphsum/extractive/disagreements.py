@@ -11,7 +11,8 @@ from graphsum.text.terms import coverage
 
 # Set by reading what is listed on validation clusters.
 LEAST_COSINE = 0.2
-SHARED = 0.65  # of the shorter sentence's meanings, and half as much of the longer's
+SHARED = 0.65  # of the shorter sentence's meanings
+SHARED_BY_LONGER = 0.4
 FARTHEST = 5  # figures more times apart than this are seldom of one thing
 
 _OUTCOMES = frozenset({"dead", "hurt", "arrest", "evacuate"})
@@ -24,7 +25,7 @@ Given = Mapping[int, Set[tuple[str, float]]]  # each document's units and values
 
 def figures_conflict(ours: Gist, theirs: Gist, cosine: float, given: Given) -> bool:
     """Tolls of the dead need only a like sentence; other figures need nearly the same one."""
-    if cosine < LEAST_COSINE or "writer" in ours.cues | theirs.cues:
+    if cosine < LEAST_COSINE or "writer" in ours.cues | theirs.cues or ours.opposes(theirs):
         return False
     pairs = [
         (a, b)
@@ -36,7 +37,7 @@ def figures_conflict(ours: Gist, theirs: Gist, cosine: float, given: Given) -> b
     if not pairs or _settings_differ(ours, theirs):
         return False
     shorter, longer = sorted((ours.meanings, theirs.meanings), key=len)
-    is_alike = min(coverage(shorter, longer), 2 * coverage(longer, shorter)) >= SHARED
+    is_alike = coverage(shorter, longer) >= SHARED and coverage(longer, shorter) >= SHARED_BY_LONGER
     units = [figure.unit for figure in (*ours.figures, *theirs.figures)]
     # A sentence with two figures of a unit may give the parts of the other's whole.
     return any(_outcome(a) == {"dead"} or (is_alike and units.count(a.unit) == 2) for a, _ in pairs)
@@ -48,6 +49,7 @@ def _unmatched(ours: Gist, theirs: Gist, given: Given) -> list[Figure]:
         figure
         for figure in ours.figures
         if figure.unit not in _SPANS
+        and "including" not in figure.after[:40]  # which the other may leave out
         and (figure.unit, figure.low) not in given[theirs.sentence.document]
         and not any(figure.unit == f.unit and figure.agrees_with(f) for f in theirs.figures)
     ]

@@ -7,10 +7,16 @@ from itertools import groupby, pairwise, repeat
 
 from graphsum.corpus import Cluster, structure_of
 from graphsum.corpus.document import Block, Cell, Document, Kind, Span, as_text
-from graphsum.extractive.dating import HEAD, Dating, datings_of, fields_in, is_mostly_date
+from graphsum.extractive.dating import (
+    HEAD,
+    HEADER_FIELDS,
+    Dating,
+    datings_of,
+    fields_in,
+    is_mostly_date,
+)
 from graphsum.extractive.passages import Passage, sentences_of
 from graphsum.text.chinese import has_han
-from graphsum.text.concepts import concepts_in
 from graphsum.text.paragraphs import split_paragraphs
 from graphsum.text.sentences import ends_sentence
 from graphsum.text.words import count_words
@@ -18,6 +24,7 @@ from graphsum.text.words import count_words
 Splitter = Callable[[Sequence[Sequence[str]]], list[Passage]]
 
 HEADING_WORDS = 6  # of a line that introduces a list
+HEADER_WORDS = 30
 TITLE_WORDS = range(2, 17)
 LISTED = 0.2  # share of its paragraphs from which a document's bare lists are its own
 
@@ -44,7 +51,8 @@ def records_of(cluster: Cluster, paragraphs: Sequence[Sequence[str]] | None = No
     paragraphs = paragraphs or list(map(split_paragraphs, cluster.documents))
     documents = structure_of(cluster, paragraphs)
     names = cluster.names or [f"document {number + 1}" for number in range(len(documents))]
-    datings = datings_of([document.date for document in documents], names, paragraphs)
+    fields, titles = [d.date for d in documents], [d.title for d in documents]
+    datings = datings_of(fields, names, titles, paragraphs)
     return list(map(_record, names, paragraphs, documents, datings))
 
 
@@ -112,15 +120,11 @@ def _record(name: str, texts: Sequence[str], document: Document, dating: Dating 
 
 def _header_field(text: str) -> str | None:
     """The author, if it names one. Empty for another field of a header, and None for any other."""
-    field, most = _FIELD.fullmatch(text), 2 + 2 * has_han(text)
-    if not field or count_words(name := field[1] or field[2]) > most or count_words(text) > 30:
+    if not (field := _FIELD.fullmatch(text)) or count_words(text) > HEADER_WORDS:
         return None
-    meanings, who = concepts_in(name, "header lines"), re.split("[,|·(，]", field[3])[0]
-    if "author" in meanings and count_words(who) <= 4:
-        return who.strip("*_. ")
-    return (
-        "" if "other" in meanings and count_words(name) <= most // 2 * (1 + has_han(text)) else None
-    )
+    kind = HEADER_FIELDS.get("_".join((field[1] or field[2]).lower().split()))
+    who = re.split("[,|·(，]", field[3])[0].strip("*_. ")
+    return who if kind == "author" and count_words(who) <= 4 else "" if kind == "other" else None
 
 
 def _with_typed_tables(texts: Sequence[str], blocks: Sequence[Block]) -> list[Block]:

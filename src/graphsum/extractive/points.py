@@ -32,9 +32,9 @@ class Labels:
 
     def __init__(self, records: Sequence[Record]) -> None:
         ranks = ranks_of([record.dating for record in records])
-        is_dated = 2 * ranks.count(None) < len(ranks) and any(ranks)
+        is_dated = 2 * ranks.count(None) <= len(ranks) and any(ranks)
         self.records = records
-        # Only None, unless most documents have dates and some of those differ.
+        # Only None, unless half the documents have dates and some of those differ.
         self.ranks = ranks if is_dated else [None] * len(ranks)
         self._newest = max(filter(None, self.ranks), default=None)
         days = {record.dating.moment.date() for record in records if record.dating}

@@ -100,7 +100,9 @@ class Query:
         """A later change that may answer in other words. It is only a guess, so it comes second."""
         ties = np.zeros(len(fit))
         for other, tie in timeline.successors(best):
-            ties[other] = tie * bool(links.gists[best].meanings & links.gists[other].meanings)
+            ties[other] = tie * bool(
+                (links.gists[best].meanings - _NO_NAMES) & links.gists[other].meanings
+            )
         if self._kinds - {"name", "place"}:
             ties += TIES[0] * (fit > RELATED) * [links.is_before(best, i) for i in range(len(fit))]
         chances = ties * timeline.changes * fit

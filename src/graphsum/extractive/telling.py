@@ -44,7 +44,22 @@ class Teller:
     def tell(
         self, budget: int, query: Query | None, graph: NDArray[np.float32] | None
     ) -> list[list[Point]]:
-        """Paragraphs, never none."""
+        """Paragraphs, never none. One ends where a label would seem to cover another document."""
+        paragraphs: list[list[Point]] = []
+        for points in self._paragraphs(budget, query, graph):
+            paragraphs.append([])
+            named = None
+            for point in points:
+                if named not in (None, point.passage.document) and not point.label:
+                    paragraphs.append([])
+                    named = None
+                paragraphs[-1].append(point)
+                named = point.passage.document if point.label else named
+        return paragraphs
+
+    def _paragraphs(
+        self, budget: int, query: Query | None, graph: NDArray[np.float32] | None
+    ) -> list[list[Point]]:
         if query:
             weight = self._usable * np.sqrt(self._soundness.clip(0.3))
             if answers := query.answers(self.links, self._titles, self.timeline, weight):
