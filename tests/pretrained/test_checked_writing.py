@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from datetime import date
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from graphsum.commands import main
 from graphsum.search import Hypothesis
 from graphsum.summarizer import Source
 from graphsum.text.words import count_words
+from tests.stand_in_verifier import StandInVerifier
 
 CHARGED = "Police charged Tom Hale with attempted murder after a fight in Tarn."
 HELD = "A judge in Tarn held Tom Hale in jail until his trial."
@@ -32,15 +34,19 @@ def run(fine_tuning, tmp_path_factory):
 
 
 def writes(patch, *sentences):
-    """Make every search find these sentences, with even attention."""
+    """Make every search find these sentences, with even attention. Returns what it will read."""
     from graphsum.inference.generator import SummaryGenerator
 
+    read = []
+
     def decode(generator, examples, lengths):
+        read.extend(text for example in examples for text in example.texts)
         ids = generator.tokenizer.encode(" ".join(sentences))
         sizes = [len(example.paragraphs) for example in examples]
         return [Hypothesis(ids, 0.0, np.full((len(ids), size), 1 / size)) for size in sizes]
 
     patch.setattr(SummaryGenerator, "decode", decode)
+    return read
 
 
 def texts(summary):
@@ -94,6 +100,33 @@ def test_a_stored_rewriter_summarizes_under_the_present_rules(run, monkeypatch, 
     assert graphsum.Summarizer.load(stored, threads=1).summarize([source]).text == source
 
 
-def test_verify_judges_the_plans_pairs_and_gives_each_sentence_its_support():
-    summary = graphsum.Summarizer.load(verify=True, compute_type="int8").summarize(DOCUMENTS)
-    assert {sentence.support for sentence in summary.sentences} == {1}
+def test_the_speaker_stays_with_a_sentence_that_is_put_back(run, monkeypatch):
+    turns = ["Ann: The roof of the school needs new tiles.", "Bo: The school cannot pay for a roof."]
+    writes(monkeypatch, "The school can pay for a roof.")
+    summary = graphsum.Summarizer.load(run, threads=1).summarize(["\n".join(turns * 2)])
+    assert summary.text == turns[1]
+
+
+def test_an_overturned_sentence_is_not_read_and_an_earlier_one_has_its_date(run, monkeypatch):
+    old, side = "The Atlas launch is on 12 May.", "The Atlas team has hired two testers."
+    new = "The Atlas launch has moved to 9 June."
+    mails = [f"Date: 3 March 2025\n\n{old} {side}", f"Date: 20 March 2025\n\n{new}"]
+    read = writes(monkeypatch, new, old, side)
+    summary = graphsum.Summarizer.load(run, threads=1).summarize(mails)
+    assert (side in " ".join(read), old in " ".join(read)) == (True, False)
+    assert [(s.statement, s.as_of) for s in summary.sentences] == [(new, None), (side, date(2025, 3, 3))]
+    assert summary.sentences[1].text.startswith("As of 3 March")
+
+
+def test_verify_lists_what_its_model_finds_and_gives_each_sentence_its_support(monkeypatch):
+    sides = ["The fight in Tarn began in the old inn.", "The fight in Tarn began in the new park."]
+    documents = [f"{side}\n{CHARGED}" for side in sides]
+    assert graphsum.Summarizer.load().summarize(documents).disagreements == ()
+
+    def relations(verifier, pairs):
+        return ["contradicts" if {*pair} == {*sides} else "" for pair in pairs]
+
+    monkeypatch.setattr(StandInVerifier, "relations", relations)
+    summary = graphsum.Summarizer.load(verify=True, compute_type="int8").summarize(documents)
+    assert [[side.text for side in group] for group in summary.disagreements] == [sides]
+    assert summary.is_verified

@@ -12,7 +12,8 @@ from graphsum.extractive import Passage
 from graphsum.inference.rewriting import split_evenly, with_stops
 from graphsum.runtime.errors import UserError
 from graphsum.summarizer import Sentence
-from graphsum.summarizer.briefs import joined
+from graphsum.summarizer.briefs import Brief, Line
+from graphsum.summarizer.extractive import Plan
 from graphsum.text import load_tokenizer
 
 quick = settings(max_examples=50, deadline=None, derandomize=True, database=None)
@@ -85,7 +86,9 @@ def test_a_quotation_that_ends_a_sentence_gets_its_stop_back(written, right):
 
 
 def test_every_part_gets_its_first_sentence_before_any_gets_a_second():
-    parts = [[Sentence(text, ()) for text in own] for own in (["a b", "c d"], ["e f", "a b", "g"])]
-    assert [sentence.text for sentence in joined(parts, 5)] == ["a b", "e f", "g"]
-    assert [sentence.text for sentence in joined(parts, 9)] == ["a b", "c d", "e f", "g"]
-    assert joined(parts[:1], 1) == ()
+    parts = [[Line(text, None, ()) for text in own] for own in (["a b", "c d"], ["e f", "a b", "g"])]
+
+    def joined(words):
+        return [sentence.text for sentence in Brief(Plan(None, ()), None, words, ()).joined(parts)]
+
+    assert (joined(5), joined(9), joined(1)) == (["a b", "e f", "g"], ["a b", "c d", "e f", "g"], ["g"])

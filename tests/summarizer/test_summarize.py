@@ -177,6 +177,17 @@ def test_a_checkpoint_tells_each_story_under_its_heading(neural):
     assert {focus.places[place][0] for place in focus.attention[-1].nonzero()[0]} == {2, 3}
 
 
+def test_a_salience_model_tells_each_story_under_its_heading(cli, newsroom, tmp_path):
+    flags = "--train_set", newsroom / "train.jsonl", "--checkpoints", tmp_path, "--threads", 1
+    cli("train", "--model_name", "salience", *flags)
+    summary = Summarizer.load(tmp_path).summarize([*FLOOD, *COMET], 60)
+    assert count_words(summary.text) <= 60
+    assert [
+        (bool(section.heading), {d // 2 for sentence in sentences for d in sentence.cited})
+        for section, [sentences] in summary.layout()
+    ] == [(True, {0}), (True, {1})]
+
+
 def test_the_manuals_argument_names_are_keywords(neural, stories):
     [summary] = neural.summarize_corpus(rows=stories[:1])
     focus = neural.focus(documents=list(stories[0].documents), summary=summary)

@@ -24,6 +24,7 @@ from graphsum.settings.search import SearchSettings, refuse_freer_search
 from graphsum.settings.summarizing import CallOptions, ModelOptions, Request
 from graphsum.summarizer.extractive import EXTRACTIVE, Extractive
 from graphsum.summarizer.focus import Focus
+from graphsum.summarizer.salient import Salient
 from graphsum.summarizer.summary import Sentence, Source, Summary
 from graphsum.text.paragraphs import split_paragraphs
 
@@ -182,8 +183,9 @@ def _backend(
         used = {"graph_type", "vocab_path", "threads", *(Arithmetic.model_fields if judge else ())}
         if unused := sorted(flags.keys() - used):
             raise UserError(f"{unused[0]} has no effect on {model}; leave it out")
-        folder = None if model in EXTRACTIVE else Path(model).resolve()
-        return Extractive(str(model), options.graph_type, folder, judge)
+        if model in EXTRACTIVE:
+            return Extractive(str(model), options.graph_type, judge=judge)
+        return Salient(str(model), options.graph_type, judge=judge, model=Path(model).resolve())
     from graphsum.summarizer.bart import Bart
     from graphsum.summarizer.neural import Neural
 

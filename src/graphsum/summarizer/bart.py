@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from copy import copy
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from graphsum.checkpoints.pretrained import load_pretrained, weights_files, with_encoder_config
@@ -85,7 +86,7 @@ class Bart:
     def _summarize(self, cluster: Cluster, request: Request) -> Summary:
         budget = request.max_words or DEFAULT_WORDS
         read = round(READ * max(budget, StoryRewriter.EXCERPT_WORDS))
-        plan = self._plan(cluster, Request(max_words=read, query=request.query))
+        plan = self._graphrank.plan(Request(max_words=read, query=request.query), cluster)
         if plan.blank.problem:
             return plan.blank
         briefs = briefs_of(plan, cluster, budget)
@@ -95,23 +96,17 @@ class Bart:
         stories, notices = zip(*map(self._tell, briefs), strict=True)
         return with_notices(assembled(plan.blank, briefs, stories), notices)
 
-    def _plan(self, cluster: Cluster, request: Request) -> Plan:
-        paragraphs = list(map(split_paragraphs, cluster.documents))
-        with errors_of(cluster):
-            graph = self._graphrank._graph(paragraphs, cluster) if any(paragraphs) else None
-        return plan_of(cluster, request, self._graphrank.judge, graph)
-
     def _tell(self, brief: Brief) -> Told:
         if not _is_english(brief):
             return Told(brief.extract(), NOT_ENGLISH)
-        story = [point.passage for point in brief.points]
+        story = [point.passage for point in chain(*brief.part.paragraphs)]
         with self._network.generator(self._settings, self._salience) as generator:
             written = list(StoryRewriter(generator, story, brief.words or DEFAULT_WORDS)())
         return checked([rewriting.drafts for rewriting in written], brief, self._verifier)
 
 
 def _is_english(brief: Brief) -> bool:
-    return language_of(" ".join(point.passage.text for point in brief.points)) == "en"
+    return language_of(" ".join(point.passage.text for point in chain(*brief.part.paragraphs))) == "en"
 
 
 def _resolved(flags: Mapping[str, Any]) -> Settings:

@@ -3,16 +3,28 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import chain
+from itertools import chain, groupby
+from typing import NamedTuple
 
 from graphsum.corpus import Cluster
 from graphsum.extractive import Passage, cluster_sentences
 from graphsum.extractive.outline import STORY_WORDS, StorySummary
-from graphsum.extractive.points import Point
 from graphsum.summarizer.extractive import Plan
-from graphsum.summarizer.summary import Section, Sentence, Summary, quoted
+from graphsum.summarizer.summary import Section, Sentence, Source, Summary, quoted
 from graphsum.text.words import count_words, first_words
+
+
+class Line(NamedTuple):
+    """A sentence before its label, which depends on the sentences that are told before it."""
+
+    text: str
+    source: Passage | None  # the sentence that it rests on most
+    evidence: tuple[Source, ...]
+
+    @classmethod
+    def quoting(cls, sentence: Passage) -> "Line":
+        heading = "" if sentence.block.speaker else sentence.label  # of an item of a list
+        return cls(heading + sentence.text, sentence, (Source(sentence.document, sentence.paragraph),))
 
 
 @dataclass(frozen=True)
@@ -24,19 +36,34 @@ class Brief:
     words: int | None  # at most
     sentences: Sequence[Passage]  # of its documents, less those that a later one changes
 
-    @cached_property
-    def points(self) -> list[Point]:
-        """What the default would tell."""
-        return list(chain(*self.part.paragraphs))
-
-    def point(self, passage: Passage) -> Point:
-        """Any sentence of the story, with its date and its speaker."""
-        return next((p for p in self.points if p.passage == passage), None) or Point(passage)
-
     def extract(self) -> tuple[Sentence, ...]:
         """The default's sentences, for a story that a model could not tell."""
-        sentences = list(map(quoted, self.points))
-        return joined([sentences], self.words) or within(sentences, self.words)
+        return within(list(map(quoted, chain(*self.part.paragraphs))), self.words)
+
+    def labelled(self, lines: Sequence[Line]) -> list[Sentence]:
+        """With the dates, speakers and writers of their sources, as the default gives them."""
+        worded = [replace(line.source, text=line.text) for line in lines if line.source]
+        points = iter(self.plan.points(worded))
+        sentences = (quoted(next(points)) if x.source else Sentence(x.text, ()) for x in lines)
+        return [replace(s, sources=x.evidence) for s, x in zip(sentences, lines, strict=True)]
+
+    def dated(self, lines: Sequence[Line]) -> list[Sentence]:
+        """Labelled only among documents that have dates or speakers."""
+        if any(self.plan.labels.ranks) or any(x.source and x.source.block.speaker for x in lines):
+            return self.labelled(lines)
+        return [Sentence(line.text, line.evidence) for line in lines]
+
+    def joined(self, excerpts: Sequence[Sequence[Line]]) -> tuple[Sentence, ...]:
+        """Every excerpt's first line before any second one, while they fit; in reading order."""
+        lines = {(e, n): line for e, own in enumerate(excerpts) for n, line in enumerate(own)}
+        kept, sentences = list[tuple[int, int]](), list[Sentence]()
+        for place in sorted(lines, key=lambda place: place[::-1]):
+            places = sorted([*kept, place])
+            longer = self.labelled([lines[each] for each in places])
+            is_new = all(lines[place].text != lines[each].text for each in kept)
+            if is_new and (self.words is None or _words(longer) <= self.words):
+                kept, sentences = places, longer
+        return tuple(sentences)
 
 
 def briefs_of(plan: Plan, cluster: Cluster, max_words: int | None) -> list[Brief]:
@@ -58,15 +85,17 @@ def briefs_of(plan: Plan, cluster: Cluster, max_words: int | None) -> list[Brief
 
 
 def current(sentences: Iterable[Passage], plan: Plan) -> list[Passage]:
-    """Less the superseded ones. The plan may have trimmed those, or added a speaker to them."""
+    """Less the superseded ones, which the plan may have trimmed or, in a table, reworded."""
     superseded = defaultdict(list)
     for passage in plan.superseded:
-        superseded[passage.document, passage.paragraph].append(passage.text)
-    return [
-        s
-        for s in sentences
-        if not any(text in s.text or s.text in text for text in superseded[s.document, s.paragraph])
-    ]
+        superseded[passage.document, passage.paragraph].append(passage.text.rstrip(".。"))
+    kept = []
+    for place, paragraph in groupby(sentences, lambda s: (s.document, s.paragraph)):
+        own = list(paragraph)
+        found = [{s for s in own if text in s.text or s.text in text} for text in superseded[place]]
+        stale = set[Passage]().union(*found) if all(found) else set(own)
+        kept += [sentence for sentence in own if sentence not in stale]
+    return kept
 
 
 def assembled(
@@ -89,7 +118,7 @@ def with_notices(summary: Summary, notices: Iterable[str]) -> Summary:
 
 def within(sentences: Sequence[Sentence], max_words: int | None) -> tuple[Sentence, ...]:
     """The first sentences that fit or, if none does, the start of the first."""
-    kept, words = list(sentences), sum(count_words(sentence.text) for sentence in sentences)
+    kept, words = list(sentences), _words(sentences)
     while max_words and words > max_words:
         if len(kept) == 1:
             return (replace(kept[0], text=first_words(kept[0].text, max_words)),)
@@ -97,18 +126,5 @@ def within(sentences: Sequence[Sentence], max_words: int | None) -> tuple[Senten
     return tuple(kept)
 
 
-def joined(excerpts: Sequence[Sequence[Sentence]], max_words: int | None) -> tuple[Sentence, ...]:
-    """Every excerpt's first sentence before any second one, while they fit; in reading order."""
-    places = sorted(
-        (line, excerpt)
-        for excerpt, sentences in enumerate(excerpts)
-        for line in range(len(sentences))
-    )
-    kept, said, words = [], set(), 0
-    for line, excerpt in places:
-        text = excerpts[excerpt][line].text
-        if text not in said and (max_words is None or words + count_words(text) <= max_words):
-            kept.append((excerpt, line))
-            said.add(text)
-            words += count_words(text)
-    return tuple(excerpts[excerpt][line] for excerpt, line in sorted(kept))
+def _words(sentences: Iterable[Sentence]) -> int:
+    return sum(count_words(sentence.text) for sentence in sentences)

@@ -9,8 +9,8 @@ from graphsum.evaluation.evidence import SourceIndex
 from graphsum.extractive import Passage
 from graphsum.inference.rewriting import Draft
 from graphsum.settings.scoring import LEAST_SUPPORT
-from graphsum.summarizer.briefs import Brief, current, joined, within
-from graphsum.summarizer.summary import Sentence, quoted, sources_of
+from graphsum.summarizer.briefs import Brief, Line, current, within
+from graphsum.summarizer.summary import Sentence, sources_of
 from graphsum.text.analysis import Analysis
 from graphsum.text.languages import language_of
 from graphsum.text.sentences import ends_sentence
@@ -29,8 +29,8 @@ class Told(NamedTuple):
 
 def unchecked(drafts: Sequence[Draft], brief: Brief) -> Told:
     """As they were written, while they fit."""
-    pairs = zip(drafts, _sources(drafts, brief), strict=True)
-    return Told(within([_sentence(draft, source, brief) for draft, source in pairs], brief.words))
+    lines = list(map(_line, drafts, _sources(drafts, brief)))
+    return Told(within(brief.dated(lines), brief.words))
 
 
 def checked(excerpts: Sequence[Sequence[Draft]], brief: Brief, verifier: "Verifier") -> Told:
@@ -57,19 +57,19 @@ def checked(excerpts: Sequence[Sequence[Draft]], brief: Brief, verifier: "Verifi
     true = supported(sound)
     passes = [judged and d.text in true for d, judged in zip(drafts, is_judged, strict=True)]
     told = set(compress(sources, passes))
-    sentences: list[Sentence | None] = []
+    lines: list[Line | None] = []
     for draft, source, passed, judged in zip(drafts, sources, passes, is_judged, strict=True):
         if passed:
-            sentences.append(_sentence(draft, source, brief))
+            lines.append(_line(draft, source))
         # The source's sentence fails too, if a later document contradicts it.
         elif source and source not in told and (not judged or supported([source.text])):
-            sentences.append(quoted(brief.point(source)))
+            lines.append(Line.quoting(source))
             told.add(source)
         else:
-            sentences.append(None)
-    remaining = iter(sentences)
+            lines.append(None)
+    remaining = iter(lines)
     kept = [list(filter(None, islice(remaining, len(excerpt)))) for excerpt in excerpts]
-    return Told(joined(kept, brief.words) or brief.extract(), "" if all(is_judged) else NOT_ENGLISH)
+    return Told(brief.joined(kept) or brief.extract(), "" if all(is_judged) else NOT_ENGLISH)
 
 
 def _is_english(*texts: str) -> bool:
@@ -94,13 +94,7 @@ def _source(draft: Draft, sentences: Sequence[Passage]) -> Passage | None:
     return max((s for s in read if terms & s.analysis.term_set), key=likeness, default=None)
 
 
-def _sentence(draft: Draft, source: Passage | None, brief: Brief) -> Sentence:
-    """With the date and the speaker of its source."""
+def _line(draft: Draft, source: Passage | None) -> Line:
     ranked = sources_of(draft.origins)
-    strongest = tuple(s for s in ranked[:MOST_SOURCES] if 2 * s.weight >= ranked[0].weight)
-    if source is None:
-        return Sentence(draft.text, strongest)
-    wording = draft.text
-    if speaker := source.block.speaker:  # the label names the speaker
-        wording = wording.removeprefix(f"{speaker}: ")
-    return replace(quoted(brief.point(source), wording), sources=strongest)
+    strongest = (s for s in ranked[:MOST_SOURCES] if 2 * s.weight >= ranked[0].weight)
+    return Line(draft.text, source, tuple(strongest))
