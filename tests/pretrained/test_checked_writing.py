@@ -101,7 +101,10 @@ def test_a_stored_rewriter_summarizes_under_the_present_rules(run, monkeypatch, 
 
 
 def test_the_speaker_stays_with_a_sentence_that_is_put_back(run, monkeypatch):
-    turns = ["Ann: The roof of the school needs new tiles.", "Bo: The school cannot pay for a roof."]
+    turns = [
+        "Ann: The roof of the school needs new tiles.",
+        "Bo: The school cannot pay for a roof.",
+    ]
     writes(monkeypatch, "The school can pay for a roof.")
     summary = graphsum.Summarizer.load(run, threads=1).summarize(["\n".join(turns * 2)])
     assert summary.text == turns[1]
@@ -114,7 +117,10 @@ def test_an_overturned_sentence_is_not_read_and_an_earlier_one_has_its_date(run,
     read = writes(monkeypatch, new, old, side)
     summary = graphsum.Summarizer.load(run, threads=1).summarize(mails)
     assert (side in " ".join(read), old in " ".join(read)) == (True, False)
-    assert [(s.statement, s.as_of) for s in summary.sentences] == [(new, None), (side, date(2025, 3, 3))]
+    assert [(s.statement, s.as_of) for s in summary.sentences] == [
+        (new, None),
+        (side, date(2025, 3, 3)),
+    ]
     assert summary.sentences[1].text.startswith("As of 3 March")
 
 

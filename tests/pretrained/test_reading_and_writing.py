@@ -11,7 +11,6 @@ from graphsum.data.windows import windowed
 from graphsum.extractive import Passage
 from graphsum.inference.rewriting import split_evenly, with_stops
 from graphsum.runtime.errors import UserError
-from graphsum.summarizer import Sentence
 from graphsum.summarizer.briefs import Brief, Line
 from graphsum.summarizer.extractive import Plan
 from graphsum.text import load_tokenizer
@@ -86,9 +85,15 @@ def test_a_quotation_that_ends_a_sentence_gets_its_stop_back(written, right):
 
 
 def test_every_part_gets_its_first_sentence_before_any_gets_a_second():
-    parts = [[Line(text, None, ()) for text in own] for own in (["a b", "c d"], ["e f", "a b", "g"])]
+    parts = [
+        [Line(text, None, ()) for text in own] for own in (["a b", "c d"], ["e f", "a b", "g"])
+    ]
 
     def joined(words):
         return [sentence.text for sentence in Brief(Plan(None, ()), None, words, ()).joined(parts)]
 
-    assert (joined(5), joined(9), joined(1)) == (["a b", "e f", "g"], ["a b", "c d", "e f", "g"], ["g"])
+    assert (joined(5), joined(9), joined(1)) == (
+        ["a b", "e f", "g"],
+        ["a b", "c d", "e f", "g"],
+        ["g"],
+    )

@@ -177,6 +177,13 @@ def test_a_checkpoint_tells_each_story_under_its_heading(neural):
     assert {focus.places[place][0] for place in focus.attention[-1].nonzero()[0]} == {2, 3}
 
 
+def test_a_stray_is_left_out_of_a_folder_but_read_in_a_row(neural):
+    row = Cluster("", (*FLOOD, COMET[0]))
+    whole, folder = neural.summarize_corpus([row, replace(row, names=("a", "b", "c"))])
+    assert (whole.strays, whole.documents[2].words_read > 0) == ((), True)
+    assert (folder.strays, folder.documents[2].words_read) == ((2,), 0)
+
+
 def test_a_salience_model_tells_each_story_under_its_heading(cli, newsroom, tmp_path):
     flags = "--train_set", newsroom / "train.jsonl", "--checkpoints", tmp_path, "--threads", 1
     cli("train", "--model_name", "salience", *flags)

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 from graphsum.checkpoints.pretrained import load_pretrained, weights_files, with_encoder_config
 from graphsum.corpus import Cluster
-from graphsum.corpus.cluster import errors_of
 from graphsum.extractive.points import Judge
 from graphsum.inference.job import decoding_salience
 from graphsum.inference.rewriting import StoryRewriter
@@ -18,13 +17,12 @@ from graphsum.settings.presets import resolve
 from graphsum.settings.summarizing import DEFAULT_WORDS, Request
 from graphsum.summarizer.briefs import Brief, assembled, briefs_of, with_notices
 from graphsum.summarizer.drafts import NOT_ENGLISH, Told, checked
-from graphsum.summarizer.extractive import Extractive, Plan, plan_of
+from graphsum.summarizer.extractive import Extractive
 from graphsum.summarizer.neural import SharedNetwork
 from graphsum.summarizer.summary import Summary
 from graphsum.text import load_tokenizer
 from graphsum.text.languages import language_of
 from graphsum.text.loading import encoder_vocabulary
-from graphsum.text.paragraphs import split_paragraphs
 
 if TYPE_CHECKING:
     from graphsum.evaluation.support import Verifier
@@ -106,7 +104,9 @@ class Bart:
 
 
 def _is_english(brief: Brief) -> bool:
-    return language_of(" ".join(point.passage.text for point in chain(*brief.part.paragraphs))) == "en"
+    return (
+        language_of(" ".join(point.passage.text for point in chain(*brief.part.paragraphs))) == "en"
+    )
 
 
 def _resolved(flags: Mapping[str, Any]) -> Settings:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from graphsum.corpus import Cluster
 from graphsum.extractive import Passage, cluster_sentences
-from graphsum.extractive.outline import STORY_WORDS, StorySummary
+from graphsum.extractive.outline import STORY_WORDS, Story, StorySummary
 from graphsum.summarizer.extractive import Plan
 from graphsum.summarizer.summary import Section, Sentence, Source, Summary, quoted
 from graphsum.text.words import count_words, first_words
@@ -24,7 +24,9 @@ class Line(NamedTuple):
     @classmethod
     def quoting(cls, sentence: Passage) -> "Line":
         heading = "" if sentence.block.speaker else sentence.label  # of an item of a list
-        return cls(heading + sentence.text, sentence, (Source(sentence.document, sentence.paragraph),))
+        return cls(
+            heading + sentence.text, sentence, (Source(sentence.document, sentence.paragraph),)
+        )
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,20 @@ class Brief:
             if is_new and (self.words is None or _words(longer) <= self.words):
                 kept, sentences = places, longer
         return tuple(sentences)
+
+
+def with_strays(plan: Plan, cluster: Cluster) -> Plan:
+    """Texts that were given as one cluster, and tell one story, are read whole, as in training.
+
+    Among files, a document of no story is left out.
+    """
+    shared = [story for story in plan.blank.stories if len(story) > 1]
+    if cluster.names or len(shared) != 1 or [p.story.documents for p in plan.parts] != shared:
+        return plan
+    [part], [told] = plan.parts, map(set, shared)
+    strays = [s for s in cluster_sentences(cluster) if s.document not in told]
+    story = Story(tuple(range(len(cluster.documents))), [*part.story.sentences, *strays])
+    return replace(plan, parts=[part._replace(story=story)])
 
 
 def briefs_of(plan: Plan, cluster: Cluster, max_words: int | None) -> list[Brief]:

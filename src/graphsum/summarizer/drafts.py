@@ -1,7 +1,6 @@
 """What a network wrote of a story, to sentences of a summary."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import chain, compress, islice
 from typing import TYPE_CHECKING, NamedTuple
 

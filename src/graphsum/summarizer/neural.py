@@ -41,7 +41,14 @@ from graphsum.settings.job import Settings
 from graphsum.settings.search import RULES_VERSION
 from graphsum.settings.summarizing import Request
 from graphsum.settings.systems import system_of
-from graphsum.summarizer.briefs import Brief, assembled, briefs_of, current, with_notices
+from graphsum.summarizer.briefs import (
+    Brief,
+    assembled,
+    briefs_of,
+    current,
+    with_notices,
+    with_strays,
+)
 from graphsum.summarizer.drafts import Told, checked, unchecked
 from graphsum.summarizer.extractive import Plan, plan_of
 from graphsum.summarizer.focus import Focus, sentence_focus
@@ -134,7 +141,7 @@ class Neural:
         with self._network.generator(self._settings, self._salience) as generator:
             size = generator.batch_size
         for batch in chunks(map(self._in_lines, clusters), size):
-            plans = [plan_of(cluster, request, self._judge) for cluster in batch]
+            plans = [with_strays(plan_of(each, request, self._judge), each) for each in batch]
             tasks = list(map(partial(self._tasks, request), batch, plans))
             told = self._tell(list(chain(*tasks)), request.query)
             for plan, own in zip(plans, tasks, strict=True):

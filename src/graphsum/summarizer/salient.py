@@ -7,7 +7,7 @@ from graphsum.corpus import Cluster
 from graphsum.extractive.documents import spoken_sentences
 from graphsum.extractive.salience import read_salience
 from graphsum.settings.summarizing import DEFAULT_WORDS, Request
-from graphsum.summarizer.briefs import Line, assembled, briefs_of, current, within
+from graphsum.summarizer.briefs import Line, assembled, briefs_of, current, with_strays, within
 from graphsum.summarizer.extractive import Extractive, plan_of
 from graphsum.summarizer.summary import Summary
 
@@ -17,7 +17,7 @@ class Salient(Extractive):
     model: Path = field(kw_only=True)
 
     def summarize_one(self, request: Request, cluster: Cluster) -> Summary:
-        plan = plan_of(cluster, request, self.judge)
+        plan = with_strays(plan_of(cluster, request, self.judge), cluster)
         if plan.blank.problem:
             return plan.blank
         sentences = current(spoken_sentences(plan.labels.records), plan)
