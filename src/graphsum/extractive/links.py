@@ -23,12 +23,13 @@ Judge = Callable[[Sequence[tuple[str, str]]], Sequence[Literal["same", "contradi
 
 BUCKET = 60  # uses of a term that meet each other: this keeps the time linear
 NEIGHBOURS = 12
-MOST_JUDGED = 100  # pairs
+MOST_JUDGED = 48  # pairs
 MOST_LISTED = 10  # disagreements, and sentences in one
 # Cosines, set by reading.
-JUDGED = 0.1
+JUDGED = 0.2
 ALIKE = 0.3
 OPINION = 0.12  # share of sentences in the first person, and of verdicts, in reviews
+ONE_MATTER = 0.5, 0.75  # share of the shorter's terms in a judged pair; more, if one is a row
 SAME_SHARE = 0.6  # of a sentence's terms that another must have, to be cited for it
 
 
@@ -108,7 +109,7 @@ class Links:
         if verdict := self.verdict(index, other):
             return verdict == "same"
         cosine = self.near(index)[other]
-        if self.is_opinion and cosine >= JUDGED and not ours.opposes(theirs):
+        if self.is_opinion and not ours.opposes(theirs):
             names = ours.sentence.analysis.inner_capitals
             shared = (ours.meanings & theirs.meanings) - Analysis(" ".join(names)).term_set
             return len(shared) > 1 and (cosine >= ALIKE or not shared.isdisjoint(ours.concepts))
@@ -165,9 +166,16 @@ class Links:
             + ALIKE * (ours.differs_from(self.gists[other]) or ours.opposes(self.gists[other]))
             for index, ours in enumerate(self.gists)
             for other, cosine in self.near(index).items()
-            if cosine >= JUDGED and ours.sentence.text != self.sentences[other].text
-            if ours.is_statement and self.gists[other].is_statement
+            if cosine >= JUDGED and _are_of_one_matter(ours, self.gists[other])
         }
         pairs = sorted(priority, key=lambda pair: -priority[pair])[:MOST_JUDGED]
         texts = [(self.sentences[a].text, self.sentences[b].text) for a, b in pairs]
         return dict(zip(pairs, judge(texts) if texts else (), strict=True))
+
+
+def _are_of_one_matter(ours: Gist, theirs: Gist) -> bool:
+    """A judge takes two sentences to be of one event, so unrelated ones seem to contradict."""
+    shorter, longer = sorted((ours.meanings, theirs.meanings), key=len)
+    has_row = bool(ours.sentence.block.cells or theirs.sentence.block.cells)
+    is_shared = len(shorter & longer) > 1 and coverage(shorter, longer) >= ONE_MATTER[has_row]
+    return is_shared and ours.sentence.text != theirs.sentence.text
