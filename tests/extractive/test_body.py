@@ -1,10 +1,28 @@
+from pathlib import Path
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from graphsum import Summarizer
+from graphsum.corpus.document import Block, Kind
+from graphsum.extractive import Passage
 from graphsum.extractive.body import body_of, body_sentences
+from graphsum.extractive.soundness import soundness
 
-NEWS = "A surge flooded the harbour on Tuesday."
+INPUTS = Path(__file__).parents[1] / "inputs"
+NEWS = "A surge flooded the harbour on Tuesday, and forced hundreds of people from their homes."
+MORE = "Engineers said that repairs to the sea wall would take at least six weeks."
+
+
+def texts(*paragraphs):
+    return [sentence.text for sentence in body_sentences([paragraphs])]
+
+
+def fitness(text):
+    """Between two real paragraphs."""
+    sentences = body_sentences([[NEWS, text, MORE]])
+    return soundness(sentences)[1:-1]
 
 
 @pytest.mark.parametrize(
@@ -15,15 +33,21 @@ NEWS = "A surge flooded the harbour on Tuesday."
         "PORT AVERLY — ",
         "AVERLY, Ore. (KXYZ) ",
         "Port Averly (CNN) ",
-        "Port Averly -- ",
-        "AVERLY ",
         "AVERLY--",
-        "Storm hits coast PORT AVERLY (AP) _ ",
-        "UPDATE: ",
     ],
 )
 def test_a_dateline_is_cut_off(opening):
-    assert body_of(opening + NEWS) == [NEWS]
+    assert texts(opening + NEWS) == [NEWS]
+
+
+def test_a_headline_before_a_dateline_is_kept_apart():
+    headline = "Storm hits the northern coast PORT AVERLY (AP) —"
+    assert texts(f"{headline} {NEWS}") == [headline, NEWS]
+
+
+def test_labels_that_only_look_like_datelines_stay():
+    lines = [f"NORTH — {NEWS}", f"SOUTH — {MORE}"]
+    assert texts(*lines) == lines
 
 
 @pytest.mark.parametrize(
@@ -32,11 +56,13 @@ def test_a_dateline_is_cut_off(opening):
         "The harbour before the storm. Photo: Getty Images",
         "Boats lie on the quay. (AP Photo/Staff)",
         "FILE - In this May 4, 2016, file photo, waves break over the wall.",
-        "The mayor, left, and the harbour master inspect the wall.",
         "The mayor speaks to residents at the school on Beacon Hill.",
         "Waves cross the wall in Port Averly, Tuesday, Jan. 9, 2018.",
         "Image copyright Coast Courier Image caption The wall gave way at night",
         "By Staff Writer",
+        "The mayor said that the",
+        "The mayor promised...",
+        "“The wall is gone.",
         "Sign up for our newsletter to get the news in your inbox.",
         "Follow the Courier on Twitter.",
         "Read more: How the wall was built.",
@@ -46,8 +72,9 @@ def test_a_dateline_is_cut_off(opening):
         "图片来源：青禾日报",
     ],
 )
-def test_what_is_not_the_story_is_left_out(boilerplate):
-    assert body_of(boilerplate) == []
+def test_boilerplate_is_kept_with_a_low_score(boilerplate):
+    assert " ".join(texts(boilerplate)) == boilerplate
+    assert 0 < fitness(boilerplate).min() < 0.3
 
 
 @pytest.mark.parametrize(
@@ -58,13 +85,31 @@ def test_what_is_not_the_story_is_left_out(boilerplate):
         "The law took effect on Jan. 9, 2018.",
         "The mayor left at noon, right after the vote.",
         "NASA delayed the launch.",
+        "NATO — Sweden's new alliance since the vote of last spring in Stockholm — sent ten ships.",
         "Port Averly — the largest town on the coast — was flooded.",
         "Correction: an earlier version said that 12 people were hurt.",
         "“The wall is gone. We warned them,” the harbour master said.",
     ],
 )
 def test_the_story_stays_in_one_piece(sentence):
-    assert body_of(f"{sentence} {NEWS}") == [sentence, NEWS]
+    assert texts(f"{sentence} {NEWS}") == [sentence, NEWS]
+    assert fitness(sentence).min() > 0.5
+
+
+def test_true_sentences_that_resemble_boilerplate_are_all_told():
+    lines = (INPUTS / "true-sentences-dropped/notes.txt").read_text("utf-8").split("\n\n")
+    summary = Summarizer.load().summarize(["\n\n".join(lines)])
+    assert [sentence.text for sentence in summary.sentences] == [line.strip() for line in lines]
+
+
+def test_a_plea_does_not_take_its_paragraph_with_it():
+    summary = Summarizer.load().summarize([f"{NEWS} Sign up for our newsletter. {MORE}"])
+    assert summary.text == f"{NEWS} {MORE}"
+
+
+def test_a_list_item_needs_no_stop():
+    item = Passage("Launch moved to the spring", 0, 1, block=Block(Kind.LIST_ITEM))
+    assert soundness([Passage(NEWS, 0, 0), item, Passage(MORE, 0, 2)])[1] > 0.9
 
 
 def test_tokenised_quotations_end_where_they_close():
@@ -72,9 +117,12 @@ def test_tokenised_quotations_end_where_they_close():
     assert body_of(f"{first} {NEWS} {second}") == [first, NEWS, second]
 
 
-def test_a_crawlers_notice_is_no_document():
-    notice = ["These crawls are part of an effort to keep pages.", "It helps readers later on."]
-    assert [s.document for s in body_sentences([notice, [NEWS]])] == [1]
+def test_a_crawlers_notice_is_not_told():
+    notice = [
+        "These crawls are part of an effort to keep pages.",
+        "The pages are then added to the Wayback Machine.",
+    ]
+    assert Summarizer.load().summarize([" ".join(notice)] * 2 + [NEWS]).text == NEWS
 
 
 PIECES = [

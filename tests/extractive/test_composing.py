@@ -1,10 +1,13 @@
 """What a reader of the default summary meets, at every length."""
 
+import numpy as np
 import pytest
 
 from graphsum import Summarizer, read_documents
 from graphsum.extractive import sentences_of
 from graphsum.extractive.antecedents import Antecedents
+from graphsum.extractive.composing import Composer
+from graphsum.extractive.hits import Hits
 from graphsum.extractive.repeats import Repeats
 from graphsum.extractive.soundness import is_whole
 
@@ -58,9 +61,7 @@ def test_a_sentence_that_stands_alone_needs_none(text):
         "The mayor said that the",
         "The mayor promised...",
         "“The wall is gone.",
-        "(See the map.)",
-        "We warned them.'",
-        "Odile Brannock Odile Brannock covers the coast.",
+        "The wall (see the map.",
     ],
 )
 def test_a_broken_sentence_is_known(text):
@@ -80,6 +81,34 @@ def test_a_repeat_in_other_words_is_caught(text, is_repeat):
     repeats = Repeats(sentences_of([[f"{LEAD[:-1]}, and 1,200 people fled."], [text]]))
     repeats.add(0)
     assert repeats.is_repeat(1) == is_repeat
+
+
+def composed(documents, budget, **inputs):
+    sentences = sentences_of(documents)
+    hits = Hits(sentences).estimate(np.ones(len(sentences)))
+    return [s.text for p in Composer(sentences, hits, **inputs).compose(budget) for s in p]
+
+
+def test_a_first_sentence_brings_its_antecedent_and_needs_no_weight():
+    closed = "She closed the quay to all traffic."
+    told = composed([[LEAD, ANTECEDENT, closed]], 99, first=[2], weight=np.zeros(3))
+    assert told == [ANTECEDENT, closed]
+
+
+def test_a_pronoun_reaches_over_an_advertisement():
+    closed = "She closed the quay to all traffic."
+    told = composed([[LEAD, ANTECEDENT, "Subscribe to our newsletter today.", closed]], 99)
+    assert told == [LEAD, ANTECEDENT, closed]
+
+
+def test_a_subheading_gives_way_to_the_lead():
+    subheading = "A surge floods the harbour district of Port Averly."
+    assert composed([[subheading, LEAD, ANTECEDENT]], 99) == [LEAD, ANTECEDENT]
+
+
+def test_a_long_summary_goes_on_past_the_first_window():
+    lines = [f"The inspector counted {n} cracks in pier p{n} and wall w{n}." for n in range(400)]
+    assert len(composed([lines], 10_000, fitness=np.ones(400))) == 400
 
 
 @pytest.mark.parametrize("words", range(30, 220, 12))

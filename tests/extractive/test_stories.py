@@ -69,6 +69,17 @@ def test_a_stray_document_is_a_story_of_its_own():
     assert stories_in([recipe, *example("harbour-flood")]) == [(0,), (1, 2, 3)]
 
 
+def test_a_profile_joins_the_reports_that_name_its_subject():
+    reports = [f"{text} The blaze began in Tarnwick, near Tarnwick station." for text in FIRE]
+    profile = (
+        "Wool merchants founded Tarnwick beside a ford. Pilgrims later enriched its abbey, whose "
+        "cloisters, orchards and library still draw painters, anglers and historians each summer. "
+        "Canals brought coal, textile mills, chapels and terraced housing for weavers. Modern "
+        "Tarnwick hosts a folk festival, a cheese fair and an amateur regatta."
+    )
+    assert stories_in([*reports, profile, STRIKE[0]]) == [(0, 1, 2, 3), (4,)]
+
+
 def test_copies_do_not_push_the_other_reports_away():
     comet = example("comet-discovery")
     assert stories_in([comet[0]] * 3 + comet) == [tuple(range(6))]

@@ -1,7 +1,7 @@
 """What a sentence takes as known, and which sentence tells it. English, and Chinese openings."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -42,6 +42,7 @@ _POINTS_BACK = re.compile(
     )(?!\w)""",
     re.VERBOSE | re.IGNORECASE,
 )
+_MIDWAY = re.compile(r"\bM[rs]s?\. \w+(?![\w ]?[A-Z])\b|\b(?:to|in|at|of|for) that \w")
 _POINTS = re.compile(
     r"\b(?:it|its|this|that|these|those|s?he|hi[ms]|her|the[ymn]|their|and|but|so)\b", re.IGNORECASE
 )
@@ -71,7 +72,9 @@ class Need(NamedTuple):
 class Antecedents:
     """Worked out for a sentence only when it is asked about."""
 
-    def __init__(self, sentences: Sequence[Passage]) -> None:
+    def __init__(self, sentences: Sequence[Passage], leads: Container[int] = ()) -> None:
+        """`leads` follow nothing but a headline or the like, and so count as first."""
+        self._leads = leads
         self._sentences, self._people = sentences, People(s.text for s in sentences)
         self.needs, self.mentions = cache(self._needs), cache(self._mentions)
 
@@ -83,13 +86,22 @@ class Antecedents:
             return True
         if opens_with_link(own) or _OPENS_BACK.match(own):
             return True
-        is_first = next(self._earlier(index), None) is None  # its cues are then false alarms
+        # The cues of a first sentence are false alarms.
+        is_first = index in self._leads or next(self._earlier(index), None) is None
         return not is_first and bool(_POINTS_BACK.search(own) or self._has_loose_pronoun(own))
 
     def needs_lead_in(self, index: int) -> bool:
         """Whether it reads well only after the sentences before it, as a long quotation does."""
         quotations = self._sentences[index].analysis.quotations
         return quotations.text[0] in '"“' or 2 * len(quotations.replaced("")) < len(quotations.text)
+
+    def starts_midway(self, index: int) -> bool:
+        """Whether it points back, even as a first sentence: its page may have lost its top."""
+        return bool(_MIDWAY.search(self._own_words(index)))
+
+    def taken_as_known(self, index: int) -> list[list[str]]:
+        """For each thing that it calls `the`, the stems that may name it."""
+        return [nouns for nouns, _ in _taken_as_known(self._own_words(index))]
 
     def _own_words(self, index: int) -> str:
         """Without what others said."""

@@ -1,15 +1,10 @@
-"""The sentences of the story itself, each in one piece."""
+"""The sentences of documents, each in one piece and without its dateline. None is left out."""
 
 from collections.abc import Sequence
 
 from graphsum.extractive.passages import Passage
-from graphsum.settings.search import RULES_VERSION
-from graphsum.text.boilerplate import is_caption, is_crawl_notice, is_notice, trimmed
+from graphsum.text.boilerplate import without_dateline, without_labels
 from graphsum.text.sentences import whole_sentences
-from graphsum.text.words import count_words
-
-LONGEST_CAPTION = 80  # words; in a longer paragraph, each sentence is judged alone
-LONGEST_NOTICE = 250  # words of a page that is only what a crawler left
 
 
 def body_sentences(documents: Sequence[Sequence[str]]) -> list[Passage]:
@@ -19,14 +14,15 @@ def body_sentences(documents: Sequence[Sequence[str]]) -> list[Passage]:
 
 def _body(document: int, paragraphs: Sequence[str]) -> list[Passage]:
     texts = [" ".join(text.split()) for text in paragraphs]
-    if texts and is_crawl_notice(texts[0]) and sum(map(count_words, texts)) < LONGEST_NOTICE:
-        return []
+    trimmed = list(map(without_dateline, texts))
+    if (
+        sum(map(str.__ne__, texts, trimmed)) == 1
+    ):  # several are labels, which say what each is about
+        texts = trimmed
     return [Passage(s, document, line) for line, text in enumerate(texts) for s in body_of(text)]
 
 
-def body_of(paragraph: str, rules_version: int = RULES_VERSION) -> list[str]:
-    text = trimmed(paragraph)
-    if count_words(text) <= LONGEST_CAPTION and is_caption(text):
-        return []
-    sentences = map(trimmed, whole_sentences(text, rules_version))
-    return [s for s in sentences if s and not (is_notice(s) or is_caption(s))]
+def body_of(paragraph: str) -> list[str]:
+    # A dateline goes first, since the stop of `Ore.` would split it.
+    sentences = (s for piece in without_labels(paragraph) for s in whole_sentences(piece))
+    return [piece for sentence in sentences for piece in without_labels(sentence)]

@@ -12,8 +12,14 @@ from graphsum.extractive.antecedents import Antecedents, Need
 from graphsum.extractive.hits import Hits
 from graphsum.extractive.passages import Indices, Passage, Vector, places_of
 from graphsum.extractive.repeats import Repeats
-from graphsum.extractive.soundness import is_news, is_reporting, soundness
-from graphsum.text.terms import content_terms
+from graphsum.extractive.soundness import (
+    are_boilerplate,
+    is_news,
+    is_reporting,
+    soundness,
+    tells_event,
+)
+from graphsum.text.terms import content_terms, coverage
 from graphsum.text.units import place_in_run
 
 # Tuned on validation clusters, by ROUGE and by reading.
@@ -22,7 +28,6 @@ MOST_TRIED = 200  # for each one chosen, while none can be used
 LONGEST_CHAIN = 5  # a sentence, with those that it brings along
 MAIN = 2  # the first sentences of a summary, whose things `the` can point to from anywhere
 BREVITY = 0.9  # a score is divided by the words to this power
-NEW_DOCUMENT = 0.9  # what is left of the score of a jump to another document
 SKIP = 0.45  # the score of a jump is divided by the sentences that it passes, plus 1, to this power
 SETTLED = 150  # words after which a reader knows the story well enough to follow any jump
 SHORTEST_JUMP = 13  # words of a sentence that is jumped to
@@ -30,6 +35,7 @@ FILLER = 0.85  # share of the last choice's score under which a jump to the end 
 OPENING_BREVITY = 0.6  # in place of BREVITY, for the opening
 OPENING_WEIGHT = 2  # the further power of a sentence's weight, when it is to open
 TOP = 0.7  # share of the best score that an opening must have, in text that is not news
+MOST_MERIT = 2  # times the median score, by which a sentence can make up for low fitness
 SHORTEST = 6  # words of a sentence that is taken for its own sake
 SCARCE = 2.2  # with fewer words than this many budgets, near repeats and any jump may fill it
 PARAGRAPH_WORDS = 25, 60  # before a break between documents, and before one inside a document
@@ -39,6 +45,8 @@ PLACES = 4  # the first whole sentences of a document, of which one may open
 LATE = 0.5  # what is left of an opening's score for each sentence before it
 RUN = 3  # sentences by which it is judged, each counting half as much as the last
 NEWS = 1.5  # factor for one that says when something happened, or who reports it
+UNLIKE_LEAD = 0.3  # what is left of its score, for each way in which it is unlike a lead
+RETOLD = 0.35  # share of a subheading's terms that the lead below it has
 HEAD = 3  # the first lines of a document, with its title
 
 
@@ -46,13 +54,23 @@ class Rules(NamedTuple):
     """What a stored checkpoint may do otherwise."""
 
     window: int = 150  # sentences whose scores are brought up to date at each step
+    least_fitness: float = 0.3  # of a sentence that is worth no more than most
+    head: int = 3  # sentences in which a document may repeat itself, as a subheading does
+    phrase: int = 6  # terms in a row, by which sentences of two documents say the same
+    knows_leads: bool = True  # from the headlines, subheadings and captions around them
+    free_places: int = 1  # sentences of another document that a jump passes at no cost
+    # What the score of a jump is multiplied by:
+    unknown_thing: float = 0.7  # for each `the deal` that the summary has not introduced
+    to_news: float = 1.4  # in another document, to a sentence with a day or a source
+    to_other: float = 0.8  # in another document, to any other sentence
+    second_lead: float = 0.5  # to another document's lead, which tells the event again
 
 
 class Composer:
     """Each document's sentences stay together and in their own order.
 
     `weight` and `fitness` multiply a sentence's score. With no weight it is used only as an
-    antecedent, and with no fitness not even so. The sentences in `first` are taken before all
+    antecedent, and with too little fitness not even so. Those in `first` are taken before all
     others as long as they fit, with their antecedents, and then no opening is sought.
     """
 
@@ -65,14 +83,27 @@ class Composer:
         first: Sequence[int] = (),
         rules: Rules = Rules(),  # noqa: B008
     ) -> None:
-        self._sentences, self._hits, self._first, self._rules = sentences, hits, first, rules
-        self._words = np.array([max(sentence.words, 1) for sentence in sentences])
+        weight = np.ones(len(sentences)) if weight is None else weight
+        fitness = soundness(sentences) if fitness is None else fitness
+        words = np.array([max(sentence.words, 1) for sentence in sentences])
+        # A summary would rather end early than be filled up with what is probably not real text.
+        worth = hits.gains() * weight / words + 1e-9
+        is_weak = fitness * (worth / np.median(worth)).clip(1, MOST_MERIT) < rules.least_fitness
+        is_weak[list(first)] = False
+        # A reader steps over boilerplate: it is nobody's antecedent, and passing it is no jump.
+        is_passed = is_weak & are_boilerplate(sentences) if is_weak.any() else is_weak
+        self._kept = kept = np.flatnonzero(~is_passed | is_passed.all())
+        self._sentences = sentences = [sentences[index] for index in kept]
+        self._weight, self._fitness = weight[kept], (fitness * ~is_weak)[kept]
+        self._words, self._first = words[kept], np.searchsorted(kept, first).tolist()
+        self._hits, self._rules = hits, rules
         self._documents = [sentence.document for sentence in sentences]
         self._places = places_of(sentences)
-        self._weight = np.ones(len(sentences)) if weight is None else weight
-        self._fitness = soundness(sentences) if fitness is None else fitness
+        fit = np.flatnonzero(self._fitness)
+        self._leads = set(fit[place_in_run(np.take(self._documents, fit)) == 0].tolist())
         self._is_reporting = is_reporting(sentences)
-        self._antecedents, self._repeats = Antecedents(sentences), Repeats(sentences)
+        self._antecedents = Antecedents(sentences, self._leads if rules.knows_leads else ())
+        self._repeats = Repeats(sentences, rules.head, rules.phrase)
         self._runs: dict[int, list[int]] = {}  # by document, in the order of their first use
         self._ranks: dict[int, int] = {}  # of the documents, in that order
         self._mentioned: dict[str, tuple[int, int]] = {}  # the position of each first mention
@@ -118,15 +149,32 @@ class Composer:
 
     def _gains(self, indices: Indices | None = None) -> Vector:
         own = slice(None) if indices is None else indices
-        return (self._hits.gains(indices) + 1e-9) * self._weight[own] * self._fitness[own]
+        return (self._hits.gains(self._kept[own]) + 1e-9) * self._weight[own] * self._fitness[own]
 
     def _opening(self, budget: int) -> list[int]:
         gains = self._gains() * self._weight**OPENING_WEIGHT / self._words**OPENING_BREVITY
-        ranked = _ranked_openings(self._sentences, gains, self._fitness)
+        scores = _opening_scores(self._sentences, gains, self._fitness)
+        if self._rules.knows_leads and self._is_reporting:
+            scores = {index: score * self._lead_likeness(index) for index, score in scores.items()}
+        ranked = sorted(scores, key=scores.__getitem__, reverse=True)
         if not self._is_reporting and gains[ranked].max(initial=0) < TOP * gains.max():
             return []
         fitting = (i for i in ranked if SHORTEST <= self._words[i] <= budget and gains[i])
         return list(islice(filter(self._can_open, fitting), 1))
+
+    def _lead_likeness(self, index: int) -> float:
+        """A lead tells what happened. A subheading or a caption only stands where one would."""
+        own, after = self._sentences[index], self._sentences[index + 1 : index + 2]
+        is_retold = any(
+            (s.document, s.paragraph) == (own.document, own.paragraph + 1)
+            and s.words > own.words
+            and coverage(own.analysis.term_set, s.analysis.term_set) >= RETOLD
+            and self._can_open(index + 1)
+            for s in after
+        )
+        faults = is_retold + (not tells_event(own.text)) + (own.words < SHORTEST_JUMP)
+        faults += self._antecedents.starts_midway(index)
+        return float(UNLIKE_LEAD**faults)
 
     def _can_open(self, index: int) -> bool:
         return self._chain(index) == [index] and not self._antecedents.needs_lead_in(index)
@@ -205,7 +253,20 @@ class Composer:
         is_slight = self._words[index] < SHORTEST_JUMP or self._fitness[index] < 1
         if is_slight or self._antecedents.needs_lead_in(index):
             return 0.0
-        return float((1 if run else NEW_DOCUMENT) / (1 + passed) ** SKIP)
+        flow = self._rules.unknown_thing ** self._unknown_things(index)
+        if not run:
+            flow *= (
+                self._rules.to_news
+                if is_news(self._sentences[index].text)
+                else self._rules.to_other
+            )
+            flow *= self._rules.second_lead if index in self._leads else 1
+            passed = max(passed - self._rules.free_places, 0)
+        return float(flow / (1 + passed) ** SKIP)
+
+    def _unknown_things(self, index: int) -> int:
+        here, things = self._position(index), self._antecedents.taken_as_known(index)
+        return sum(all(self._mentioned.get(n, here) >= here for n in nouns) for nouns in things)
 
     def _is_opening_up(self) -> bool:
         """Whether the reader is still learning the story, which news tells in order."""
@@ -220,7 +281,7 @@ class Composer:
                 self._mentioned[mention] = min(self._mentioned.get(mention, here), here)
             self._is_chosen[index] = True
             self._length += int(self._words[index])
-            self._hits.spend(index)
+            self._hits.spend(self._kept[index])
             self._repeats.add(index)
 
     def _chosen(self) -> Iterator[int]:
@@ -245,13 +306,13 @@ class Composer:
 
     def _last_resort(self, budget: int) -> Passage:
         """When no sentence both fits and stands alone."""
-        gains = (self._hits.gains() + 1e-9) * self._weight * (self._fitness + 0.1)
+        gains = (self._hits.gains(self._kept) + 1e-9) * self._weight * (self._fitness + 0.1)
         fits = self._words <= budget
         return self._sentences[int((gains * (fits if fits.any() else 1)).argmax())].cut(budget)
 
 
-def _ranked_openings(sentences: Sequence[Passage], gains: Vector, sound: Vector) -> list[int]:
-    """The sentences that may state the main event, best first."""
+def _opening_scores(sentences: Sequence[Passage], gains: Vector, sound: Vector) -> dict[int, float]:
+    """Of the sentences that may state the main event."""
     documents, whole = np.array([s.document for s in sentences]), np.flatnonzero(sound)
     places = place_in_run(documents[whole])
     early, places = whole[places < PLACES], places[places < PLACES]
@@ -261,7 +322,7 @@ def _ranked_openings(sentences: Sequence[Passage], gains: Vector, sound: Vector)
     scores = run[early] * sound[early] ** 2 * LATE**places
     scores *= [NEWS if is_news(sentences[index].text) else 1 for index in early.tolist()]
     scores *= 1 + _echoes(sentences, early.tolist(), sound)
-    return list(early[np.argsort(-scores, kind="stable")].tolist())
+    return dict(zip(early.tolist(), scores.tolist(), strict=True))
 
 
 def _echoes(sentences: Sequence[Passage], candidates: Sequence[int], sound: Vector) -> Vector:

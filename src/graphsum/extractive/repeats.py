@@ -27,13 +27,15 @@ _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
 class Repeats:
-    def __init__(self, sentences: Sequence[Passage]) -> None:
+    def __init__(self, sentences: Sequence[Passage], head: int = 0, phrase: int = 0) -> None:
+        """A document may repeat itself in its `head`. `phrase` terms in a row are a fact."""
         self._sentences, self._said = sentences, list[int]()
+        self._head, self._phrase = head, phrase
         self._places = places_of(sentences)
-        self._figures = cache(self._figures_of)
+        self._facts = cache(self._facts_of)
         self._uses = defaultdict[str, list[int]](list)  # of a term, as places in `_said`
         self._term_sources = defaultdict[str, set[int]](set)  # the documents it was said from
-        self._figure_sources = defaultdict[str, set[int]](set)
+        self._fact_sources = defaultdict[str, set[int]](set)
         self._has_termless = False
         # A summary only grows, so a repeat stays one, and no pair is compared twice.
         self._known, self._compared = set[tuple[int, bool]](), Counter[tuple[int, bool]]()
@@ -43,8 +45,8 @@ class Repeats:
         for term in self._terms(index):
             self._uses[term].append(len(self._said))
             self._term_sources[term].add(document)
-        for figure in self._figures(index):
-            self._figure_sources[figure].add(document)
+        for fact in self._facts(index):
+            self._fact_sources[fact].add(document)
         self._has_termless |= not self._terms(index)
         self._said.append(index)
 
@@ -59,12 +61,13 @@ class Repeats:
         terms, own = self._terms(index), {self._sentences[index].document}
         if not terms:  # such sentences cannot be told apart, so one of them is enough
             return self._has_termless
-        if any(not self._figure_sources[figure] <= own for figure in self._figures(index)):
+        if any(not self._fact_sources[fact] <= own for fact in self._facts(index)):
             return True
         uses = (self._uses[term][bisect_left(self._uses[term], compared) :] for term in terms)
         for place, shared in Counter(chain(*uses)).items():
             other, bar = self._said[place], LIKE_ONE + LENIENCY * (not is_strict)
-            bar += SAME_SOURCE * (self._sentences[other].document in own)
+            is_below_head = max(self._places[index], self._places[other]) >= self._head
+            bar += SAME_SOURCE * (self._sentences[other].document in own and is_below_head)
             if shared >= bar * min(len(terms), max(len(self._terms(other)), FEWEST_TERMS)):
                 return True
         elsewhere = {term for term in terms if not self._term_sources[term] <= own}
@@ -82,7 +85,13 @@ class Repeats:
     def _terms(self, index: int) -> frozenset[str]:
         return self._sentences[index].analysis.term_set
 
-    def _figures_of(self, index: int) -> frozenset[str]:
+    def _facts_of(self, index: int) -> frozenset[str]:
+        """What two documents would not both have, unless they said the same."""
+        terms = self._sentences[index].analysis.terms
+        runs = zip(*(terms[start:] for start in range(self._phrase)), strict=False)
+        return self._figures(index).union(map(" ".join, runs))
+
+    def _figures(self, index: int) -> frozenset[str]:
         """A small number counts only together with the word after it."""
         words = self._sentences[index].analysis.words
         keys = [*map(normal_form, words), ""]

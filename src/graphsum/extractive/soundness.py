@@ -1,63 +1,99 @@
 """How fit each sentence is to be shown, whatever it says."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
-from itertools import compress
+from itertools import compress, pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
+from graphsum.corpus.document import Kind
 from graphsum.extractive.passages import Passage, Vector, places_of
-from graphsum.settings.search import RULES_VERSION
 from graphsum.text.analysis import Analysis
+from graphsum.text.sentence_kinds import BOILERPLATE, Place, chances
 from graphsum.text.sentences import ends_sentence
 
-CHATTY = 0.4  # what is left of the score of a sentence in which its writer or reader appears
+PERSONAL = 0.4  # what is left, in news, of the score of a sentence with its writer or reader in it
+PERSONAL_CHANCE = 0.3  # from which a sentence counts as such
+QUESTION = 0.4  # and anywhere, of that of a question
+UNCLOSED = 0.1  # of one with half a quotation
+COPY = 0.1  # of one that its document has had before, as a caption or a pull quote is
+SURE = 0.6  # chance of being real text, from which a sentence loses nothing
+HEAD, FOOT = 2, 3  # sentences of a document
+CREDIT_WORDS = 10
+USUAL_SHARE = 0.3  # of boilerplate in a document
+FEWEST_OTHERS = 15  # words that the rest of a document counts as having
+COMPANY = 6  # log-odds that a sentence is boilerplate, for each unit of the share above that
 REPORT = 0.6  # mean soundness
 EARLY = 10  # sentences of each document
 NEWS_SHARE = 0.08  # of them that say when, or who said so, from which the documents are news
 NAMES = 1.5  # capitals inside a sentence, likewise
 LONGEST = 60  # words; a longer sentence is often a list, or several run together
 
-_CHATTY = re.compile(
-    r"\b(?:I|i|[Ww]e|[Yy]our?|[Oo]ur|[Mm]y|me|(?<=[a-z]s )us|[Ll]et.s)\b(?!\.|-[A-Z])"
-    r"|[?!]\W*$| [#@>]"
-    r"|^(?:Please|Check|Think|Look|Imagine|Remember|Consider|Watch|See|Take|Don.t|For more|Here)\b"
-)
+_UNPUNCTUATED = (Kind.LIST_ITEM, Kind.TABLE_ROW, Kind.TURN)
+_TENSES = frozenset(["has", "have", "had", "was", "were", "will"])
 _NEWS = re.compile(
     r"\b(?:(?:[Mm]on|[Tt]ues|[Ww]ednes|[Tt]hurs|[Ff]ri|[Ss]atur|[Ss]un|yester)day|sa(?:id|ys?)"
     r"|(?:this|last) (?:week|month)|according|announced)\b|表示|记者|周[一二三四五六日]"
 )
-_TRAILS_OFF = re.compile(r"(?:\.\.\.?|…)[\s\])]*$")
-_SINGLE_OPEN, _SINGLE_CLOSE = re.compile(r"(?<!\w)['‘] ?\w"), re.compile(r"[.!?] ?['’]$")
-_GARBLED = re.compile(
-    r"\b([A-Z]\w+(?: [A-Z]\w+){1,2}) \1\b|[a-z] MORE\b"  # a link's text, run into the sentence
-    r"|\(\d\d?\)\.$|[A-Z]\.COM\b"  # a paper's reference, a credit
-    r"|\(\d+:\d\d\)|^(?:[A-Z]{3,}|[QA]): "  # a video's length, a speaker's label
-    r"|\b(?:and|in|of|by) [,.](?!\w)"  # a gap where a link was
-)
-_SHOUTED = re.compile(r"(?:\b[A-Z']{2,},? ){4}[^a-z]*$")  # as a broadcast's subtitles are
-_LOWER_START = re.compile(r"[a-z]+\b")
 
 
 def soundness(sentences: Sequence[Passage]) -> Vector:
-    """From 0, for a heading or a broken sentence, to 1. Notes and lists are taken as they are."""
-    if not is_prose(sentences):
-        return np.ones(len(sentences))
-    words = np.array([sentence.words for sentence in sentences])
-    own_words = (s.analysis.quotations.replaced("", keep_open=True) for s in sentences)
-    chatty = [bool(_CHATTY.search(text)) for text in own_words]
-    whole = np.array([_is_whole(sentence.analysis) for sentence in sentences])
-    if sum(bool(s.analysis.inner_capitals) for s in sentences) > len(sentences) / 3:
-        whole &= [not _LOWER_START.match(sentence.text) for sentence in sentences]
-    shouted = np.array([bool(_SHOUTED.search(sentence.text[-80:])) for sentence in sentences])
-    if shouted.mean() < 1 / 2:
-        whole &= ~shouted
-    penalty = CHATTY if is_reporting(sentences) else 1  # reviews and papers are written that way
-    return whole * np.where(chatty, penalty, 1) * np.minimum(LONGEST / np.maximum(words, 1), 1) ** 2
+    """Near 0 for boilerplate, a headline or a broken sentence, and 1 for real text. Never 0."""
+    statement, personal, fragment, _ = _chances(sentences).T
+    # Notes are taken as they are written, and so is what the format says is an item, row or turn.
+    is_note = np.array([s.block.kind in _UNPUNCTUATED for s in sentences]) | (
+        not is_prose(sentences)
+    )
+    fitness = np.minimum((statement + personal + fragment * is_note) / SURE, 1) ** 2
+    if is_reporting(sentences):  # reviews and papers are written in the first person
+        fitness *= np.where(personal > PERSONAL_CHANCE, PERSONAL, 1)
+    fitness *= np.where([s.text.endswith("?") for s in sentences], QUESTION, 1)
+    fitness *= np.where([s.analysis.quotations.is_open for s in sentences] & ~is_note, UNCLOSED, 1)
+    firsts = {(s.document, s.text): index for index, s in reversed(list(enumerate(sentences)))}
+    fitness *= np.where(np.isin(range(len(sentences)), list(firsts.values())), 1, COPY)
+    words = np.array([max(sentence.words, 1) for sentence in sentences])
+    return np.asarray(np.maximum(fitness * np.minimum(LONGEST / words, 1) ** 2, 1e-6))
+
+
+def are_boilerplate(sentences: Sequence[Passage]) -> NDArray[np.bool_]:
+    return np.asarray(_chances(sentences)[:, BOILERPLATE] > 1 / 2)
+
+
+def _chances(sentences: Sequence[Passage]) -> Vector:
+    lengths = Counter(sentence.document for sentence in sentences)
+    places: list[Place] = [
+        "head" if place < HEAD else "foot" if place >= lengths[s.document] - FOOT else "body"
+        for s, place in zip(sentences, places_of(sentences).tolist(), strict=True)
+    ]
+    texts = [
+        s.text + "." * (s.block.kind in _UNPUNCTUATED and s.text[-1:].isalnum()) for s in sentences
+    ]
+    is_credit = chances(texts, places)[:, BOILERPLATE] > SURE
+    for index, (sentence, after) in enumerate(pairwise(sentences)):
+        is_beside = (sentence.document, sentence.paragraph) == (after.document, after.paragraph)
+        if is_beside and is_credit[index + 1] and after.words <= CREDIT_WORDS:
+            places[index] = "line of a credit"
+    found = chances(texts, places)
+    # In a page that is mostly notices, a sentence that might be one probably is.
+    words = np.array([max(sentence.words, 1) for sentence in sentences])
+    documents = np.unique([s.document for s in sentences], return_inverse=True)[1]
+    own = found[:, BOILERPLATE] * words
+    others = np.maximum(np.bincount(documents, words)[documents] - words, FEWEST_OTHERS)
+    share = (np.bincount(documents, own)[documents] - own) / others
+    found[:, BOILERPLATE] *= np.exp(COMPANY * np.maximum(share - USUAL_SHARE, 0))
+    return np.asarray(found / found.sum(axis=1, keepdims=True))
 
 
 def is_news(sentence: str) -> bool:
     return bool(_NEWS.search(sentence))
+
+
+def tells_event(sentence: str) -> bool:
+    """Unlike a caption or a subheading, which is in the simple present."""
+    words = sentence.split()
+    return is_news(sentence) or any(word in _TENSES or word.endswith("ed") for word in words)
 
 
 def is_reporting(sentences: Sequence[Passage]) -> bool:
@@ -84,15 +120,7 @@ def is_prose(sentences: Sequence[Passage]) -> bool:
     )
 
 
-def is_whole(text: str, rules_version: int = RULES_VERSION) -> bool:
-    return _is_whole(Analysis(text, rules_version))
-
-
-def _is_whole(sentence: Analysis) -> bool:
-    text = sentence.text
-    is_cut = _TRAILS_OFF.search(text) or text[0] in ",.;:)]”"
-    is_open = text.count("(") != text.count(")") or text[0] == "("
-    is_open |= (
-        bool(_SINGLE_CLOSE.search(text)) != bool(_SINGLE_OPEN.search(text)) and text[-1] in "'’"
-    )
-    return sentence.is_complete and not (is_cut or is_open or _GARBLED.search(text))
+def is_whole(text: str) -> bool:
+    """It ends with a stop, and leaves no quotation or bracket open."""
+    is_cut = text.endswith(("...", "…")) or text[:1] in ",.;:)]”"
+    return Analysis(text).is_complete and not is_cut and text.count("(") == text.count(")")

@@ -1,22 +1,26 @@
 """Which of a cluster's documents tell the same story."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache
+from itertools import compress
 from statistics import median
 
 import numpy as np
 from numpy.typing import NDArray
 
 from graphsum.extractive.passages import Passage
+from graphsum.extractive.soundness import are_boilerplate
 from graphsum.graphs.vectors import term_counts
 from graphsum.text.lexicon import word_set
-from graphsum.text.names import inner_capitals
+from graphsum.text.names import inner_capitals, is_name
 from graphsum.text.porter import stem
 from graphsum.text.terms import content_terms
 
 # Tuned on the even rows of the validation sets; benchmarks/stories.py reports the odd ones.
 OPENING = 1500  # characters of a document that are read
+NOTICE_WORDS = 8  # of a sentence, in a page that is nothing but boilerplate
 SATURATION = 0.75  # a term weighs its count to this power
 UNSEEN_TERMS = 8  # added to each document, so that one shared word cannot join two short notes
 EVENT_COSINE = 0.08  # what reports of one event reach
@@ -25,6 +29,8 @@ TOPIC_COSINE = 0.012  # likewise for papers or reviews, which have less in commo
 TOPIC_SHARE = 0.13
 FEW_NAMES = 0.1  # names per term under which a text is about a topic rather than an event
 COPY_COSINE = 0.6  # a nearest document that is nearer still is a copy, and raises the bar no more
+MAIN_NAMES = 3  # of a story
+LEAST_NAMINGS = 2  # uses of them, by which a lone document joins it
 
 MOST_DOCUMENTS = 4000  # every pair is compared, so more are left as one story
 
@@ -37,10 +43,17 @@ def stories_of(sentences: Sequence[Passage], count: int) -> list[tuple[int, ...]
     A document that belongs to no story is one of its own. One without a telling word, such as an
     empty one, joins the first story.
     """
-    openings = _openings(sentences)
-    stories: list[list[int]] = []
-    if 1 < len(openings) <= MOST_DOCUMENTS:
-        stories = sorted(map(sorted, _group(openings)))
+    if not sentences:
+        return [tuple(range(count))] if count else []
+    is_text = ~are_boilerplate(sentences)
+    with_text = {sentence.document for sentence in compress(sentences, is_text)}
+    # A page that is only a notice is no source of any story, however many copies there are.
+    notices = {s.document for s in sentences if s.words > NOTICE_WORDS and with_text} - with_text
+    is_text |= [s.document not in with_text and s.document not in notices for s in sentences]
+    openings = _openings(read := list(compress(sentences, is_text)))
+    groups = _group(openings) if 1 < len(openings) <= MOST_DOCUMENTS else []
+    groups = _with_background(groups, read) or [list(openings)]
+    stories = sorted(map(sorted, [*groups, *([document] for document in notices)]))
     later = stories[1:]
     first = set(range(count)).difference(*later)
     return [tuple(sorted(story)) for story in (first, *later) if story]
@@ -70,6 +83,22 @@ def _group(openings: dict[int, str]) -> list[list[int]]:
     links /= _bars(links, is_topic=is_topic)
     groups = _average_linkage(links, least=1.0)
     return [[documents[index] for index in group] for group in groups]
+
+
+def _with_background(groups: list[list[int]], sentences: Sequence[Passage]) -> list[list[int]]:
+    """A profile or a comment opens unlike the reports, but keeps naming whom they are about.
+
+    Among several stories, one name may well be in two, so this holds only beside a single one.
+    """
+    shared = [group for group in groups if len(group) > 1]
+    if len(shared) != 1 or len(groups) == 1:
+        return groups
+    story = set(shared[0])
+    uses = Counter(n for s in sentences if s.document in story for n in s.analysis.inner_capitals)
+    main = sorted(filter(is_name, uses), key=lambda name: (-uses[name], name))[:MAIN_NAMES]
+    namings = Counter(s.document for s in sentences for word in s.analysis.words if word in main)
+    story.update(group[0] for group in groups if namings[group[0]] >= LEAST_NAMINGS)
+    return [list(story), *(group for group in groups if group[0] not in story)]
 
 
 def _is_telling(term: str) -> bool:

@@ -20,7 +20,18 @@ from graphsum.text.analysis import Analysis
 from graphsum.text.sentences import ends_sentence, whole_sentences
 from graphsum.text.words import count_words
 
-RULES = Rules(window=sys.maxsize)
+RULES = Rules(
+    window=sys.maxsize,
+    least_fitness=0,
+    head=0,
+    phrase=0,
+    knows_leads=False,
+    to_news=0.9,
+    to_other=0.9,
+    unknown_thing=1,
+    second_lead=1,
+    free_places=0,
+)
 CENTRALITY = 0.4  # the power of a sentence's centrality in its weight
 OFF_QUERY = 0.1  # what is left of the score of a sentence without a word of the query
 LONGEST_CAPTION = 80  # words; in a longer paragraph, each sentence is judged alone

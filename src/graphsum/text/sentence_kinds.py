@@ -1,0 +1,112 @@
+"""What kind of text a sentence is, by a logistic regression over its words, shape and place.
+
+scripts/fit_sentence_kinds.py fits the weights to model-written examples.
+"""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
+from importlib.resources import files
+from itertools import groupby, pairwise
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphsum.text.analysis import Analysis
+from graphsum.text.chinese import HAN
+from graphsum.text.lexicon import stop_words
+from graphsum.text.sentences import ends_sentence
+
+# In a personal sentence, its writer or reader appears. A fragment is a headline, or is broken.
+KINDS = ("statement", "personal", "fragment", "boilerplate")
+BOILERPLATE = KINDS.index("boilerplate")
+Place = Literal["head", "body", "foot", "line of a credit"]  # in its document
+
+_TOKEN = re.compile(rf"[{HAN}]|[^\W\d_{HAN}]+|\d+|“”|\.\.\.|\S")
+_OPENERS = ("The", "A", "An", "In", "On", "When", "It", "After", "This", "As", "For", "There")
+_MARKS = frozenset([*"/|@©#>?!", "i", "you", "your", "we", "our", "my", "me"])
+_PAST = frozenset(["Ved", "said", "was", "were", "had", "did"])
+_SAME = str.maketrans({"’": "'", "‘": "'", "…": "...", "–": "—"})
+
+
+def chances(sentences: Sequence[str], places: Sequence[Place]) -> NDArray[np.float64]:
+    """[sentences, KINDS]"""
+    rows, weights = _model()
+    odds = weights[[rows[f"stands in the {place}"] for place in places]]
+    odds = np.exp(odds + np.reshape(list(map(_log_odds, sentences)), odds.shape))
+    return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+
+
+def features(text: str) -> dict[str, float]:
+    """What others said is left out, so that a quoted plea or `I` does not count."""
+    sentence = Analysis(text)
+    tokens = _TOKEN.findall(sentence.quotations.replaced("“”", keep_open=True).translate(_SAME))
+    words = ["<s>", *("0" if token.isdigit() else token.lower() for token in tokens), "</s>"]
+    shapes = ["<s>", *(shape for shape, _ in groupby(map(_shape, tokens))), "</s>"]
+    ends = (shapes[:2], shapes[:3], shapes[:4], shapes[-2:], shapes[-3:], shapes[-4:])
+    grams = [*words, *map(" ".join, (*pairwise(words), *ends))]
+    # A long sentence has more words by chance, so each counts for less. Its opening does not.
+    opening = [f"opens with {word}" for word in words[1:4] if word not in stop_words()]
+    marks = [f"has the mark {word}" for word in _MARKS.intersection(words)]
+    scaled = dict.fromkeys(grams, 2 / len(words) ** 0.5)
+    return scaled | dict.fromkeys([*opening, *sorted(marks), *_form(sentence, shapes)], 1.0)
+
+
+def _form(sentence: Analysis, shapes: Sequence[str]) -> Iterator[str]:
+    text, words = sentence.text, sentence.words
+    capitals = sum(word[0].isupper() for word in words)
+    twice = (words[i : i + 2] == words[i + 2 : i + 4] for i in range(len(words) - 3))
+    is_past = not _PAST.isdisjoint(shapes)
+    is_dated = "0 , 0000" in " ".join(shapes)
+    yield "the intercept term"
+    yield f"length of {min(sentence.length.bit_length(), 6)} bits"
+    yield f"capitals in {4 * capitals // (len(words) + 1)} quarters"
+    signs = {
+        "has no stop": not ends_sentence(sentence.quotations.text),
+        "has an open quotation": sentence.quotations.is_open,
+        "has an open bracket": text.count("(") != text.count(")"),
+        "trails off at the end": "..." in shapes[-4:-1],
+        "starts inside a sentence": capitals and words[0].islower(),
+        "starts with a mark": text[:1] in ",.;:)]”([",
+        "is all in capitals": text.isupper(),
+        "has two words twice": any(twice),
+        "has a second opening": any(
+            (before[0].isalnum() or before == ")")
+            and word in _OPENERS
+            and after not in ("Xx", "XX")
+            for before, word, after in zip(shapes, shapes[1:], shapes[2:], strict=False)
+        ),
+        "has a past tense": is_past,
+        "has a date and a past tense": is_dated and is_past,
+        "has a date and no past tense": is_dated and not is_past,
+        "has a weekday and a date": is_dated and any(word.endswith("day") for word in words),
+    }
+    yield from (name for name, is_shown in signs.items() if is_shown)
+
+
+@lru_cache(maxsize=1 << 16)
+def _shape(token: str) -> str:
+    """Stop words and marks stay as they are."""
+    if token.isdigit():
+        return "0" * min(len(token), 4)
+    if token.lower() in stop_words() or token == "said" or not token.isalpha():
+        return token
+    if token[0].isupper():
+        return "XX" if token.isupper() else "Xx"
+    return next((f"V{end}" for end in ("ed", "ing", "s") if token.endswith(end)), "Word")
+
+
+@lru_cache(maxsize=1 << 15)
+def _log_odds(text: str) -> NDArray[np.float64]:
+    rows, weights = _model()
+    known = {rows[name]: value for name, value in features(text).items() if name in rows}
+    return np.asarray(np.fromiter(known.values(), float) @ weights[list(known)])
+
+
+@cache
+def _model() -> tuple[dict[str, int], NDArray[np.float64]]:
+    """Each feature's row, and the weights: [features, KINDS]"""
+    weights = json.loads((files("graphsum.text") / "sentence_kinds.json").read_bytes())["weights"]
+    return {name: row for row, name in enumerate(weights)}, np.array(list(weights.values()))
