@@ -14,6 +14,7 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from graphsum.extractive.soundness import is_whole
+from graphsum.text.lexicon import stop_words
 from graphsum.text.sentence_kinds import KINDS, features
 
 EXAMPLES = Path(__file__).with_name("sentence_kinds")
@@ -71,6 +72,10 @@ def variants(examples: Sequence[Example], draws: random.Random) -> Iterator[Exam
             spliced = " ".join([text[:-1] + draws.choice(["", ","]), *more[draws.randint(1, 3) :]])
             if is_whole(spliced):
                 yield example._replace(text=spliced)
+        if example.topic in ("leads", "features"):
+            telling = [word.strip(",.") for word in words if word.lower() not in stop_words()]
+            headline = " ".join(telling[: draws.randint(4, 9)])
+            yield Example(headline[0].upper() + headline[1:], "fragment", "headlines", "head")
         cut = draws.randrange(4, len(words) - 2)
         start, end = " ".join(words[:cut]), " ".join(words[cut:])
         broken = [

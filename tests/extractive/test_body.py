@@ -107,8 +107,8 @@ def test_a_plea_does_not_take_its_paragraph_with_it():
     assert summary.text == f"{NEWS} {MORE}"
 
 
-def test_a_list_item_needs_no_stop():
-    item = Passage("Launch moved to the spring", 0, 1, block=Block(Kind.LIST_ITEM))
+def test_a_list_item_is_not_taken_for_a_caption():
+    item = Passage("Photo of the new office.", 0, 1, block=Block(Kind.LIST_ITEM))
     assert soundness([Passage(NEWS, 0, 0), item, Passage(MORE, 0, 2)])[1] > 0.9
 
 

@@ -24,6 +24,7 @@ HEAD, FOOT = 2, 3  # sentences of a document
 CREDIT_WORDS = 10
 USUAL_SHARE = 0.3  # of boilerplate in a document
 FEWEST_OTHERS = 15  # words that the rest of a document counts as having
+STATED = 0.01  # what is left of the odds that an item, a row or a turn is boilerplate
 COMPANY = 6  # log-odds that a sentence is boilerplate, for each unit of the share above that
 REPORT = 0.6  # mean soundness
 EARLY = 10  # sentences of each document
@@ -31,7 +32,6 @@ NEWS_SHARE = 0.08  # of them that say when, or who said so, from which the docum
 NAMES = 1.5  # capitals inside a sentence, likewise
 LONGEST = 60  # words; a longer sentence is often a list, or several run together
 
-_UNPUNCTUATED = (Kind.LIST_ITEM, Kind.TABLE_ROW, Kind.TURN)
 _TENSES = frozenset(["has", "have", "had", "was", "were", "will"])
 _NEWS = re.compile(
     r"\b(?:(?:[Mm]on|[Tt]ues|[Ww]ednes|[Tt]hurs|[Ff]ri|[Ss]atur|[Ss]un|yester)day|sa(?:id|ys?)"
@@ -43,9 +43,7 @@ def soundness(sentences: Sequence[Passage]) -> Vector:
     """Near 0 for boilerplate, a headline or a broken sentence, and 1 for real text. Never 0."""
     statement, personal, fragment, _ = _chances(sentences).T
     # Notes are taken as they are written, and so is what the format says is an item, row or turn.
-    is_note = np.array([s.block.kind in _UNPUNCTUATED for s in sentences]) | (
-        not is_prose(sentences)
-    )
+    is_note = _are_stated(sentences) | (not is_prose(sentences))
     fitness = np.minimum((statement + personal + fragment * is_note) / SURE, 1) ** 2
     if is_reporting(sentences):  # reviews and papers are written in the first person
         fitness *= np.where(personal > PERSONAL_CHANCE, PERSONAL, 1)
@@ -61,21 +59,31 @@ def are_boilerplate(sentences: Sequence[Passage]) -> NDArray[np.bool_]:
     return np.asarray(_chances(sentences)[:, BOILERPLATE] > 1 / 2)
 
 
+def _are_stated(sentences: Sequence[Passage]) -> NDArray[np.bool_]:
+    """The items of a document's own lists have been given stops, unlike a web page's links."""
+    return np.array(
+        [
+            s.block.kind in (Kind.TABLE_ROW, Kind.TURN)
+            or (s.block.kind is Kind.LIST_ITEM and ends_sentence(s.text))
+            for s in sentences
+        ]
+    )
+
+
 def _chances(sentences: Sequence[Passage]) -> Vector:
     lengths = Counter(sentence.document for sentence in sentences)
     places: list[Place] = [
         "head" if place < HEAD else "foot" if place >= lengths[s.document] - FOOT else "body"
         for s, place in zip(sentences, places_of(sentences).tolist(), strict=True)
     ]
-    texts = [
-        s.text + "." * (s.block.kind in _UNPUNCTUATED and s.text[-1:].isalnum()) for s in sentences
-    ]
+    texts = [sentence.text for sentence in sentences]
     is_credit = chances(texts, places)[:, BOILERPLATE] > SURE
     for index, (sentence, after) in enumerate(pairwise(sentences)):
         is_beside = (sentence.document, sentence.paragraph) == (after.document, after.paragraph)
         if is_beside and is_credit[index + 1] and after.words <= CREDIT_WORDS:
             places[index] = "line of a credit"
     found = chances(texts, places)
+    found[_are_stated(sentences), BOILERPLATE] *= STATED
     # In a page that is mostly notices, a sentence that might be one probably is.
     words = np.array([max(sentence.words, 1) for sentence in sentences])
     documents = np.unique([s.document for s in sentences], return_inverse=True)[1]

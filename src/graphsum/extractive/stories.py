@@ -17,6 +17,7 @@ from graphsum.text.lexicon import word_set
 from graphsum.text.names import inner_capitals, is_name
 from graphsum.text.porter import stem
 from graphsum.text.terms import content_terms
+from graphsum.text.words import WORD
 
 # Tuned on the even rows of the validation sets; benchmarks/stories.py reports the odd ones.
 OPENING = 1500  # characters of a document that are read
@@ -34,6 +35,8 @@ LEAST_NAMINGS = 2  # uses of them, by which a lone document joins it
 
 MOST_DOCUMENTS = 4000  # every pair is compared, so more are left as one story
 
+_DATES = word_set("names", "dates")
+
 Matrix = NDArray[np.float64]
 
 
@@ -50,9 +53,9 @@ def stories_of(sentences: Sequence[Passage], count: int) -> list[tuple[int, ...]
     # A page that is only a notice is no source of any story, however many copies there are.
     notices = {s.document for s in sentences if s.words > NOTICE_WORDS and with_text} - with_text
     is_text |= [s.document not in with_text and s.document not in notices for s in sentences]
-    openings = _openings(read := list(compress(sentences, is_text)))
+    openings = _openings(list(compress(sentences, is_text)))
     groups = _group(openings) if 1 < len(openings) <= MOST_DOCUMENTS else []
-    groups = _with_background(groups, read) or [list(openings)]
+    groups = groups or [list(openings)]
     stories = sorted(map(sorted, [*groups, *([document] for document in notices)]))
     later = stories[1:]
     first = set(range(count)).difference(*later)
@@ -82,23 +85,30 @@ def _group(openings: dict[int, str]) -> list[list[int]]:
     links = _cosines(list(telling.values()))
     links /= _bars(links, is_topic=is_topic)
     groups = _average_linkage(links, least=1.0)
+    groups = _with_background(groups, links, [openings[d] for d in documents])
     return [[documents[index] for index in group] for group in groups]
 
 
-def _with_background(groups: list[list[int]], sentences: Sequence[Passage]) -> list[list[int]]:
-    """A profile or a comment opens unlike the reports, but keeps naming whom they are about.
+def _with_background(
+    groups: list[list[int]], links: Matrix, texts: Sequence[str]
+) -> list[list[int]]:
+    """A follow-up may be near one report only, and a profile may only name their subject.
 
-    Among several stories, one name may well be in two, so this holds only beside a single one.
+    Among several stories that would mix them, so this holds only beside a single one.
     """
     shared = [group for group in groups if len(group) > 1]
-    if len(shared) != 1 or len(groups) == 1:
+    if len(shared) != 1:
         return groups
-    story = set(shared[0])
-    uses = Counter(n for s in sentences if s.document in story for n in s.analysis.inner_capitals)
-    main = sorted(filter(is_name, uses), key=lambda name: (-uses[name], name))[:MAIN_NAMES]
-    namings = Counter(s.document for s in sentences for word in s.analysis.words if word in main)
-    story.update(group[0] for group in groups if namings[group[0]] >= LEAST_NAMINGS)
-    return [list(story), *(group for group in groups if group[0] not in story)]
+    [story], lone = shared, [group[0] for group in groups if len(group) == 1]
+    uses = Counter(filter(is_name, inner_capitals(" ".join(texts[index] for index in story))))
+    main = [name for name, _ in uses.most_common(MAIN_NAMES) if name not in _DATES]
+    joining = {
+        index
+        for index in lone
+        if links[index, story].max() >= 1
+        or sum(word in main for word in WORD.findall(texts[index])) >= LEAST_NAMINGS
+    }
+    return [[*story, *joining], *([index] for index in lone if index not in joining)]
 
 
 def _is_telling(term: str) -> bool:
