@@ -79,6 +79,7 @@ class Document:
     date: datetime.datetime | None = None
     author: str = ""
     unread: tuple[str, ...] = ()  # each a phrase such as "pages 2 to 6, which are scans"
+    dateline: str = ""  # a header or a byline that is not in the text, and may hold a date
 
     @property
     def body(self) -> list[Block]:

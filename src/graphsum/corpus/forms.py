@@ -59,7 +59,8 @@ def mail_head(lines: Iterable[str]) -> tuple[Document, int]:
     if "author" not in fields or not fields.keys() & {"date", "title"}:
         return Document(()), 0
     title, author = fields.get("title", ""), sender_name(fields["author"])
-    return Document((), title=title, date=date_of(fields.get("date")), author=author), count
+    date = fields.get("date", "")
+    return Document((), title=title, date=date_of(date), author=author, dateline=date), count
 
 
 def sender_name(sender: str) -> str:

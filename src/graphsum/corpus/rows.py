@@ -117,7 +117,8 @@ def _document(text: str, around: Mapping[Any, Any]) -> PlainText:
         return PlainText.of(text)
     fields = stated_fields(around)
     title, author = _words(fields["title"]), _words(fields["author"])
-    return PlainText((), title=title, date=date_of(fields["date"]), author=author, typed=text)
+    date, dateline = date_of(fields["date"]), str(fields["date"] or "")
+    return PlainText((), title=title, date=date, author=author, dateline=dateline, typed=text)
 
 
 def _words(value: Any) -> str:

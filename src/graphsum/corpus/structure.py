@@ -44,4 +44,5 @@ def _structure(stated: Document, paragraphs: Sequence[str]) -> Document:
         date=date and date.replace(tzinfo=date.tzinfo or datetime.timezone.utc),
         author=stated.author or found.author,
         unread=stated.unread,
+        dateline=stated.dateline,
     )

@@ -52,7 +52,11 @@ def records_of(cluster: Cluster, paragraphs: Sequence[Sequence[str]] | None = No
     documents = structure_of(cluster, paragraphs)
     names = cluster.names or [f"document {number + 1}" for number in range(len(documents))]
     fields, titles = [d.date for d in documents], [d.title for d in documents]
-    datings = datings_of(fields, names, titles, paragraphs)
+    heads = [
+        [f"Date: {document.dateline}", *texts] if document.dateline else texts
+        for document, texts in zip(documents, paragraphs, strict=True)
+    ]
+    datings = datings_of(fields, names, titles, heads)
     return list(map(_record, names, paragraphs, documents, datings))
 
 

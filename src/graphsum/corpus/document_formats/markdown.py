@@ -38,6 +38,7 @@ def read(content: bytes, name: object, encoding: str | None) -> Document:
         to_document(parse_html(_html(_as_commonmark(text)), name), name),
         title=stated.get("title", ""),
         date=stated_date(stated.get("date", "")),
+        dateline=stated.get("date", ""),
         author=stated.get("author", ""),
     )
 

@@ -34,6 +34,7 @@ _BOILERPLATE_NAME = re.compile(
     r"|share|sharing|sidebar|social|subscribe|toc)([-_].*)?",
     re.IGNORECASE,
 )
+_BYLINE = "//*[contains(@class, 'byline')] | //time[not(ancestor::p)]"
 _QUOTED = (
     "//blockquote[@type='cite'] | //*[contains(@class, 'gmail_quote') or "
     "contains(@class, 'yahoo_quoted') or contains(@class, 'moz-cite-prefix')]"
@@ -108,6 +109,7 @@ def _metadata(page: Element) -> Document:
         (),
         title=first("headline", "og:title") or text_of(page.find("head/title")),
         date=stated_date(date),
+        dateline=date or text_of(next(iter(page.xpath(_BYLINE)), None)),
         author=first("author", "dc.creator", "citation_author"),
     )
 
