@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any
@@ -37,6 +37,7 @@ class Progress:
     best_rouge: float | None = None  # likewise, if ROUGE chose that step
     stale_validations: int = 0  # since best_step
     unlogged_loss: float = 0.0
+    unlogged_losses: dict[str, float] = field(default_factory=dict)  # its parts, if it has several
     unlogged_tokens: int = 0
     loss_scale: dict[str, float] | None = None
     data_fingerprint: str | None = None

@@ -1,7 +1,7 @@
 """Examples -> arrays. SourceBatch tokens are packed end to end; the rest is padded to the batch."""
 
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -26,8 +26,14 @@ class SourceBatch(Generic[A]):
     lengths: A  # [clusters, paragraphs]; 0 as padding
     cluster_slots: A  # [tokens], where each token lies in the flattened cluster grid
     cluster_grid: A  # [clusters, longest cluster], indices of tokens; 0 as padding
-    graph: A  # [clusters, paragraphs, paragraphs]; 0 as padding
+    documents: A  # [clusters, paragraphs], the number of each one's document; -1 as padding
+    graphs: Mapping[str, A]  # by kind, [clusters, paragraphs, paragraphs]; 0 as padding
     windows: "SourceBatch[A] | None" = None  # the same tokens, with each window taken for a cluster
+
+    @property
+    def graph(self) -> A:
+        """The first that graph_type names."""
+        return next(iter(self.graphs.values()))
 
     def values(self) -> list[A]:
         found: list[A] = []
@@ -35,8 +41,12 @@ class SourceBatch(Generic[A]):
         return found
 
     def map(self, convert: Callable[[A], B]) -> "SourceBatch[B]":
-        arrays = {field.name: convert(getattr(self, field.name)) for field in fields(self)[:-1]}
-        return SourceBatch(**arrays, windows=self.windows.map(convert) if self.windows else None)
+        arrays = {field.name: convert(getattr(self, field.name)) for field in fields(self)[:-2]}
+        return SourceBatch(
+            **arrays,
+            graphs={kind: convert(graph) for kind, graph in self.graphs.items()},
+            windows=self.windows.map(convert) if self.windows else None,
+        )
 
 
 @dataclass(frozen=True)
@@ -56,31 +66,37 @@ class Readable(NamedTuple):
     """What a model reads of one cluster."""
 
     paragraphs: Sequence[Array]
-    graph: Array
+    graphs: Array  # [kinds, paragraphs, paragraphs], or one matrix for all kinds
+    kinds: Sequence[str] = ("similarity",)
+    documents: Sequence[int] = ()  # without them, the paragraphs are taken for one document
 
 
 def readable(examples: Sequence[Example], settings: InputSettings) -> list[Readable]:
-    count, length = settings.max_para_num, settings.max_para_len
+    count, length, kinds = settings.max_para_num, settings.max_para_len, settings.graph_kinds
     clusters = [
         Readable(
             [ids[:length] for ids in example.paragraphs[:count]],
-            example.graphs[settings.graph_type][:count, :count],
+            np.stack([example.graphs[kind][:count, :count] for kind in kinds]),
+            kinds,
+            example.documents[:count],
         )
         for example in examples
     ]
     control = settings.graph_control if isinstance(settings, GraphInputSettings) else "real"
-    return [Readable(read.paragraphs, _controlled_graph(read, control)) for read in clusters]
+    return [read._replace(graphs=_controlled_graphs(read, control)) for read in clusters]
 
 
 def packed(clusters: Sequence[Readable]) -> SourceBatch[Array]:
     """Every cluster needs at least one paragraph."""
     width = max(len(cluster.paragraphs) for cluster in clusters)
     lengths = np.zeros((len(clusters), width), np.int64)
-    graph = np.zeros((len(clusters), width, width), np.float32)
+    documents, kinds = np.full_like(lengths, -1), clusters[0].kinds
+    graphs = np.zeros((len(kinds), len(clusters), width, width), np.float32)
     for row, cluster in enumerate(clusters):
         count = len(cluster.paragraphs)
         lengths[row, :count] = [len(ids) for ids in cluster.paragraphs]
-        graph[row, :count, :count] = cluster.graph
+        documents[row, :count] = cluster.documents if len(cluster.documents) else 0
+        graphs[:, row, :count, :count] = cluster.graphs
     filled, cluster_filled = _filled(lengths), _filled(lengths.sum(axis=1))
     _, paragraphs, positions = np.nonzero(filled)
     return SourceBatch(
@@ -94,7 +110,8 @@ def packed(clusters: Sequence[Readable]) -> SourceBatch[Array]:
         lengths=lengths,
         cluster_slots=np.flatnonzero(cluster_filled),
         cluster_grid=_numbered(cluster_filled),
-        graph=graph,
+        documents=documents,
+        graphs=dict(zip(kinds, graphs, strict=True)),
     )
 
 
@@ -115,20 +132,20 @@ def batch_targets(examples: Sequence[Example], settings: InputSettings) -> Targe
     return TargetBatch(inputs, labels, filled.astype(np.float32))
 
 
-def _controlled_graph(cluster: Readable, control: GraphControl) -> Array:
-    paragraphs, graph = cluster
+def _controlled_graphs(cluster: Readable, control: GraphControl) -> Array:
+    paragraphs, graphs = cluster.paragraphs, cluster.graphs
     if control == "real" or not len(paragraphs):
-        return graph
+        return graphs
+    count = graphs.shape[-1]
+    diagonal = np.eye(count, dtype=bool)
     if control == "identity":
-        return np.eye(len(graph), dtype=graph.dtype)
+        return np.ones_like(graphs) * diagonal
     if control == "ones":
-        return np.ones_like(graph)
+        return np.ones_like(graphs)
     # Seeded by the text alone, so that no batch, epoch, worker or resumption changes a shuffle.
     seed = zlib.crc32(np.concatenate(paragraphs).astype("<i4").tobytes())
-    order = np.random.RandomState(seed).permutation(len(graph))  # NumPy never changes this stream
-    shuffled = graph[np.ix_(order, order)]
-    np.fill_diagonal(shuffled, graph.diagonal())
-    return shuffled
+    order = np.random.RandomState(seed).permutation(count)  # NumPy never changes this stream
+    return np.where(diagonal, graphs, graphs[:, order][:, :, order])
 
 
 def _filled(lengths: Array) -> Array:

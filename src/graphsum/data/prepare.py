@@ -60,7 +60,7 @@ def excerpt_example(excerpt: Sequence[Passage], tokenizer: Tokenizer, graph_type
     return Example(
         id="",
         paragraphs=[np.array(tokenizer.encode(sentence.text), np.int32) for sentence in excerpt],
-        graphs={graph_type: np.eye(len(excerpt), dtype=np.float32)},
+        graphs=dict.fromkeys(graph_type.split(","), np.eye(len(excerpt), dtype=np.float32)),
         texts=[sentence.text for sentence in excerpt],
         documents=[sentence.document for sentence in excerpt],
     )
@@ -127,7 +127,7 @@ def _graph(
     if kind != "custom":
         return build_graph(texts, kind, documents=documents, num_topics=settings.num_topics)
     if callable(cluster.graph):
-        return build_graph(texts, cluster.graph)
+        return build_graph(texts, cluster.graph, documents=documents)
     # A matrix covers the paragraphs as the user wrote them; each piece of one takes its row.
     starts = np.cumsum([0, *map(len, lines)])
     rows = np.array([starts[number] + paragraph.line for number, paragraph in kept], int)

@@ -17,7 +17,9 @@ def marked_paragraphs(clusters: Sequence[Readable], tokenizer: Tokenizer) -> Sou
     """Every paragraph is a window, between a start and an end token."""
     return packed(
         [
-            Readable([_marked([ids], tokenizer)[0] for ids in cluster.paragraphs], cluster.graph)
+            cluster._replace(
+                paragraphs=[_marked([ids], tokenizer)[0] for ids in cluster.paragraphs]
+            )
             for cluster in clusters
         ]
     )
@@ -28,14 +30,19 @@ def windowed(
 ) -> SourceBatch[Array]:
     """Whole paragraphs, in windows of at most `positions` ids with their marks."""
     whole, windows = [], []
-    for paragraphs, graph in clusters:
+    for cluster in clusters:
+        paragraphs, graphs, kinds, documents = cluster
         cluster_windows = [
-            Readable(_marked(paragraphs[first:end], tokenizer), graph[first:end, first:end])
+            Readable(
+                _marked(paragraphs[first:end], tokenizer),
+                graphs[..., first:end, first:end],
+                kinds,
+                documents[first:end],
+            )
             for first, end in pairwise([*_starts(paragraphs, positions - 2), len(paragraphs)])
         ]
-        whole.append(
-            Readable([ids for window in cluster_windows for ids in window.paragraphs], graph)
-        )
+        marked = [ids for window in cluster_windows for ids in window.paragraphs]
+        whole.append(cluster._replace(paragraphs=marked))
         windows += cluster_windows
     return replace(packed(whole), windows=packed(windows))
 
@@ -51,9 +58,9 @@ def one_sequence(
     A paragraph that gets none keeps its place, with a length of 0.
     """
     clusters = []
-    for example, (paragraphs, graph) in zip(examples, readable(examples, settings), strict=True):
-        kept = within_budget(paragraphs, example.documents, budget)
-        clusters.append(Readable(_marked(kept, marks) if marks else kept, graph))
+    for cluster in readable(examples, settings):
+        kept = within_budget(cluster.paragraphs, cluster.documents, budget)
+        clusters.append(cluster._replace(paragraphs=_marked(kept, marks) if marks else kept))
     joined = [Readable([np.concatenate(read.paragraphs)], np.ones((1, 1))) for read in clusters]
     return replace(packed(clusters), windows=packed(joined))
 

@@ -12,6 +12,8 @@ from graphsum.data.example import Example
 from graphsum.settings.systems import ModelSettings
 from graphsum.text import Tokenizer
 
+MAIN_LOSS = "main"  # its name among the losses
+
 
 class Encoded(NamedTuple):
     tokens: Tensor  # [tokens, width], packed
@@ -101,9 +103,20 @@ class SummaryModel(nn.Layer):
     def encode(self, source: SourceBatch[Tensor]) -> Decoding:
         raise NotImplementedError
 
-    def loss(self, source: SourceBatch[Tensor], target: TargetBatch[Tensor]) -> Tensor:
-        """Smoothed cross-entropy, summed over the labels."""
+    def main_loss(self, source: SourceBatch[Tensor], target: TargetBatch[Tensor]) -> Tensor:
+        """All that validation measures: smoothed cross-entropy, summed over the labels.
+
+        Only a model that has no likelihood replaces this.
+        """
         return self.smoothed_loss(*self.log_probs(source, target), target.weights)
+
+    def loss(self, source: SourceBatch[Tensor], target: TargetBatch[Tensor]) -> Tensor:
+        """The main loss as training takes it."""
+        return self.main_loss(source, target)
+
+    def losses(self, source: SourceBatch[Tensor], target: TargetBatch[Tensor]) -> dict[str, Tensor]:
+        """By name. Training adds up all their elements, and divides by the number of labels."""
+        return {MAIN_LOSS: self.loss(source, target)}
 
     def smoothed_loss(self, log_probs: Tensor, mean: Tensor, weights: Tensor) -> Tensor:
         if self.label_smoothing:

@@ -116,20 +116,21 @@ def largest_example(settings: InputSettings, tokenizer: Tokenizer) -> Example:
         target[::SENTENCE] = tokenizer.break_id
     target[[0, -1]] = tokenizer.start_id, tokenizer.end_id
     paragraphs = [np.full(settings.max_para_len, word, np.int32)] * count
-    return Example("", paragraphs, {settings.graph_type: np.eye(count, dtype=np.float32)}, target)
+    graphs = dict.fromkeys(settings.graph_kinds, np.eye(count, dtype=np.float32))
+    return Example("", paragraphs, graphs, target)
 
 
 def mean_loss(
     model: SummaryModel, split: Split, settings: Recipe, group: ProcessGroup, passes: PassRunner
 ) -> float:
-    """For each target token, without dropout. The workers share the batches."""
+    """The main loss for each target token, without dropout. The workers share the batches."""
     model.eval()
     lengths = split.target_lengths
     by_length = split.indices[lengths[split.indices].argsort(kind="stable")]
     batches = list(cut_batches(by_length, lengths, settings))[group.rank :: group.world_size]
     with paddle.no_grad():
         total = sum(
-            float(passes.total(passes.load(split.dataset, [batch]), model.loss))
+            float(passes.total(passes.load(split.dataset, [batch]), model.main_loss))
             for batch in batches
         )
     return group.all_sum([total])[0] / int((lengths[split.indices] - 1).sum())

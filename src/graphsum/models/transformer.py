@@ -9,11 +9,12 @@ from paddle import Tensor
 from graphsum import kernels
 from graphsum.data.batching import SourceBatch, TargetBatch
 from graphsum.kernels.layout import size
-from graphsum.models.contract import Decoding, Step, SummaryModel
+from graphsum.models.contract import MAIN_LOSS, Decoding, Encoded, Step, SummaryModel
 from graphsum.models.copying import CONTEXT, Copier, CopyMemory, delayed
 from graphsum.models.decoder import LayerMemory, TransformerDecoder
 from graphsum.models.embeddings import WordEmbedding
 from graphsum.models.settings import TransformerSettings
+from graphsum.runtime.errors import UserError
 
 
 class EncoderDecoder(SummaryModel):
@@ -44,6 +45,25 @@ class EncoderDecoder(SummaryModel):
             latest = [delayed(target.inputs, back) for back in range(CONTEXT)]
             at_label = self.copier(states, latest, memory).at_labels(at_label, target.labels)
         return at_label, mean
+
+    def losses(self, source: SourceBatch[Tensor], target: TargetBatch[Tensor]) -> dict[str, Tensor]:
+        # A hook, so that the encoder runs once, whatever a subclass has made of the main loss.
+        outputs: list[Encoded] = []
+        hook = self.encoder.register_forward_post_hook(lambda _, __, output: outputs.append(output))
+        try:
+            main = super().losses(source, target)
+        finally:
+            hook.remove()
+        further = self.further_losses(source, target, outputs[0])
+        if not isinstance(further, dict) or MAIN_LOSS in further:
+            raise UserError(f"further_losses must return a dict, without the name {MAIN_LOSS!r}")
+        return main | further
+
+    def further_losses(
+        self, source: SourceBatch[Tensor], target: TargetBatch[Tensor], encoded: Encoded
+    ) -> dict[str, Tensor]:
+        """What training adds to the likelihood's loss, by name. A subclass may replace this."""
+        return {}
 
     def encode(self, source: SourceBatch[Tensor]) -> Decoding:
         return TransformerDecoding(self, source)

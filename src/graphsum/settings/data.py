@@ -1,9 +1,9 @@
 """How documents become a model's input."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, get_args
 
-from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt
+from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, field_validator
 
 from graphsum.settings.base import Binding, Group, split_commas
 
@@ -25,10 +25,23 @@ class InputSettings(Group):
     """Ids read from a paragraph."""
     max_tgt_len: int = Field(300, ge=2)
     """Ids of a reference that are trained on, with <S> and </S>."""
-    graph_type: GraphKind = "similarity"
-    """The graph that the model reads."""
+    graph_type: str = "similarity"
+    """The graph that the model reads: similarity, topic, discourse or custom. Separate several by
+    commas; GraphSum adds their biases."""
     min_nsents: PositiveInt = 1
     """Training skips clusters with fewer paragraphs. Evaluation never skips one."""
+
+    @field_validator("graph_type", mode="before")
+    @classmethod
+    def _check_graph_type(cls, value: Any) -> str:
+        kinds, known = split_commas(value), get_args(GraphKind)
+        if not (isinstance(kinds, list | tuple) and kinds and all(k in known for k in kinds)):
+            raise ValueError(f"choose from {', '.join(known)}, or several with commas between")
+        return ",".join(dict.fromkeys(kinds))
+
+    @property
+    def graph_kinds(self) -> list[str]:
+        return self.graph_type.split(",")
 
 
 class SalienceChoice(Group):

@@ -32,7 +32,7 @@ from graphsum.training.plan import Update, plan_epoch
 from graphsum.training.schedules import learning_rates
 from graphsum.training.settings import batches_per_update
 from graphsum.training.signals import StopRequest
-from graphsum.training.updater import Updater
+from graphsum.training.updater import Updater, UpdateResult
 from graphsum.training.validation import (
     RougeValidation,
     has_same_best,
@@ -118,8 +118,7 @@ class Trainer:
                 asked = stop.requested or supervisor_wants_stop()
                 result = self.updater(update, progress.step, rates, asked, upcoming)
                 self._require_finite(result.finite)
-                progress.unlogged_loss += result.loss
-                progress.unlogged_tokens += result.tokens
+                self._count(result)
                 progress.seconds = time.perf_counter() - began
                 self._after_update(rates["main"], result.stop)
                 bar.update(task, advance=1, description=f"loss {result.loss / result.tokens:.3f}")
@@ -202,6 +201,13 @@ class Trainer:
             progress.epoch, progress.updates_in_epoch = epoch, number
             yield update, upcoming if progress.step < self.last_step else None
 
+    def _count(self, result: UpdateResult) -> None:
+        progress, parts = self.progress, self.progress.unlogged_losses
+        progress.unlogged_loss += result.loss
+        progress.unlogged_tokens += result.tokens
+        if len(result.losses) > 1:
+            parts.update({name: parts.get(name, 0) + loss for name, loss in result.losses.items()})
+
     def _after_update(self, rate: float, stopping: bool) -> None:
         progress, settings = self.progress, self.settings
 
@@ -226,8 +232,10 @@ class Trainer:
 
     def _record(self, rate: float, validated: dict[str, float]) -> None:
         progress = self.progress
-        losses = {"loss": progress.unlogged_loss / progress.unlogged_tokens, **validated}
-        progress.unlogged_loss, progress.unlogged_tokens = 0.0, 0
+        parts = {f"loss_{name}": loss for name, loss in progress.unlogged_losses.items()}
+        sums = {"loss": progress.unlogged_loss, **parts}
+        losses = {name: loss / progress.unlogged_tokens for name, loss in sums.items()} | validated
+        progress.unlogged_loss, progress.unlogged_losses, progress.unlogged_tokens = 0.0, {}, 0
         if self.metrics:
             seconds = round(progress.seconds, 3)
             self.metrics.add(progress.step, losses | {"learning_rate": rate, "seconds": seconds})

@@ -23,10 +23,15 @@ from graphsum.training.static import static_loss
 
 
 class UpdateResult(NamedTuple):
-    loss: float  # summed over the tokens of all workers
+    losses: dict[str, float]  # by name, summed over the tokens of all workers
     tokens: int
+    gradient_norm: float  # before clipping
     finite: bool
     stop: bool  # some worker was asked to
+
+    @property
+    def loss(self) -> float:
+        return sum(self.losses.values())
 
 
 class Updater:
@@ -40,7 +45,9 @@ class Updater:
         self.passes = PassRunner(model, settings)
         [sample] = self.passes.load(split.dataset, [split.indices[:1]])
         model.train()
-        self._network = group.distribute(static_loss(model, *sample.tensors()))
+        self._objective = static_loss(model, *sample.tensors())
+        self._network = group.distribute(self._objective)
+        self._names: list[str] = []  # of the losses
         self._loader = ThreadPoolExecutor(1)
         self._prefetched: tuple[Update, Future[list[Pass]]] | None = None
         self.passes.fit_to_memory(self.backpropagate)
@@ -64,13 +71,17 @@ class Updater:
 
         self._seed(step)
         compute = partial(self.backpropagate, weight=weight, upcoming=upcoming)
-        loss = self.passes.total(self._take(update), compute, start_again)
+        losses = self.passes.total(self._take(update), compute, start_again)
         self.group.average_gradients(self.optimizer.parameters())
         norm = self.optimizer.step(rates, self.scaler)
-        total, total_norm, stops = self.group.all_sum([loss, norm, float(stop)])
+        # A worker that has had no batch knows no names, and its total is one zero.
+        names = self._names = self._names or self.group.all_gather(self._objective.names)[0]
+        losses = losses.expand([len(names)]).unbind()
+        *totals, norms, stops = self.group.all_sum([*losses, norm, float(stop)])
         # In float16 an overflow only skips the update.
-        finite = math.isfinite(total) and (self.scaler.is_enable() or math.isfinite(total_norm))
-        return UpdateResult(total, tokens, finite, stops > 0)
+        finite = math.isfinite(sum(totals)) and (self.scaler.is_enable() or math.isfinite(norms))
+        by_name = dict(zip(names, totals, strict=True))
+        return UpdateResult(by_name, tokens, norms / self.group.world_size, finite, stops > 0)
 
     def backpropagate(
         self,
@@ -79,16 +90,16 @@ class Updater:
         weight: float = 1.0,
         upcoming: Update | None = None,
     ) -> Tensor:
-        """Add the gradient of `weight` times the loss of one pass, and return that loss."""
+        """Add the gradient of `weight` times the losses of one pass, and return them."""
         if not self._model.training:  # after a validation
             self._network.train()
         with autocast(self.dtype):
-            loss = self._network(source.values(), target.values())
+            losses = self._network(source.values(), target.values())
         # Only now that the device has work, since the loader competes for Python's lock.
         if upcoming is not None and self._prefetched is None:
             self._prefetched = upcoming, self._loader.submit(self._load, upcoming)
-        self.scaler.scale(loss * weight).backward()
-        return loss.detach()
+        self.scaler.scale(losses.sum() * weight).backward()
+        return losses.detach()
 
     def _seed(self, step: int) -> None:
         """Dropout depends on the update alone, so a resumed run needs no generator state."""

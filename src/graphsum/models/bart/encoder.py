@@ -90,7 +90,9 @@ class BartEncoder(nn.Layer):
         assert windows is not None
         if not closed:
             gaussian = equations.gaussian(self.settings.sigma)
-            rows = equations.graph_attention_bias(windows.graph, gaussian).squeeze(1)
+            rows = equations.added(
+                equations.graph_attention_bias(graph, gaussian) for graph in windows.graphs.values()
+            ).squeeze(1)
             bias = _by_window(paragraph_of_each_token(rows, windows), windows)
         positions = windows.cluster_slots % size(windows.cluster_grid, 1)
         tokens = self.places(words(source.tokens), positions)

@@ -3,7 +3,7 @@
 import ast
 import inspect
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from types import CodeType
 from typing import NamedTuple
@@ -34,16 +34,19 @@ class GraphGuide(nn.Layer):
     def position(self, query: Tensor) -> Tensor:
         return equations.central_position(query, self.hidden, self.score, self.max_paragraphs)
 
-    def forward(self, query: Tensor, graph: Tensor) -> Tensor:
-        return equations.global_attention_bias(graph, self.position(query), self.bias)
+    def forward(self, query: Tensor, graphs: Sequence[Tensor]) -> Tensor:
+        position = self.position(query)
+        return equations.added(
+            equations.global_attention_bias(graph, position, self.bias) for graph in graphs
+        )
 
 
 class GraphMemory:
-    """The paragraphs' keys and values, and their graph."""
+    """The paragraphs' keys and values, and their graphs."""
 
     def __init__(self, key: Tensor, value: Tensor, heads: int, source: SourceBatch[Tensor]) -> None:
         self.paragraphs = kernels.padded_memory(key, value, heads, absent_paragraphs(source))
-        self.graph, self.heads = source.graph, heads
+        self.graphs, self.heads = list(source.graphs.values()), heads
         self.scale = (key.shape[-1] // heads) ** -0.5
 
     def head_queries(self, query: Tensor) -> Tensor:
@@ -52,11 +55,11 @@ class GraphMemory:
     def attend(self, query: Tensor, guide: GraphGuide | None, rate: float) -> tuple[Tensor, Tensor]:
         """The global context, and β as [clusters, heads, queries, paragraphs]."""
         query = self.head_queries(query)
-        return self.paragraphs.attend(query, guide(query, self.graph) if guide else None, rate)
+        return self.paragraphs.attend(query, guide(query, self.graphs) if guide else None, rate)
 
     def select(self, clusters: Tensor) -> None:
         self.paragraphs.select(clusters)
-        self.graph = paddle.gather(self.graph, clusters)
+        self.graphs = [paddle.gather(graph, clusters) for graph in self.graphs]
 
 
 class HierarchicalMemory(NamedTuple):

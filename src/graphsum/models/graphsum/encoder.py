@@ -48,7 +48,10 @@ class GraphEncoder(Block):
     def encode_paragraphs(self, paragraphs: Tensor, source: SourceBatch[Tensor]) -> Tensor:
         bias = absent_paragraphs(source)
         if self.relation_bias is not None:
-            bias = bias + equations.graph_attention_bias(source.graph, self.relation_bias)
+            bias = bias + equations.added(
+                equations.graph_attention_bias(graph, self.relation_bias)
+                for graph in source.graphs.values()
+            )
         for layer in self.graph_layers:
             paragraphs = layer(paragraphs, bias)
         return self.paragraph_norm(paragraphs)

@@ -6,7 +6,7 @@ GraphSum-BART uses all but the last two. Equation 3 is the shared `FeedForward`.
 While equations 6 and 7 read as they do here, `decoder.py` takes a faster way to the same result.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import paddle
 import paddle.nn.functional as F
@@ -30,6 +30,12 @@ def graph_attention_bias(graph: Tensor, bias: RelationBias) -> Tensor:
 def gaussian_bias(relation: Tensor, sigma: float) -> Tensor:
     """Equation 2: zero for fully related paragraphs, falling as the relation weakens."""
     return paddle.square(1 - relation) * (-0.5 / sigma**2)
+
+
+def added(biases: Iterable[Tensor]) -> Tensor:
+    """The bias of several graphs, where the paper has one."""
+    first, *others = biases
+    return sum(others, first)
 
 
 def gaussian(sigma: float) -> RelationBias:
