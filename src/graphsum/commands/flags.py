@@ -32,6 +32,8 @@ def parse_flags(
         for name, field in fields.items():
             flag = name if Flag.POSITIONAL in field.metadata else f"--{name}"
             keywords = _argparse_keywords(field)
+            if name == "train_set":
+                keywords["nargs"] = "+"
             if name in options.ignored:
                 keywords["help"] = argparse.SUPPRESS
             aliases = [f"--{ALIASES[name]}"] if name in ALIASES else []
@@ -48,7 +50,7 @@ def _as_typed(name: str, value: Any) -> Any:
     """In an ASCII locale, Python leaves other bytes undecoded. That suits only paths."""
     if name in ("query", "names") or name.endswith("_column"):
         return value.encode(errors="surrogateescape").decode(errors="replace")
-    return value
+    return value[0] if name == "train_set" and len(value) == 1 else value
 
 
 def _underscored(word: str) -> str:

@@ -33,6 +33,8 @@ class Options(
     """The SentencePiece model: the release's, or one from `graphsum vocab`."""
     limit: PositiveInt | None = None
     """Take only this many clusters, from the start of the corpus."""
+    part: str | None = None
+    """K/N writes only the K-th of N equal parts, from 1, to --output. `train` takes them all."""
 
 
 @dataclass(frozen=True)
@@ -50,11 +52,13 @@ def preprocess(corpus: Any, output: str | PathLike[str] | None = None, **flags: 
     from graphsum.checkpoints.ranker import chosen_ranker
     from graphsum.corpus.in_memory import corpus_sources, paths_among
     from graphsum.data import preprocess as shards
+    from graphsum.data.manifest import Part
     from graphsum.text.loading import chosen_vocabulary, load_tokenizer
 
     flags = as_flags("preprocess", Options, {"output": output, **flags})
     sources = corpus_sources(corpus)
     options = resolve(Options, flags | {"inputs": paths_among(sources)})
+    part = None if options.part is None else Part.parse(options.part)
     check_folder(options.output, options.inputs)
     vocab_path = chosen_vocabulary(options.vocab_path, options.encoder)
     if vocab_path is None:
@@ -62,7 +66,15 @@ def preprocess(corpus: Any, output: str | PathLike[str] | None = None, **flags: 
     ranker = chosen_ranker(options, load_tokenizer(vocab_path))
     limit = options.limit if "limit" in flags else None  # a configuration's is that of decoding
     manifest = shards.preprocess(
-        sources, options.output, vocab_path, options, options, options.graph_function, ranker, limit
+        sources,
+        options.output,
+        vocab_path,
+        options,
+        options,
+        options.graph_function,
+        ranker,
+        limit,
+        part,
     )
     outcomes = {name: rows.count for name, rows in manifest.outcomes.items()}
     return Shards(options.output, manifest.clusters, outcomes)

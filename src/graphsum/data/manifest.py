@@ -1,7 +1,7 @@
 """manifest.json: what a folder of shards holds, and how it was made."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ from graphsum.data.attachments import with_absolute_paths
 from graphsum.runtime.errors import UserError
 from graphsum.runtime.failed_downloads import refuse_failed_download
 from graphsum.runtime.identity import file_sha256
+from graphsum.settings.data import ParagraphSettings
 
 MANIFEST_FILE = "manifest.json"
 VERSION = 2
@@ -45,9 +46,36 @@ class ReleaseIds(BaseModel):
     ends: set[int] = set()
 
 
+class Part(BaseModel):
+    """One of `count` runs of consecutive clusters, whose sizes differ by at most one."""
+
+    number: PositiveInt  # from 1
+    count: PositiveInt
+
+    def __str__(self) -> str:
+        return f"{self.number}/{self.count}"
+
+    @classmethod
+    def parse(cls, text: str) -> "Part":
+        number, _, count = text.partition("/")
+        if not (number.isdecimal() and count.isdecimal() and 1 <= int(number) <= int(count)):
+            raise UserError(f"part cannot be {text!r}: give K/N with K from 1 to N, such as 3/16")
+        return cls(number=int(number), count=int(count))
+
+    def bounds(self, clusters: int) -> tuple[int, int]:
+        """Its first position in a corpus of so many clusters, and that of the next part."""
+        if clusters < self.count:
+            raise UserError(
+                f"part {self} needs at least {self.count} clusters, and the corpus has "
+                f"{clusters}; make fewer parts"
+            )
+        return (self.number - 1) * clusters // self.count, self.number * clusters // self.count
+
+
 class Manifest(BaseModel):
     version: int = VERSION
     inputs: list[dict[str, Any]] = []
+    part: Part | None = None  # of the inputs; `outcomes` count from its first row
     settings: dict[str, Any] = {}
     vocabulary: str | None = None  # its fingerprint
     tools: dict[str, str] = {}  # the identities of graph_function, salience and ranker
@@ -61,6 +89,15 @@ class Manifest(BaseModel):
     @property
     def clusters(self) -> int:
         return sum(rows.count for name, rows in self.outcomes.items() if name in MAIN_OUTCOMES)
+
+    def corpus(self) -> list[dict[str, Any]]:
+        """Its content, and how it was read. It may have been renamed."""
+        return [{key: file[key] for key in file if key != "name"} for file in self.inputs]
+
+    def recipe(self) -> dict[str, Any]:
+        """What turned a cluster into an example. A tool counts by content, wherever it lay."""
+        settings = ParagraphSettings().model_dump() | self.settings
+        return {"vocabulary": self.vocabulary, **settings, **self.tools}
 
     def write(self, folder: Path) -> None:
         (folder / MANIFEST_FILE).write_text(self.model_dump_json(indent=2) + "\n", encoding="utf-8")
@@ -96,6 +133,10 @@ def _migrated(manifest: Manifest) -> Manifest:
     if manifest.version == 1:
         manifest.settings = with_absolute_paths(manifest.settings)
     return manifest
+
+
+def first_difference(one: Mapping[str, Any], other: Mapping[str, Any]) -> str | None:
+    return next((name for name in {**one, **other} if one.get(name) != other.get(name)), None)
 
 
 def damaged(path: Path) -> UserError:

@@ -18,7 +18,7 @@ from graphsum.corpus.in_memory import Source, paths_among
 from graphsum.data.attachments import attached_files, located, read_attachments, write_attachments
 from graphsum.data.dataset import open_dataset
 from graphsum.data.example import Example
-from graphsum.data.manifest import MANIFEST_FILE, Manifest, StoredFile
+from graphsum.data.manifest import MANIFEST_FILE, Manifest, Part, StoredFile, first_difference
 from graphsum.data.outcomes import OutcomeLog, outcomes_of
 from graphsum.data.pairs import sentence_pairs
 from graphsum.data.prepare import ParagraphRanker, make_example
@@ -41,10 +41,14 @@ _COLUMN_SETTINGS = {*ReadingSettings.model_fields} - {"vocab_path"}
 
 
 class _Corpus:
-    """Its clusters, read once, and the record of its content that a manifest keeps."""
+    """The clusters to write, and the record of their source that a manifest keeps."""
 
     def __init__(
-        self, sources: Sequence[Source], reading: ReadingSettings, limit: int | None
+        self,
+        sources: Sequence[Source],
+        reading: ReadingSettings,
+        limit: int | None,
+        part: Part | None,
     ) -> None:
         self._limit = {"limit": limit} if limit else {}
         how = reading.model_dump(include=_COLUMN_SETTINGS, exclude_none=True) | self._limit
@@ -56,6 +60,12 @@ class _Corpus:
         clusters = numbered_clusters(sources, reading)
         self._unread = clusters if self._files else map(self._digested, clusters)
         self.clusters = islice(self._unread, limit)
+        if part and self._files:  # a first reading counts them
+            total = sum(1 for _ in islice(numbered_clusters(sources, reading), limit))
+            self.clusters = islice(self.clusters, *part.bounds(total))
+        elif part:  # rows may come from a generator, which can be read only once
+            rows = list(self.clusters)
+            self.clusters = islice(rows, *part.bounds(len(rows)))
 
     def record(self) -> list[dict[str, Any]]:
         """Rows are known only once all have gone by, so this uses up what is left of them."""
@@ -90,12 +100,13 @@ def preprocess(
     graph_function: str | None = None,
     ranker: ParagraphRanker | None = None,
     limit: int | None = None,
+    part: Part | None = None,
 ) -> Manifest:
-    """Write every cluster of `sources`, in order, to the new folder `output`."""
+    """Write every cluster of `sources`, or one `part`, in order, to the new folder `output`."""
     graphs = sorted(set(settings.graphs or [settings.graph_type]))
     if graph_function and "custom" not in graphs:
         raise UserError("graph_function makes the custom graph; add --graphs custom")
-    corpus = _Corpus(sources, reading or ReadingSettings(), limit)
+    corpus = _Corpus(sources, reading or ReadingSettings(), limit, part)
     clusters = with_graph_function(corpus.clusters, graph_function)
     tokenizer = load_tokenizer(vocab_path)
     if settings.paragraph_choice == "salience":
@@ -107,6 +118,7 @@ def preprocess(
             graph_function_identity(graph_function) if graph_function else "the graph column"
         )
     manifest = Manifest(
+        part=part,
         settings=shaping,
         tools=tools,
         vocabulary=tokenizer.fingerprint,
@@ -189,9 +201,8 @@ def _made_before(output: Path, wanted: Manifest, remade: Iterable[Example]) -> M
     if not (output / MANIFEST_FILE).is_file():
         raise UserError(f"{output} holds other data; {remedy}")
     found = Manifest.read(output)
-    before, now = _recipe(found), _recipe(wanted)
-    if changed := [name for name in before | now if before.get(name) != now.get(name)]:
-        raise UserError(f"{output} holds other data, made with another {changed[0]}; {remedy}")
+    if changed := first_difference(_origin(found), _origin(wanted)):
+        raise UserError(f"{output} holds other data, made with another {changed}; {remedy}")
     for name in found.files:
         found.check(output, name, content=True)
     # A user's function may read files of its own, and our readers change between versions.
@@ -203,14 +214,9 @@ def _made_before(output: Path, wanted: Manifest, remade: Iterable[Example]) -> M
     return found
 
 
-def _recipe(manifest: Manifest) -> dict[str, Any]:
-    """A corpus may have been renamed, and a tool moved."""
-    corpus = [
-        {key: value for key, value in file.items() if key != "name"} for file in manifest.inputs
-    ]
-    settings = ParagraphSettings().model_dump() | manifest.settings
-    held = manifest.model_dump(include={"vocabulary", "graphs", "shard_size"})
-    return {"corpus": corpus, **held, **settings, **manifest.tools}
+def _origin(manifest: Manifest) -> dict[str, Any]:
+    layout = manifest.model_dump(include={"part", "graphs", "shard_size"})
+    return {"corpus": manifest.corpus(), **layout, **manifest.recipe()}
 
 
 def _is_same(stored: Example, remade: Example) -> bool:

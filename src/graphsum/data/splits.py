@@ -22,15 +22,22 @@ class Split:
     target_lengths: Array  # of every example, after cutting
 
     @classmethod
-    def open(
-        cls, path: Path, settings: InputSettings, min_paragraphs: int = 1, limit: int | None = None
+    def open(cls, path: Path, settings: InputSettings, *, limit: int | None = None) -> "Split":
+        return cls.of(open_dataset(path, settings.graph_type), settings, limit=limit)
+
+    @classmethod
+    def of(
+        cls,
+        dataset: Dataset,
+        settings: InputSettings,
+        min_paragraphs: int = 1,
+        limit: int | None = None,
     ) -> "Split":
-        dataset = open_dataset(path, settings.graph_type)
         usable = (dataset.target_lengths > 2) & (dataset.paragraph_counts >= min_paragraphs)
         if not usable.any():
             raise UserError(
-                f"no cluster in {path} has a reference and at least {min_paragraphs} paragraphs; "
-                "check the corpus, or lower --min_nsents"
+                f"no cluster in {dataset.path} has a reference and at least {min_paragraphs} "
+                "paragraphs; check the corpus, or lower --min_nsents"
             )
         lengths = np.minimum(dataset.target_lengths, settings.max_tgt_len)
         return cls(dataset, np.flatnonzero(usable)[:limit], lengths)

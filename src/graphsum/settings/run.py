@@ -1,5 +1,6 @@
 """What belongs to one command rather than to a model: paths, hardware and output."""
 
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, PositiveFloat, PositiveInt
@@ -20,8 +21,8 @@ class ConfigSettings(Group):
 class DataPaths(Group):
     """Data."""
 
-    train_set: OptionalPath = None
-    """Training data: shards, or a folder of the release's JSON files."""
+    train_set: OptionalPath | list[Path] = None
+    """Training data: one or several folders, of shards or of the release's JSON files."""
     dev_set: OptionalPath = None
     """Validation data."""
     test_set: OptionalPath = None

@@ -7,6 +7,7 @@ from typing import Any
 from graphsum.checkpoints import Checkpoint
 from graphsum.data import Dataset, open_dataset
 from graphsum.data.agreement import TARGET_SETTINGS, check_graph, check_settings
+from graphsum.data.dataset import open_training_set
 from graphsum.data.splits import Split
 from graphsum.runtime.errors import UserError
 from graphsum.settings.base import given
@@ -22,7 +23,8 @@ def open_data(
 ) -> tuple[Split, Split | None, list[Dataset]]:
     """The training and the validation set, and every set that this command will read."""
     stated, trained_with = stated_settings(flags).keys(), origin.settings if origin else None
-    train = Split.open(Path(str(settings.train_set)), settings, settings.min_nsents)
+    shards = open_training_set(settings.train_set or [], settings.graph_type)
+    train = Split.of(shards, settings, settings.min_nsents)
     _check_pairs(settings, train.dataset)
     check_settings(train.dataset, settings, stated, trained_with)
     if train.dataset.from_release:

@@ -29,7 +29,7 @@ def train_salience(flags: Mapping[str, Any]) -> Path:
     options = resolve(_Options, {name: chosen[name] for name in _READ & chosen.keys()})
     note_no_effect(given(chosen) - _READ - _ABOUT_THE_RUN, NAME)
     folder = run_folder(flags, NAME)
-    if options.train_set is None:
+    if not options.train_set:
         raise UserError(f"{NAME} trains on a corpus; give its file or folder as --train_set")
     if holds_salience(folder) or saved_steps(folder):
         raise UserError(

@@ -3,14 +3,13 @@
 import math
 import os
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from graphsum.checkpoints import Checkpoint
-from graphsum.data import open_dataset
 from graphsum.data.batching import Array
+from graphsum.data.dataset import open_training_set
 from graphsum.runtime.errors import UserError
 from graphsum.settings.job import Recipe, Settings
 from graphsum.settings.presets import RUN_LENGTH, chosen_settings, resolve
@@ -30,7 +29,7 @@ def training_settings(
     chosen = chosen_settings(flags)
     if not (train_set := chosen.get("train_set") or stored.get("train_set")):
         raise UserError("there is nothing to train on; give --train_set")
-    shards = open_dataset(Path(train_set), None)
+    shards = open_training_set(train_set, None)
     stored, kept = stored | shards.settings, kept | shards.settings.keys()
     draft = resolve(Settings, {**flags, "min_out_len": 0, "max_out_len": 1}, stored, kept)
     for name, limit in {} if shards.from_release else shards.limits.items():
@@ -42,7 +41,7 @@ def training_settings(
         stored |= _summary_lengths(lengths, draft)
     elif is_new and shards.settings["sentence_pairs"] and "max_out_len" not in chosen:
         raise UserError(
-            f"{train_set} does not record how long its summaries are; preprocess again, or give "
+            f"{shards.path} does not record how long its summaries are; preprocess again, or give "
             "--max_out_len (330 suits Multi-News)"
         )
     return resolve(Settings, flags, stored, kept)
