@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -18,7 +17,6 @@ from graphsum.extractive import Passage, lead_words, lexrank
 from graphsum.extractive.documents import Record, records_of, spoken_sentences, with_stop
 from graphsum.extractive.outline import Outline, StorySummary
 from graphsum.extractive.points import Judge, Labels, Point
-from graphsum.extractive.salience import read_salience
 from graphsum.graphs import build_graph
 from graphsum.runtime.errors import UserError
 from graphsum.runtime.parallel import parallel_map
@@ -28,7 +26,6 @@ from graphsum.text.paragraphs import split_paragraphs
 
 EXTRACTIVE = ("graphrank", "lead", "lexrank", "oracle")
 UNANSWERED = "nothing in the documents answers the query, so this is a general summary"
-MIXED = "the documents tell several stories, which this model mixes; graphrank keeps them apart"
 
 
 @dataclass(frozen=True)
@@ -79,7 +76,6 @@ def plan_of(
 class Extractive:
     name: str
     chosen_graph: str | None = None
-    folder: Path | None = None  # of the salience model
     judge: Judge | None = None
 
     def with_search(self, search: Mapping[str, Any]) -> "Extractive":
@@ -110,13 +106,10 @@ class Extractive:
             return replace(blank, problem=NO_TEXT)
         with errors_of(cluster):
             picked = self._pick(records_of(cluster, paragraphs), cluster, request)
-        summary = replace(blank, sentences=tuple(quoted(Point(s, s.label)) for s in picked))
-        return with_warnings(summary, "") if self.folder else summary
+        return replace(blank, sentences=tuple(quoted(Point(s, s.label)) for s in picked))
 
     def _pick(self, records: Sequence[Record], cluster: Cluster, request: Request) -> list[Passage]:
         sentences, budget = spoken_sentences(records), request.max_words or DEFAULT_WORDS
-        if self.folder:
-            return read_salience(self.folder).summary(sentences, budget)
         if self.name == "oracle":
             if not cluster.references:
                 raise UserError("the oracle reads the reference; give a corpus that has summaries")
@@ -144,16 +137,6 @@ def _with_end(sentence: Passage, record: Record) -> Passage:
         if is_heading
         else sentence
     )
-
-
-def with_warnings(summary: Summary, query: str) -> Summary:
-    """For a model that reads all the documents as one story."""
-    paragraphs = [document.paragraphs for document in summary.documents]
-    records = records_of(Cluster(summary.id, tuple(map("\n".join, paragraphs))), paragraphs)
-    pairs = zip(records, summary.documents, strict=True)
-    outline = Outline([replace(record, title=d.title, dating=d.dating) for record, d in pairs])
-    summary = _with_findings(summary, outline, query)
-    return replace(summary, notice=summary.notice or MIXED * (len(outline.main_stories()) > 1))
 
 
 def _with_findings(summary: Summary, outline: Outline, query: str) -> Summary:
