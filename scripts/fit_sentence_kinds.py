@@ -89,6 +89,8 @@ def variants(examples: Sequence[Example], draws: random.Random) -> Iterator[Exam
             draws.choice([f"({text})", f"({text}", f"{text})", f"{start} ({end}"]),
         ]
         yield Example(draws.choice(broken), "fragment")
+        if example.topic == "leads" and draws.random() < FUSED:
+            yield Example(f"{start} {any_of('headlines')} MORE {end}", "fragment")
         if draws.random() < FUSED:
             label = any_of("credits", "navigation", "run-in labels", "run-in labels").rstrip(".")
             yield Example(f"{label} {text}", "fragment", "labelled")

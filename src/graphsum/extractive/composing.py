@@ -61,6 +61,7 @@ class Rules(NamedTuple):
     free_places: int = 1  # sentences of another document that a jump passes at no cost
     # What the score of a jump is multiplied by:
     unknown_thing: float = 0.7  # for each `the deal` that the summary has not introduced
+    quotation: float = 0.7  # to one that lacks its lead-in, once the reader knows the story
     to_news: float = 1.4  # in another document, to a sentence with a day or a source
     to_other: float = 0.8  # in another document, to any other sentence
     second_lead: float = 0.5  # to another document's lead, which tells the event again
@@ -249,7 +250,8 @@ class Composer:
         if not (self._runs and is_strict) or (run and not passed):
             return 1.0
         if not self._is_opening_up():
-            return float(self._fitness[index])
+            late = self._rules.quotation if self._antecedents.needs_lead_in(index) else 1
+            return float(self._fitness[index] * late)
         is_slight = self._words[index] < SHORTEST_JUMP or self._fitness[index] < 1
         if is_slight or self._antecedents.needs_lead_in(index):
             return 0.0

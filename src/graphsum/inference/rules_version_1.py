@@ -24,6 +24,7 @@ RULES = Rules(
     window=sys.maxsize,
     least_fitness=0,
     head=0,
+    quotation=1,
     phrase=0,
     knows_leads=False,
     to_news=0.9,

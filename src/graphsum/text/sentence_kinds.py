@@ -28,6 +28,7 @@ _TOKEN = re.compile(rf"[{HAN}]|[^\W\d_{HAN}]+|\d+|“”|\.\.\.|\S")
 _OPENERS = ("The", "A", "An", "In", "On", "When", "It", "After", "This", "As", "For", "There")
 _MARKS = frozenset([*"/|@©#>?!", "i", "you", "your", "we", "our", "my", "me"])
 _PAST = frozenset(["Ved", "said", "was", "were", "had", "did"])
+_APPENDED_DATE = re.compile(r"(?<!on Xx )(?<!is Xx ), Xx (?:\. )?00? , 0000")  # of shapes
 _SAME = str.maketrans({"’": "'", "‘": "'", "…": "...", "–": "—"})
 
 
@@ -71,6 +72,7 @@ def _form(sentence: Analysis, shapes: Sequence[str]) -> Iterator[str]:
         "starts inside a sentence": capitals and words[0].islower(),
         "starts with a mark": text[:1] in ",.;:)]”([",
         "is all in capitals": text.isupper(),
+        "has the text of a link": "MORE" in words and not text.isupper(),
         "has two words twice": any(twice),
         "has a second opening": any(
             (before[0].isalnum() or before == ")")
@@ -81,7 +83,7 @@ def _form(sentence: Analysis, shapes: Sequence[str]) -> Iterator[str]:
         "has a past tense": is_past,
         "has a date and a past tense": is_dated and is_past,
         "has a date and no past tense": is_dated and not is_past,
-        "has a weekday and a date": is_dated and any(word.endswith("day") for word in words),
+        "has a date after a comma": _APPENDED_DATE.search(" ".join(shapes)),
     }
     yield from (name for name, is_shown in signs.items() if is_shown)
 
