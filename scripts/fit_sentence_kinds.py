@@ -29,11 +29,13 @@ DATES = (  # that a caption may end in
     " in Seoul, South Korea May 9, 2017",
 )
 NOTICES = ("crawl notices", "site notices", "pleas")  # lengthened too, or length would clear them
-INVERSE_PENALTY = 6
-STATEMENTS = 4  # the weight of a statement, since most text is that and to lose it costs most
+ROUNDS = 4  # of drawing variants, so that the weights owe little to one draw
+INVERSE_PENALTY = 4
+REAL_WEIGHT = 4  # of an example of real text, since to lose such text costs most
+REAL_ODDS = 0.8  # added to its log-odds, since pages have far more of it than the examples do
 SPLICES = 2  # of a sentence with the end of another, for length and for other pairs of words
 FUSED = 0.25  # share of the sentences that get a label, or a headline, run into them
-SMALLEST = 0.25  # weight that is kept
+SMALLEST = 0.2  # weight that is kept
 
 
 class Example(NamedTuple):
@@ -124,7 +126,7 @@ def tokenised(text: str) -> str:
 
 def fit(examples: Sequence[Example]) -> dict[str, list[float]]:
     draws = random.Random(0)
-    examples = [*examples, *variants(examples, draws)]
+    examples = [e for _ in range(ROUNDS) for e in (*examples, *variants(examples, draws))]
     # Without capitals, a headline that runs into a sentence cannot be seen.
     plain = [e for e in examples if e.text.isascii() and (e.topic or not e.text.endswith("."))]
     cases = (str.lower, str.capitalize)
@@ -137,10 +139,16 @@ def fit(examples: Sequence[Example]) -> dict[str, list[float]]:
         rows.append(features(example.text) | {f"stands in the {place}": 1.0})
     uses = Counter(name for row in rows for name in row)
     vectorizer = DictVectorizer()
-    table = vectorizer.fit_transform({n: v for n, v in row.items() if uses[n] > 1} for row in rows)
+    table = vectorizer.fit_transform(
+        {n: v for n, v in row.items() if uses[n] > ROUNDS} for row in rows
+    )
     model = LogisticRegression(
-        C=INVERSE_PENALTY, class_weight={0: STATEMENTS}, fit_intercept=False, max_iter=500
+        C=INVERSE_PENALTY / ROUNDS,
+        class_weight={0: REAL_WEIGHT, 1: REAL_WEIGHT},
+        fit_intercept=False,
+        max_iter=500,
     ).fit(table, [KINDS.index(example.kind) for example in examples])
+    model.coef_[:2, vectorizer.vocabulary_["the intercept term"]] += REAL_ODDS
     return {
         name: row.round(2).tolist()
         for name, row in zip(vectorizer.feature_names_, model.coef_.T, strict=True)

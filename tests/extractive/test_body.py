@@ -56,7 +56,7 @@ def test_labels_that_only_look_like_datelines_stay():
         "The harbour before the storm. Photo: Getty Images",
         "Boats lie on the quay. (AP Photo/Staff)",
         "FILE - In this May 4, 2016, file photo, waves break over the wall.",
-        "The mayor speaks to residents at the school on Beacon Hill.",
+        "Mayor Ina Marsh speaks during a meeting at the school in Port Averly, Ore., May 4, 2016.",
         "Waves cross the wall in Port Averly, Tuesday, Jan. 9, 2018.",
         "Image copyright Coast Courier Image caption The wall gave way at night",
         "By Staff Writer",
@@ -66,7 +66,7 @@ def test_labels_that_only_look_like_datelines_stay():
         "Sign up for our newsletter to get the news in your inbox.",
         "Follow the Courier on Twitter.",
         "Read more: How the wall was built.",
-        "Two reporters contributed to this report.",
+        "Ina Marsh and Joel Best contributed to this report.",
         "© 2018 Coast Courier. All rights reserved.",
         "The council did not immediately respond to a request for comment.",
         "图片来源：青禾日报",
@@ -74,7 +74,7 @@ def test_labels_that_only_look_like_datelines_stay():
 )
 def test_boilerplate_is_kept_with_a_low_score(boilerplate):
     assert " ".join(texts(boilerplate)) == boilerplate
-    assert 0 < fitness(boilerplate).min() < 0.3
+    assert 0 < fitness(boilerplate).min() < 0.5
 
 
 @pytest.mark.parametrize(

@@ -94,7 +94,7 @@ class Composer:
         # A reader steps over boilerplate: it is nobody's antecedent, and passing it is no jump.
         is_passed = is_weak & are_boilerplate(sentences) if is_weak.any() else is_weak
         self._kept = kept = np.flatnonzero(~is_passed | is_passed.all())
-        self._sentences = sentences = [sentences[index] for index in kept]
+        self._sentences = sentences = [sentences[index] for index in kept.tolist()]
         self._weight, self._fitness = weight[kept], (fitness * ~is_weak)[kept]
         self._words, self._first = words[kept], np.searchsorted(kept, first).tolist()
         self._hits, self._rules = hits, rules

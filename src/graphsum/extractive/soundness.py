@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 from graphsum.corpus.document import Kind
 from graphsum.extractive.passages import Passage, Vector, places_of
 from graphsum.text.analysis import Analysis
-from graphsum.text.sentence_kinds import BOILERPLATE, Place, chances
+from graphsum.text.sentence_kinds import BOILERPLATE, PRONOUNS, Place, chances
 from graphsum.text.sentences import ends_sentence
+from graphsum.text.words import WORD
 
 PERSONAL = 0.4  # what is left, in news, of the score of a sentence with its writer or reader in it
 PERSONAL_CHANCE = 0.3  # from which a sentence counts as such
@@ -46,7 +47,9 @@ def soundness(sentences: Sequence[Passage]) -> Vector:
     is_note = _are_stated(sentences) | (not is_prose(sentences))
     fitness = np.minimum((statement + personal + fragment * is_note) / SURE, 1) ** 2
     if is_reporting(sentences):  # reviews and papers are written in the first person
-        fitness *= np.where(personal > PERSONAL_CHANCE, PERSONAL, 1)
+        own_words = (WORD.findall(s.analysis.quotations.replaced("").lower()) for s in sentences)
+        has_pronoun = [not PRONOUNS.isdisjoint(words) for words in own_words]
+        fitness *= np.where((personal > PERSONAL_CHANCE) | has_pronoun, PERSONAL, 1)
     fitness *= np.where([s.text.endswith("?") for s in sentences], QUESTION, 1)
     fitness *= np.where([s.analysis.quotations.is_open for s in sentences] & ~is_note, UNCLOSED, 1)
     firsts = {(s.document, s.text): index for index, s in reversed(list(enumerate(sentences)))}
@@ -56,7 +59,7 @@ def soundness(sentences: Sequence[Passage]) -> Vector:
 
 
 def are_boilerplate(sentences: Sequence[Passage]) -> NDArray[np.bool_]:
-    return np.asarray(_chances(sentences)[:, BOILERPLATE] > 1 / 2)
+    return np.asarray(_chances(sentences)[:, BOILERPLATE] > SURE)
 
 
 def _are_stated(sentences: Sequence[Passage]) -> NDArray[np.bool_]:

@@ -57,7 +57,5 @@ def _is_aside(text: str, opening: re.Match[str]) -> bool:
     rest = text[opening.end() :].partition(". ")[0]
     starts_inside = rest[:1].islower() and not text.islower()
     return (
-        not rest
-        or starts_inside
-        or (opening[0].strip()[-1] not in ")]" and len(re.findall(_DASH, rest)) == 1)
+        not rest or starts_inside or (opening.re is _DATELINE and len(re.findall(_DASH, rest)) == 1)
     )

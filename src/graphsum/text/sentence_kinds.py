@@ -22,11 +22,16 @@ from graphsum.text.sentences import ends_sentence
 # In a personal sentence, its writer or reader appears. A fragment is a headline, or is broken.
 KINDS = ("statement", "personal", "fragment", "boilerplate")
 BOILERPLATE = KINDS.index("boilerplate")
+PRONOUNS = frozenset(["i", "me", "my", "we", "our", "you", "your"])
 Place = Literal["head", "body", "foot", "line of a credit"]  # in its document
+
+# The larger a feature's value, the less the fit's penalty holds its weight back.
+CONTENT = 2.0  # of a word of content, against a stop word
+PAIR = 1.5  # of two words in a row, against one
 
 _TOKEN = re.compile(rf"[{HAN}]|[^\W\d_{HAN}]+|\d+|“”|\.\.\.|\S")
 _OPENERS = ("The", "A", "An", "In", "On", "When", "It", "After", "This", "As", "For", "There")
-_MARKS = frozenset([*"/|@©#>?!", "i", "you", "your", "we", "our", "my", "me"])
+_MARKS = dict.fromkeys("/|@©#>?!", 1.0) | dict.fromkeys(PRONOUNS, 0.3)
 _PAST = frozenset(["Ved", "said", "was", "were", "had", "did"])
 _APPENDED_DATE = re.compile(r"(?<!on Xx )(?<!is Xx ), Xx (?:\. )?00? , 0000")  # of shapes
 _SAME = str.maketrans({"’": "'", "‘": "'", "…": "...", "–": "—"})
@@ -47,12 +52,17 @@ def features(text: str) -> dict[str, float]:
     words = ["<s>", *("0" if token.isdigit() else token.lower() for token in tokens), "</s>"]
     shapes = ["<s>", *(shape for shape, _ in groupby(map(_shape, tokens))), "</s>"]
     ends = (shapes[:2], shapes[:3], shapes[:4], shapes[-2:], shapes[-3:], shapes[-4:])
-    grams = [*words, *map(" ".join, (*pairwise(words), *ends))]
+    is_content = {word: word.isalpha() and word not in stop_words() for word in words}
+    grams = dict.fromkeys(map(" ".join, ends), 1.0)
+    grams |= {word: CONTENT ** is_content[word] for word in words}
+    grams |= {
+        f"{a} {b}": PAIR * CONTENT ** (is_content[a] or is_content[b]) for a, b in pairwise(words)
+    }
     # A long sentence has more words by chance, so each counts for less. Its opening does not.
-    opening = [f"opens with {word}" for word in words[1:4] if word not in stop_words()]
-    marks = [f"has the mark {word}" for word in _MARKS.intersection(words)]
-    scaled = dict.fromkeys(grams, 2 / len(words) ** 0.5)
-    return scaled | dict.fromkeys([*opening, *sorted(marks), *_form(sentence, shapes)], 1.0)
+    found = {name: 2 * value / len(words) ** 0.5 for name, value in grams.items()}
+    found |= {f"opens with {word}": 1.0 for word in words[1:4] if word not in stop_words()}
+    found |= {f"has the mark {word}": _MARKS[word] for word in words if word in _MARKS}
+    return found | dict.fromkeys(_form(sentence, shapes), 1.0)
 
 
 def _form(sentence: Analysis, shapes: Sequence[str]) -> Iterator[str]:
