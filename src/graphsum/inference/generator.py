@@ -10,7 +10,7 @@ from graphsum.data.batching import readable
 from graphsum.data.example import Example
 from graphsum.data.prepare import passages_of
 from graphsum.evaluation.evidence import SourceIndex
-from graphsum.evaluation.support import Verifier
+from graphsum.evaluation.support import Verifier, Version1Verifier
 from graphsum.extractive import Passage
 from graphsum.extractive.salience import SalienceModel
 from graphsum.inference.revision import revised
@@ -101,7 +101,10 @@ class SummaryGenerator:
     @cached_property
     def verifier(self) -> Verifier:
         """On this worker's card, and with its share of the cores."""
-        return Verifier(self.settings.model_copy(update={"threads": threads_in_use()}))
+        settings = self.settings.model_copy(update={"threads": threads_in_use()})
+        shapes_ids = settings.min_support > 0 or settings.min_entailment < 1
+        is_stored = shapes_ids and settings.rules_version == 1
+        return Version1Verifier(settings) if is_stored else Verifier(settings)
 
     def _sentences_read(self, example: Example) -> list[Passage]:
         read = passages_of(example, self.tokenizer, self.settings.max_para_num)
