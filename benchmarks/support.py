@@ -1,59 +1,70 @@
-"""`verify` against the crowd workers' labels of QAGS (Wang et al. 2020).
+"""`verify` against the crowd workers' labels of QAGS (Wang et al. 2020), or on minimal pairs.
 
-It reports the odd rows. `--fit` fits the weights of `evaluation/support.py` to the even ones.
+It reports the odd rows of QAGS. The verifier was tuned on the even ones and on
+`data/minimal-pairs-tune.jsonl`. A minimal pair is a true sentence and a false one that differs
+from it in one respect, its `kind`. The pairs and their documents are model-written.
 """
 
 import argparse
 import gzip
 import json
 import time
+from collections import Counter
+from pathlib import Path
 
 import numpy as np
 from measure import SHARED, require
-from scipy.optimize import minimize
 from scipy.stats import mannwhitneyu
 
+from graphsum.corpus import Cluster
 from graphsum.evaluation.evidence import SourceIndex
 from graphsum.evaluation.support import Verifier
-from graphsum.extractive import sentences_of
+from graphsum.extractive import cluster_sentences
 from graphsum.settings.run import Hardware
 from graphsum.settings.scoring import LEAST_SUPPORT
-from graphsum.text.paragraphs import split_paragraphs
 
 SETS = {name: SHARED / f"data/qags/{name}.jsonl.gz" for name in ("cnndm", "xsum")}
-RIDGE = 0.1
+
+
+def index_of(row: dict) -> SourceIndex:
+    return SourceIndex(cluster_sentences(Cluster("", tuple(row["documents"]))))
 
 
 def labelled(name: str, first_row: int) -> list[tuple[str, SourceIndex, bool]]:
     found = []
     for line in gzip.decompress(SETS[name].read_bytes()).splitlines()[first_row::2]:
         row = json.loads(line)
-        index = SourceIndex(sentences_of(list(map(split_paragraphs, row["documents"]))))
+        index = index_of(row)
         found += [(sentence["text"], index, sentence["supported"]) for sentence in row["sentences"]]
     return found
 
 
-def fit(verifier: Verifier) -> None:
-    """The two sets weigh the same."""
-    sets = [labelled(name, 0) for name in SETS]
-    rows = [row for rows in sets for row in rows]
-    features = np.array([verifier.features(text, index.evidence(text)) for text, index, _ in rows])
-    labels = np.array([label for *_, label in rows])
-    shares = np.concatenate([np.full(len(part), len(rows) / 2 / len(part)) for part in sets])
+def report_pairs(verifier: Verifier, path: Path) -> None:
+    pairs, caught, passed = Counter(), Counter(), Counter()
+    for row in map(json.loads, path.read_bytes().splitlines()):
+        index = index_of(row)
+        falses, trues = (
+            verifier.judge([pair[side] for pair in row["pairs"]], index)
+            for side in ("false", "true")
+        )
+        for pair, false, true in zip(row["pairs"], falses, trues, strict=True):
+            for kind in ("all", pair["kind"]):
+                pairs[kind] += 1
+                caught[kind] += false.support < LEAST_SUPPORT
+                passed[kind] += true.support >= LEAST_SUPPORT
+    for kind, count in sorted(pairs.items()):
+        print(
+            f"{kind}: {count} pairs; caught {caught[kind] / count:.0%} of the false, "
+            f"passed {passed[kind] / count:.0%} of the true"
+        )
 
-    def loss(weights: np.ndarray) -> float:
-        logits = features @ weights
-        return shares @ (np.logaddexp(0, logits) - labels * logits) + RIDGE * sum(weights[1:] ** 2)
 
-    print(minimize(loss, np.zeros(features.shape[1])).x.round(2))
-
-
-def report(verifier: Verifier) -> None:
+def report(verifier: Verifier, first_row: int) -> None:
     def auc(support: np.ndarray, true: np.ndarray) -> float:
         return mannwhitneyu(support[true], support[~true]).statistic / true.sum() / (~true).sum()
 
     for name in SETS:
-        rows, start = labelled(name, 1), time.process_time()
+        rows, start = labelled(name, first_row), time.process_time()
         support = np.array([verifier.judge([text], index)[0].support for text, index, _ in rows])
         seconds = (time.process_time() - start) / len(rows)
         true, passed = np.array([label for *_, label in rows]), support >= LEAST_SUPPORT
@@ -69,7 +80,11 @@ def report(verifier: Verifier) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--fit", action="store_true")
-    action = fit if parser.parse_args().fit else report
-    require(*SETS.values())
-    action(Verifier(Hardware(threads=1)))
+    parser.add_argument("--pairs", type=Path, help="a file of minimal pairs, in place of QAGS")
+    parser.add_argument("--even", action="store_true", help="use the even rows of QAGS")
+    options = parser.parse_args()
+    if options.pairs:
+        report_pairs(Verifier(Hardware(threads=1)), options.pairs)
+    else:
+        require(*SETS.values())
+        report(Verifier(Hardware(threads=1)), int(not options.even))

@@ -62,7 +62,7 @@ def test_support_stands_beside_rouge(cli, refused, files):
     words = "evaluate", "--candidates", files.candidates, "--metrics", "support", "--references"
     report = json.loads(cli(*words, files.corpus, "--json").stdout)
     assert (report["support"], report["intervals"]["support"]) == (20, [0, 40])
-    assert "|support:cross-encoder/" in report["signature"]
+    assert "|support:MoritzLaurer/DeBERTa" in report["signature"]
     assert "--sources" in refused(*words, files.candidates)
 
 

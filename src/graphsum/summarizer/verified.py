@@ -6,31 +6,46 @@ from dataclasses import replace
 from graphsum.corpus import Cluster
 from graphsum.evaluation.evidence import SourceIndex
 from graphsum.evaluation.support import Verifier, claims_of
-from graphsum.extractive import sentences_of
-from graphsum.summarizer.summary import Summary, VerifiedSentence, documents_of, sources_of
+from graphsum.extractive import cluster_sentences
+from graphsum.summarizer.summary import (
+    Sentence,
+    Summary,
+    VerifiedSentence,
+    documents_of,
+    sources_of,
+)
 from graphsum.text.paragraphs import split_paragraphs
 
 
-def with_support(summary: Summary, verifier: Verifier) -> Summary:
-    """One of ours. Its sentences keep the evidence that its model gave."""
-    judged = _judged([sentence.text for sentence in summary.sentences], summary, verifier)
-    pairs = zip(judged, summary.sentences, strict=True)
-    return replace(
-        summary, sentences=tuple(replace(new, sources=old.sources) for new, old in pairs)
-    )
+def with_support(summary: Summary, verifier: Verifier, cluster: Cluster | None = None) -> Summary:
+    """One of ours. Its sentences keep the evidence that its model gave.
+
+    Without its `cluster`, the documents have only the dates that their texts and names state.
+    """
+    texts = tuple("\n\n".join(document.paragraphs) for document in summary.documents)
+    names = tuple(document.name for document in summary.documents)
+    cluster = cluster or Cluster(summary.id, texts, names=names)
+    return replace(summary, sentences=tuple(_judged(summary.sentences, cluster, verifier)))
 
 
 def verified_summary(text: str, cluster: Cluster, verifier: Verifier) -> Summary:
     """Of any system's text."""
+    sentences = _judged([Sentence(claim, ()) for claim in claims_of(text)], cluster, verifier)
     paragraphs = list(map(split_paragraphs, cluster.documents))
-    blank = Summary(cluster.id, (), documents_of(cluster, paragraphs))
-    return replace(blank, sentences=tuple(_judged(claims_of(text), blank, verifier)))
+    return Summary(cluster.id, tuple(sentences), documents_of(cluster, paragraphs))
 
 
 def _judged(
-    claims: Sequence[str], about: Summary, verifier: Verifier
+    sentences: Sequence[Sentence], cluster: Cluster, verifier: Verifier
 ) -> Iterator[VerifiedSentence]:
-    index = SourceIndex(sentences_of([document.paragraphs for document in about.documents]))
-    for claim, (support, evidence) in zip(claims, verifier.judge(claims, index), strict=True):
-        unsourced = tuple(dict.fromkeys(text.strip() for _, text in evidence.lacked))
-        yield VerifiedSentence(claim, sources_of(evidence.sentences), round(support, 4), unsourced)
+    claims = [sentence.statement for sentence in sentences]
+    verdicts = verifier.judge(claims, SourceIndex(cluster_sentences(cluster)))
+    for sentence, (support, evidence) in zip(sentences, verdicts, strict=True):
+        yield VerifiedSentence(
+            sentence.text,
+            sentence.sources or sources_of(evidence.sentences),
+            round(support, 4),
+            tuple(dict.fromkeys(text.strip() for _, text in evidence.lacked)),
+            as_of=sentence.as_of,
+            label=sentence.label,
+        )
