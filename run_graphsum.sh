@@ -293,7 +293,7 @@ stage_for() {
             summarize | evaluate | compare | vocab | sheets | ratings)
                 stage_for_arguments "$@" ;;
             install | inspect | preprocess | ranker | train | infer | doctor | verify | \
-                experiment | download | reproduce) echo network ;;
+                average | experiment | download | reproduce) echo network ;;
             *) echo base ;;
         esac ;;
     esac

@@ -32,6 +32,7 @@ COMMANDS = {
     "ranker": "Train the Hierarchical Transformer's paragraph ranker.",
     "presets": "List the presets that --config takes.",
     "train": "Train a model, or resume its run. With no arguments, the synthetic demo.",
+    "average": "Average the weights of a run's last checkpoints.",
     "infer": "Decode a test set with a checkpoint, and score it.",
     "doctor": "Check that this machine computes correctly, and measure what it can take.",
     "evaluate": "Score summaries against references.",
