@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +14,9 @@ class Decoded(NamedTuple):
     position: int  # in the test set
     ids: list[int]
     score: float
+    hypotheses: Sequence[tuple[list[int], float]] | None = None  # the ids and score of each
+    log_prob: float | None = None  # of a candidate
+    tokens: int | None = None  # in that sum
 
 
 class Journal:

@@ -4,11 +4,18 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, TypedDict
 
 from graphsum.runtime.files import require_writable, write_text
 from graphsum.runtime.ownership import has_keys, not_ours
 
 STEM = "test_final_preds"
+
+
+class Alternative(TypedDict):
+    summary: str
+    ids: list[int]
+    score: float
 
 
 @dataclass(frozen=True)
@@ -19,6 +26,13 @@ class Prediction:
     score: float
     gold: str  # the reference, decoded from its ids
     references: Sequence[str]  # untouched
+    hypotheses: list[Alternative] | None = None  # with n_best; the best first
+    log_prob: float | None = None  # with candidates
+    tokens: int | None = None  # in that sum
+
+    def row(self) -> dict[str, Any]:
+        names = "id", "summary", "ids", "score", "hypotheses", "log_prob", "tokens"
+        return {name: value for name in names if (value := getattr(self, name)) is not None}
 
 
 def check_predictions_folder(folder: Path) -> None:
@@ -36,7 +50,7 @@ def check_predictions_folder(folder: Path) -> None:
 
 def write_predictions(folder: Path, predictions: Sequence[Prediction]) -> None:
     check_predictions_folder(folder)
-    rows = ({"id": p.id, "summary": p.summary, "ids": p.ids, "score": p.score} for p in predictions)
+    rows = (prediction.row() for prediction in predictions)
     files = {
         "jsonl": [json.dumps(row, ensure_ascii=False) for row in rows],  # first: it marks the rest
         "candidate": [prediction.summary for prediction in predictions],

@@ -11,7 +11,7 @@ from graphsum.checkpoints.loading import load_model
 from graphsum.data.splits import Split
 from graphsum.inference.job import InferenceJob, decoding_salience
 from graphsum.inference.journal import Decoded, Journal
-from graphsum.inference.outputs import Prediction, write_predictions
+from graphsum.inference.outputs import Alternative, Prediction, write_predictions
 from graphsum.inference.rewriting import summarize_batch
 from graphsum.models.start import start_paddle
 from graphsum.runtime.console import log, progress_bar
@@ -66,7 +66,8 @@ def _decode_and_write(job: InferenceJob) -> list[Prediction] | None:
     write_predictions(job.output, predictions)
     journal.remove()
     if empty := int((job.dataset.paragraph_counts[: job.count] == 0).sum()):
-        log.info(f"clusters with no text: {empty:,}; their summaries are empty, and are counted")
+        fate = "get no tokens scored" if job.candidates else "are empty, and are counted"
+        log.info(f"clusters with no text: {empty:,}; their summaries {fate}")
     log.info(f"wrote {len(predictions):,} summaries to {job.output}")
     return predictions
 
@@ -156,8 +157,24 @@ def _load(job: InferenceJob) -> "SummaryGenerator":
 
 
 def _decode(job: InferenceJob, generator: "SummaryGenerator", batch: Positions) -> list[Decoded]:
-    found = summarize_batch(generator, [job.dataset[position] for position in batch])
-    return [Decoded(at, best.ids, best.score) for at, best in zip(batch, found, strict=True)]
+    settings, examples = job.settings, [job.dataset[position] for position in batch]
+    if job.candidates:
+        scored = generator.score(examples, [job.candidates[at].tokens for at in batch])
+        return [
+            Decoded(at, one.ids, one.score, log_prob=one.log_prob, tokens=one.tokens)
+            for at, one in zip(batch, scored, strict=True)
+        ]
+    if settings.sampling:
+        found = generator.sample(examples, batch, settings.n_best or 1)
+    elif settings.n_best:
+        found = generator.n_best(examples, settings.n_best)
+    else:
+        found = [[best] for best in summarize_batch(generator, examples)]
+    ranked = ([(one.ids, one.score) for one in own] for own in found)
+    return [
+        Decoded(at, *own[0], own if settings.n_best else None)
+        for at, own in zip(batch, ranked, strict=True)
+    ]
 
 
 def _prediction(job: InferenceJob, decoded: Decoded) -> Prediction:
@@ -167,6 +184,19 @@ def _prediction(job: InferenceJob, decoded: Decoded) -> Prediction:
     gold = text(
         job.tokenizer.encode_summary(example.references[0]) if as_written else example.target
     )
+    summary = job.candidates[decoded.position].text if job.candidates else text(decoded.ids)
+    hypotheses = [
+        Alternative(summary=text(ids), ids=ids, score=score)
+        for ids, score in decoded.hypotheses or ()
+    ]
     return Prediction(
-        example.id, text(decoded.ids), decoded.ids, decoded.score, gold, example.references
+        example.id,
+        summary,
+        decoded.ids,
+        decoded.score,
+        gold,
+        example.references,
+        hypotheses or None,
+        decoded.log_prob,
+        decoded.tokens,
     )

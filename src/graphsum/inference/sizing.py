@@ -28,7 +28,8 @@ def decoding_batch_size(model: SummaryModel, settings: Settings) -> int:
 
 def _bytes_for_a_cluster(model: SummaryModel, settings: Settings) -> float:
     """The peak of the largest cluster's search, extrapolated from its first steps."""
-    tokenizer, beams, before = model.tokenizer, settings.beam_size, allocated()
+    tokenizer, before = model.tokenizer, allocated()
+    beams = max(settings.beam_size, settings.n_best or 1)  # samples may outnumber the beam
     source = model.read([largest_example(settings, tokenizer)]).map(paddle.to_tensor)
     decodings: list[Decoding] = []
     history: list[Proposals] = []

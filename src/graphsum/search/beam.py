@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -70,9 +71,20 @@ class BeamSearch:
         lengths: Lengths | None = None,
     ) -> list[Hypothesis]:
         """The best hypothesis of each encoded cluster. `lengths` replace those of the settings."""
+        return [best for (best,) in self.n_best(decoding, sources, passages, lengths, 1)]
+
+    def n_best(
+        self,
+        decoding: Decoding,
+        sources: Sequence[SourceIds],
+        passages: Sequence[Sequence[Passage]],
+        lengths: Lengths | None,
+        count: int,
+    ) -> list[list[Hypothesis]]:
+        """The first `count` of each cluster's last beam."""
         least, most = lengths or self.settings.lengths()
-        starts = self.first_nodes(sources, passages, least)
-        return list(map(self.unwind, self.extend(decoding, starts, most)))
+        beams = self.extend(decoding, self.first_nodes(sources, passages, least), most, count)
+        return [list(map(self.unwind, beam)) for beam in beams]
 
     def first_nodes(
         self, sources: Sequence[SourceIds], passages: Sequence[Sequence[Passage]], least: int
@@ -100,9 +112,14 @@ class BeamSearch:
         return node.token != self.end_id and node.length < most
 
     def extend(
-        self, decoding: Decoding, starts: Sequence[Node], most: int, to_sentence_end: bool = False
-    ) -> list[Node]:
-        """The best way to go on from each node. `decoding` has read all but their last tokens."""
+        self,
+        decoding: Decoding,
+        starts: Sequence[Node],
+        most: int,
+        count: int = 1,
+        to_sentence_end: bool = False,
+    ) -> list[list[Node]]:
+        """The best ways to go on from each node. `decoding` has read all but their last tokens."""
         size, beams = self.settings.beam_size, [[node] for node in starts]
         active, stop = list(range(len(starts))), self.tokenizer.break_id if to_sentence_end else -1
 
@@ -129,7 +146,10 @@ class BeamSearch:
                 break
             left = rows if len(rows) < len(active) else None
             active = [active[row] for row in rows]
-        return _with_attention(starts, [beam[0] for beam in beams], history)
+        beams = [beam[:count] for beam in beams]
+        firsts = [start for start, beam in zip(starts, beams, strict=True) for _ in beam]
+        ends = iter(_with_attention(firsts, list(chain(*beams)), history))
+        return [[next(ends) for _ in beam] for beam in beams]
 
     def unwind(self, last: Node) -> Hypothesis:
         ids = [node.token for node in _path(last) if node.token != self.end_id]

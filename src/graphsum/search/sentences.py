@@ -52,7 +52,7 @@ def search_by_sentences(
             for beam in beams
         ]
         ends = search.extend(resumed, starts, lengths.most, to_sentence_end=True)
-        for (cluster, prefix, sentence), node in zip(tries, ends, strict=True):
+        for (cluster, prefix, sentence), (node,) in zip(tries, ends, strict=True):
             beams[cluster].append(_Prefix(node, prefix.used | {sentence}))
         beams = [sorted(beam, key=lambda prefix: -prefix.node.score)[:width] for beam in beams]
     return [search.unwind(beam[0].node) for beam in beams]

@@ -64,7 +64,32 @@ class DecodingRun(DeviceMemory):
     """Decode only this many clusters, from the start of the test set."""
 
 
-class RunSettings(ConfigSettings, DecodingRun):
+class SamplingSettings(Group):
+    """Sampling."""
+
+    sampling: bool = False
+    """Draw each id at random, in place of beam search. random_seed decides the draws."""
+    sampling_temperature: PositiveFloat = 1.0
+    """Divides the log-probabilities; lower is closer to the likeliest id."""
+    sampling_top_k: PositiveInt | None = None
+    """Draw only among this many likeliest ids."""
+    sampling_top_p: float = Field(1.0, gt=0, le=1)
+    """Draw only among the fewest likeliest ids that hold this share of the probability."""
+
+
+class ResearchSettings(SamplingSettings):
+    """Several summaries, or the scores of given ones."""
+
+    n_best: PositiveInt | None = None
+    """Also write this many hypotheses for each cluster: the best of the beam, or samples."""
+    candidates: OptionalPath = None
+    """Decode nothing, and write the log-probability of these summaries, in any form that
+    `evaluate` takes."""
+    candidate_column: str | None = None
+    """Their column. Default: `prediction` or the like, or `summary`."""
+
+
+class RunSettings(ConfigSettings, DecodingRun, ResearchSettings):
     """This run."""
 
     config_path: OptionalPath = None
@@ -87,6 +112,8 @@ class RunSettings(ConfigSettings, DecodingRun):
     """False reports the loss on test_set instead of decoding it."""
     report_rouge: bool = True
     """Score the summaries."""
+    scorer: Literal["python", "perl"] = "python"
+    """'perl' runs ROUGE-1.5.5 itself."""
     evaluate_blue: bool = False
     """Report BLEU too."""
     log_file: OptionalPath = None
