@@ -59,6 +59,7 @@ class Rules(NamedTuple):
     phrase: int = 6  # terms in a row, by which sentences of two documents say the same
     knows_leads: bool = True  # from the headlines, subheadings and captions around them
     free_places: int = 1  # sentences of another document that a jump passes at no cost
+    most_unused: int = 70  # words; with more left over, news need no longer be told in order
     # What the score of a jump is multiplied by:
     unknown_thing: float = 0.7  # for each `the deal` that the summary has not introduced
     quotation: float = 0.7  # to one that lacks its lead-in, once the reader knows the story
@@ -124,6 +125,9 @@ class Composer:
             self._take(self._opening(budget))
         if not is_lenient:
             self._fill(budget, is_strict=True)
+            if self._is_opening_up() and budget - self._length > self._rules.most_unused:
+                self._is_reporting = False
+                self._fill(budget, is_strict=True)
         if is_lenient or self._words.sum() < SCARCE * budget:
             self._fill(budget, is_strict=False)
         return list(self._paragraphs()) if self._runs else [[self._last_resort(budget)]]

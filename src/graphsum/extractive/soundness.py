@@ -16,7 +16,7 @@ from graphsum.text.sentences import ends_sentence
 from graphsum.text.words import WORD
 
 PERSONAL = 0.4  # what is left, in news, of the score of a sentence with its writer or reader in it
-PERSONAL_CHANCE = 0.3  # from which a sentence counts as such
+PERSONAL_CHANCE = 0.7  # from which one without such a pronoun counts too
 QUESTION = 0.4  # and anywhere, of that of a question
 UNCLOSED = 0.1  # of one with half a quotation
 COPY = 0.1  # of one that its document has had before, as a caption or a pull quote is

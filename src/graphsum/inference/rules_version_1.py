@@ -23,6 +23,7 @@ from graphsum.text.words import count_words
 RULES = Rules(
     window=sys.maxsize,
     least_fitness=0,
+    most_unused=sys.maxsize,
     head=0,
     quotation=1,
     phrase=0,
