@@ -1,5 +1,6 @@
 import json
 import random
+import tracemalloc
 from collections import Counter
 from itertools import pairwise
 
@@ -9,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import graphsum
+from graphsum.corpus import Cluster
 from graphsum.extractive import Passage, salience
 from graphsum.extractive.salience import Priors, rows_of
 from graphsum.text.units import Units, pair_key, word_key
@@ -82,6 +84,65 @@ def test_a_training_clusters_features_do_not_depend_on_its_reference():
         for reference in ("the dam broke", "today")
     ]
     np.testing.assert_array_equal(*features)
+
+
+def as_dict(priors):
+    return dict(zip(priors.keys.tolist(), priors.counts.tolist(), strict=True))
+
+
+@quick
+@given(st.lists(st.tuples(texts.map("ab {}".format), texts), max_size=12), st.integers(1, 60))
+def test_under_the_limit_the_counts_are_exact(clusters, at_once):
+    parts = [Priors.of_cluster([document], reference) for document, reference in clusters]
+    sums = {}
+    for part in parts:
+        for key, counts in zip(part.keys.tolist(), part.counts, strict=True):
+            sums[key] = sums.get(key, 0) + counts
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(salience, "MERGED_AT_ONCE", at_once)
+        total = Priors.total(parts[:7], parts[7:])
+    wanted = [(key, sums[key].tolist()) for key in sorted(sums) if sums[key][0] >= 3]
+    assert list(as_dict(total).items()) == wanted
+
+
+@pytest.fixture
+def small_limit(monkeypatch):
+    monkeypatch.setattr(salience, "MOST_UNITS", 2000)
+    monkeypatch.setattr(salience, "MERGED_AT_ONCE", 500)
+
+
+def test_over_the_limit_memory_stays_flat_and_common_units_keep_their_counts(small_limit):
+    def parts():  # 400,000 units, or 8 MB, of which ten are in every cluster
+        draw = np.random.default_rng(0)
+        for _ in range(2000):
+            keys = np.unique([*range(10), *draw.integers(10, 2**62, 200)]).astype(np.uint64)
+            yield Priors(keys, np.ones((len(keys), 3), np.int32))
+
+    next(parts())  # NumPy imports at first use
+    tracemalloc.start()
+    total = Priors.total(parts())
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 500_000
+    assert as_dict(total) == {key: [2000] * 3 for key in range(10)}
+
+
+def test_over_the_limit_a_sampled_cluster_can_leave_out_its_own_share(small_limit, monkeypatch):
+    """Were its share forgotten, taking it out would make a count that tells its answer."""
+    monkeypatch.setattr(salience, "SAMPLE_CHARACTERS", 20_000)
+    monkeypatch.setattr(salience, "TREES", 1)
+    rows = [story(number) for number in range(150)]
+    rows += [row | {"summary": "Other words."} for row in rows[:10] for _ in range(4)]
+    boosted = []
+
+    def watched(sentences, priors, reference):
+        boosted.append(rows_of(sentences, priors, reference))
+        return boosted[-1]
+
+    monkeypatch.setattr(salience, "rows_of", watched)
+    clusters = [Cluster("", tuple(row["documents"]), (row["summary"],)) for row in rows]
+    salience.fit(clusters, threads=1, seed=0)
+    assert np.nanmin(np.concatenate([each.features for each in boosted])) >= 0
 
 
 def test_the_keys_that_models_store_stay_the_same():

@@ -6,10 +6,10 @@ probability of that, so the expected ROUGE of any text is a sum.
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import groupby, islice
+from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -32,7 +32,8 @@ from graphsum.text.sentences import ends_sentence
 from graphsum.text.units import WORD, Keys, Units, counts_in, place_in_run
 
 RAREST = 3  # clusters; a unit that fewer have is unknown
-MERGED_AT_ONCE = 5000  # clusters
+MOST_UNITS = 40_000_000  # that are counted at a time, in 0.8 GB; then the rarest are forgotten
+MERGED_AT_ONCE = 3_000_000  # units
 
 # [units, 3]: the clusters that have it, those whose reference does, and its uses there
 Counts = NDArray[np.int32]
@@ -70,16 +71,30 @@ class Priors(NamedTuple):
         return cls(keys, tallied(counts_in(reference, keys)))
 
     @classmethod
-    def total(cls, parts: Iterable["Priors"]) -> "Priors":
-        parts, whole = iter(parts), cls(np.zeros(0, np.uint64), np.zeros((0, 3), np.int32))
-        while more := list(islice(parts, MERGED_AT_ONCE)):
-            keys, counts = (np.concatenate(arrays) for arrays in zip(whole, *more, strict=True))
-            order = keys.argsort()
-            keys, counts = keys[order], counts[order]
-            starts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1]))
-            whole = cls(keys[starts], np.add.reduceat(counts, starts, dtype=np.int32))
-        common = whole.counts[:, 0] >= RAREST
-        return cls(whole.keys[common], whole.counts[common])
+    def total(cls, parts: Iterable["Priors"], in_full: Iterable["Priors"] = ()) -> "Priors":
+        """Exact up to MOST_UNITS. Those `in_full` are read last, and none of theirs is lost."""
+        whole = cls(np.zeros(0, np.uint64), np.zeros((0, 3), np.int32))
+        for more in _merged(parts):
+            whole = whole.plus(more)
+            if len(whole.keys) > MOST_UNITS:
+                first_over = np.partition(whole.counts[:, 0], -MOST_UNITS - 1)[-MOST_UNITS - 1]
+                whole = whole.seen_in(first_over + 1)
+        for more in _merged(in_full):
+            whole = whole.plus(more)
+        return whole.seen_in(RAREST)
+
+    def plus(self, other: "Priors") -> "Priors":
+        places = np.searchsorted(self.keys, other.keys)
+        new = places == np.searchsorted(self.keys, other.keys, "right")
+        keys = np.insert(self.keys, places[new], other.keys[new])
+        counts = np.insert(self.counts, places[new], 0, axis=0)
+        counts[np.searchsorted(keys, other.keys)] += other.counts
+        return Priors(keys, counts)
+
+    def seen_in(self, clusters: int) -> "Priors":
+        """The units that at least so many have."""
+        common = self.counts[:, 0] >= clusters
+        return Priors(self.keys[common], self.counts[common])
 
     def look_up(self, keys: Keys, left_out: Counts | None = None) -> Counts:
         """A training cluster leaves out its own share, or its prior would tell its answer."""
@@ -90,6 +105,21 @@ class Priors(NamedTuple):
         if left_out is not None:
             counts -= left_out
         return counts * (counts[:, :1] >= RAREST)
+
+
+def _merged(parts: Iterable[Priors]) -> Iterator[Priors]:
+    """The sum of each run of parts that has MERGED_AT_ONCE units, and of the rest."""
+    remaining = iter(parts)
+    for first in remaining:
+        run, size = [first], len(first.keys)
+        while size < MERGED_AT_ONCE and (part := next(remaining, None)):
+            run.append(part)
+            size += len(part.keys)
+        keys, counts = (np.concatenate(arrays) for arrays in zip(*run, strict=True))
+        order = keys.argsort()
+        keys, counts = keys[order], counts[order]
+        starts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1]))
+        yield Priors(keys[starts], np.add.reduceat(counts, starts, dtype=np.int32))
 
 
 def tallied(uses_in_reference: NDArray[np.int64]) -> Counts:
@@ -246,8 +276,8 @@ def fit(clusters: Iterable[Cluster], threads: int, seed: int) -> SalienceModel:
     sample = _Sample(seed)
     with progress_bar() as bar:
         usable = filter(_is_usable, bar.track(clusters, description="Counting"))
-        seen = map(sample.offer, usable)
-        priors = Priors.total(Priors.of_cluster(c.documents, c.references[0]) for c in seen)
+        # A sampled cluster will take its own share out again, so the priors must hold all of it.
+        priors = Priors.total(map(_share, sample.passed_over(usable)), sample.shares())
     if not sample.clusters:
         raise UserError("no cluster has both text and a reference; check the corpus's columns")
     log.info(f"counted {sample.offered:,} clusters; boosting on {len(sample.clusters):,} of them")
@@ -264,6 +294,10 @@ def _is_usable(cluster: Cluster) -> bool:
     return bool(cluster.references) and any(map(WORD.search, cluster.documents))
 
 
+def _share(cluster: Cluster) -> Priors:
+    return Priors.of_cluster(cluster.documents, cluster.references[0])
+
+
 class _Sample:
     """A reservoir, as large as the first clusters that fill SAMPLE_CHARACTERS."""
 
@@ -271,14 +305,22 @@ class _Sample:
         self.clusters: list[Cluster] = []
         self.offered, self._room, self._random = 0, SAMPLE_CHARACTERS, np.random.default_rng(seed)
 
-    def offer(self, cluster: Cluster) -> Cluster:
-        self.offered += 1
-        if self._room > 0:
-            self.clusters.append(cluster)
-            self._room -= sum(map(len, cluster.documents))
-        elif (place := self._random.integers(self.offered)) < len(self.clusters):
-            self.clusters[place] = cluster
-        return cluster
+    def passed_over(self, clusters: Iterable[Cluster]) -> Iterator[Cluster]:
+        """Draw the sample, and yield every cluster that does not stay in it."""
+        for cluster in clusters:
+            self.offered += 1
+            if self._room > 0:
+                self.clusters.append(cluster)
+                self._room -= sum(map(len, cluster.documents))
+            elif (place := self._random.integers(self.offered)) < len(self.clusters):
+                yield self.clusters[place]
+                self.clusters[place] = cluster
+            else:
+                yield cluster
+
+    def shares(self) -> Iterator[Priors]:
+        """Of the sample as it is when the first is asked for."""
+        yield from map(_share, self.clusters)
 
 
 def holds_salience(folder: Path) -> bool:
