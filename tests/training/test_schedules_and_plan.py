@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -49,6 +51,18 @@ def test_an_epoch_has_every_example_once_in_batches_that_fit(lengths, size, work
     assert sum(len(update) != workers for update in plan) <= 1
     for batch in batches:
         assert len(batch) == 1 or len(batch) * (lengths[batch].max() if in_tokens else 1) <= size
+
+
+def test_the_plan_of_a_large_corpus_holds_a_few_numbers_for_each_example():
+    count = 200_000
+    indices, lengths = np.arange(count), np.full(count, 9)
+    rules = BatchSettings(batch_size=1, in_tokens=False)
+    tracemalloc.start()
+    plan = plan_epoch(indices, lengths, rules, 1, 0)
+    held, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert len(plan) == count
+    assert held < 50 * count
 
 
 def test_the_order_follows_the_seed_and_the_epoch():

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -44,13 +45,20 @@ class Split:
 
 
 def cut_batches(indices: Array, lengths: Array, settings: BatchSettings) -> Iterator[Array]:
-    """A batch grows while examples times longest target fits, and holds at least one."""
-    start = longest = 0
-    for end, length in enumerate(lengths[indices].tolist()):
-        cost = length if settings.in_tokens else 1
-        if end > start and (end - start + 1) * max(longest, cost) > settings.batch_size:
-            yield indices[start:end]
-            start, longest = end, 0
-        longest = max(longest, cost)
-    if len(indices):
-        yield indices[start:]
+    return (indices[start:end] for start, end in pairwise(batch_bounds(lengths[indices], settings)))
+
+
+def batch_bounds(lengths: Array, settings: BatchSettings) -> Array:
+    """Where each batch starts, and where the last one ends.
+
+    In tokens, a batch grows while examples times longest target fits, and holds at least one.
+    """
+    if not settings.in_tokens:
+        return np.append(np.arange(0, len(lengths), settings.batch_size), len(lengths))
+    starts, longest = list[int](), 0
+    for position, length in enumerate(lengths.tolist()):
+        longest = max(longest, length)
+        if not starts or (position - starts[-1] + 1) * longest > settings.batch_size:
+            starts.append(position)
+            longest = length
+    return np.array([*starts, len(lengths)])
