@@ -118,6 +118,13 @@ def test_folders_that_do_not_belong_together_are_refused_by_name(
     assert f"{bare} has no similarity graph" in refusal(one, bare, three)
 
 
+def test_every_graph_that_a_model_reads_is_stored_and_read(make, tmp_path):
+    kinds = "similarity,discourse"
+    halves = [make(tmp_path / str(k), f"{k}/2", graph_type=kinds, limit=2) for k in (1, 2)]
+    read = [list(example.graphs) for example in open_training_set(halves, kinds)]
+    assert read == [["similarity", "discourse"]] * 2
+
+
 def test_different_corpora_follow_one_another(thirds, newsroom):
     joined = open_training_set([thirds[2], newsroom / "dev", *thirds[:2]])
     apart = [*open_dataset(newsroom / "train"), *open_dataset(newsroom / "dev")]

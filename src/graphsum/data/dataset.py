@@ -47,8 +47,8 @@ class Dataset:
         self.limits = self._limits()
         fingerprints = [folder.fingerprint for folder in folders]
         self.fingerprint = identity(*fingerprints) if folders[1:] else first.fingerprint
-        self.custom_graph = manifest.tools.get("graph_function") if graph_type == "custom" else None
-        kinds = [graph_type] if graph_type else []
+        kinds = graph_type.split(",") if graph_type else []
+        self.custom_graph = manifest.tools.get("graph_function") if "custom" in kinds else None
         self._graphs = [{kind: _stored_graph(folder, kind) for kind in kinds} for folder in folders]
 
     def __len__(self) -> int:

@@ -103,7 +103,7 @@ def preprocess(
     part: Part | None = None,
 ) -> Manifest:
     """Write every cluster of `sources`, or one `part`, in order, to the new folder `output`."""
-    graphs = sorted(set(settings.graphs or [settings.graph_type]))
+    graphs = sorted(set(settings.graphs or settings.graph_kinds))
     if graph_function and "custom" not in graphs:
         raise UserError("graph_function makes the custom graph; add --graphs custom")
     corpus = _Corpus(sources, reading or ReadingSettings(), limit, part)
