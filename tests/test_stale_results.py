@@ -34,6 +34,8 @@ def another_value(settings, name):
     """A valid value that differs from the present one, drawn from the setting's own seed."""
     value, kind = settings.flat()[name], Settings.flags()[name].annotation
     draw = random.Random(name)
+    if name == "graph_type":
+        return "topic"
     if get_origin(kind) is Literal:
         return draw.choice([other for other in get_args(kind) if other != value] or [None])
     if isinstance(value, bool):
@@ -181,6 +183,7 @@ def test_what_a_preset_asks_of_the_shards_is_stored_as_they_have_it(shards, trai
 NOT_SHAPING = {
     *("epoch", "max_steps", "max_minutes", "save_steps", "keep_checkpoints", "skip_steps"),
     *("validation_steps", "max_dev_examples", "select_by", "patience", "max_pass_tokens"),
+    "fit_validation_steps",
     *("model_name", "encoder", "encoder_config", "preprocess_command", "postprocess_command"),
 }
 MODEL = type(Settings().model).model_fields.keys() - NOT_SHAPING - Settings().inactive()

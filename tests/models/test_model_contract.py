@@ -19,6 +19,7 @@ from graphsum.settings.presets import resolve
 from graphsum.settings.systems import SYSTEMS
 from graphsum.text import load_tokenizer
 from graphsum.training.static import static_loss
+from graphsum.training.validation import sample_summary
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("each_kernel_form")]
 
@@ -187,6 +188,13 @@ def test_the_static_graph_gives_the_eager_loss_and_gradients_for_any_shape(syste
         got = with_gradients(static(source.values(), target.values()))
         for value, want in zip(got, with_gradients(model.loss(source, target)), strict=True):
             np.testing.assert_allclose(value, want, atol=1e-4, rtol=1e-4)
+
+
+def test_a_sample_of_a_model_in_training_repeats(system):
+    example = system.example([5, 3, 4])
+    system.model.train()
+    first, second = (sample_summary(system.model, example, 4) for _ in range(2))
+    assert first == second is not None
 
 
 def test_the_graph_matters_to_the_systems_that_read_it(system):

@@ -47,7 +47,8 @@ def assert_same_run(alone, metrics):
         print(f"largest difference of a weight: {difference:.1e}")
         assert difference < 1e-5
         for line, wanted in zip(metrics(folder), metrics(reference), strict=True):
-            assert line == pytest.approx(wanted | {"seconds": line["seconds"]}, abs=1e-5)
+            timed = {name: line[name] for name in ("seconds", "tokens_per_second")}
+            assert line == pytest.approx(wanted | timed, abs=1e-5)
 
     return check
 

@@ -22,6 +22,23 @@ def test_training_lowers_the_loss_and_records_each_step(trained, metrics):
     assert 0 < lines[0]["seconds"] < lines[-1]["seconds"]
 
 
+def test_a_run_shows_its_health(trained, metrics):
+    lines, page = metrics(trained), (trained / "curves.html").read_text()
+    assert [line["epoch"] for line in lines[2::3]] == [0.5, 1, 1.5, 2]
+    assert all(line["gradient_norm"] > 0 and line["tokens_per_second"] > 0 for line in lines)
+    assert [line["step"] for line in lines if "sample" in line] == [5, 10, 12]
+    assert all(title in page for title in ("Gradient norm", "tokens a second", "Update 12"))
+
+
+def test_a_short_run_validates_more_than_once_unless_told(cli, tiny, newsroom, metrics, tmp_path):
+    for name, interval, wanted in (("fitted", None, [5, 7]), ("told", 1000, [7])):
+        flags = {"dev_set": newsroom / "dev", "max_steps": 7, "validation_steps": interval}
+        assert cli("train", *tiny(tmp_path / name, **flags)).returncode == 0
+        assert [line["step"] for line in metrics(tmp_path / name) if "dev_loss" in line] == wanted
+    fitted, told = (open_checkpoint(tmp_path / name / "step_7") for name in ("fitted", "told"))
+    assert fitted.identity() == told.identity()  # no validation or sample changes the training
+
+
 def test_a_finished_run_is_left_alone_and_can_be_extended(cli, tiny, run_copy, contents):
     before = contents(run_copy)
     assert cli("train", *tiny(run_copy, max_steps=12)).returncode == 0

@@ -129,7 +129,10 @@ def test_a_run_that_loses_a_launcher_and_then_a_machine_resumes_exactly(start, m
     for name in ("model.safetensors", "optimizer.safetensors"):
         got, want = (folder / f"step_{steps}" / name for folder in (run, unbroken))
         assert got.read_bytes() == want.read_bytes()
-    got, want = ([line | {"seconds": 0} for line in metrics(each)] for each in (run, unbroken))
+    got, want = (
+        [line | {"seconds": 0, "tokens_per_second": 0} for line in metrics(each)]
+        for each in (run, unbroken)
+    )
     assert got == want
 
 

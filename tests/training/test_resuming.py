@@ -64,7 +64,10 @@ def assert_resumes_exactly(cli, flags, unbroken, metrics):
         for name in ("model.safetensors", "optimizer.safetensors"):
             got, want = (run / f"step_{STEPS}" / name for run in (folder, unbroken))
             assert got.read_bytes() == want.read_bytes()
-        got, want = ([x | {"seconds": 0} for x in metrics(run)] for run in (folder, unbroken))
+        got, want = (
+            [x | {"seconds": 0, "tokens_per_second": 0} for x in metrics(run)]
+            for run in (folder, unbroken)
+        )
         assert got == want
         assert saved_steps(folder) == saved_steps(unbroken)
         assert not list(folder.glob(".step*"))

@@ -90,7 +90,10 @@ def test_resuming_is_exact(cli, flags, by_rouge, metrics, tmp_path):
 
     def outcome(folder):
         progress = json.loads((folder / "step_6/progress.json").read_text())
-        records = [record | {"seconds": 0} for record in (progress, *metrics(folder))]
+        records = [
+            record | {"seconds": 0, "tokens_per_second": 0}
+            for record in (progress, *metrics(folder))
+        ]
         return records, (folder / "step_6/model.safetensors").read_bytes()
 
     assert outcome(run) == outcome(by_rouge)

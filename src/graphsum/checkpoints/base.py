@@ -14,7 +14,7 @@ from graphsum.runtime.errors import UserError
 from graphsum.runtime.user_code import is_custom, short_name
 from graphsum.settings.base import Binding
 from graphsum.settings.job import Recipe
-from graphsum.settings.systems import SYSTEMS, ModelSettings
+from graphsum.settings.systems import SYSTEMS, ModelSettings, own_fields
 from graphsum.text import Tokenizer
 
 Shapes = Mapping[str, tuple[int, ...]]
@@ -101,6 +101,8 @@ class Checkpoint(ABC):
     def changed(self, wanted: Recipe, binding: Binding) -> dict[str, tuple[Any, Any]]:
         """The stored and the wanted value of each setting of that kind that differs, and acts."""
         names = {*wanted.marked(binding), *wanted.model.marked(binding)} - wanted.inactive()
+        if binding is Binding.COMPUTATION:  # any of a user's own may be of that kind
+            names |= own_fields(type(wanted.model)).keys()
         values = wanted.flat()
         pairs = {name: (self.settings[name], values[name]) for name in names & self.settings.keys()}
         return {name: (old, new) for name, (old, new) in sorted(pairs.items()) if old != new}

@@ -8,7 +8,15 @@ from typing import Any
 
 from graphsum.runtime.errors import UserError
 from graphsum.runtime.processes import started_by_launcher
-from graphsum.settings.base import ALIASES, Group, given, note_no_effect, unknown_setting
+from graphsum.settings.base import (
+    ALIASES,
+    Group,
+    given,
+    join_commas,
+    note_no_effect,
+    unknown_setting,
+)
+from graphsum.settings.presets import own_flags
 
 
 def as_flags(command: str, options: type[Group], keywords: Mapping[str, Any]) -> dict[str, Any]:
@@ -20,13 +28,14 @@ def as_flags(command: str, options: type[Group], keywords: Mapping[str, Any]) ->
             if name in flags:
                 raise UserError(f"{alias} is another name for {name}; give only one")
             flags[name] = flags.pop(alias)
+    own = own_flags(options, flags)
     for name, value in flags.items():
-        if name not in fields:
-            raise UserError(unknown_setting(name, options))
+        if name not in fields and name not in own:
+            raise UserError(unknown_setting(name, options, own))
         if isinstance(value, os.PathLike):
             flags[name] = os.fspath(value)
-        elif name == "graphs" and isinstance(value, list | tuple):  # workers get it as one word
-            flags[name] = ",".join(value)
+        elif name in ("graphs", "graph_type", *own):  # workers get it as one word
+            flags[name] = join_commas(value)
     if not started_by_launcher():
         note_no_effect(given(flags) & options.ignored, command)
     return flags

@@ -9,6 +9,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
+from itertools import product
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -22,6 +23,7 @@ from graphsum.data.attachments import attached_files
 from graphsum.data.preprocess import shaping_settings
 from graphsum.evaluation.summary_files import INFER_OUTPUT
 from graphsum.extractive.salience import chosen_salience
+from graphsum.graphs.custom import graph_function_identity
 from graphsum.runtime.console import log
 from graphsum.runtime.cpu import usable_cores
 from graphsum.runtime.errors import GraphSumError, UserError
@@ -29,12 +31,13 @@ from graphsum.runtime.files import write_text
 from graphsum.runtime.identity import identity, package_identity
 from graphsum.runtime.ownership import is_own_page, not_ours
 from graphsum.runtime.user_code import is_custom, short_name
-from graphsum.settings.base import Flag, Group, OptionalPath, note_no_effect, validated
+from graphsum.settings.base import Flag, Group, OptionalPath, join_commas, note_no_effect, validated
 from graphsum.settings.job import Settings
 from graphsum.settings.output import TableSettings
 from graphsum.settings.presets import PRESETS, resolve
 from graphsum.settings.run import DataPaths
 from graphsum.settings.scoring import MetricSettings
+from graphsum.settings.search import SearchSettings
 from graphsum.text.loading import encoder_vocabulary
 
 GRIDS = PRESETS / "experiments"
@@ -97,6 +100,19 @@ class GridEntry(Group):
     small: str | None = None  # and under max_minutes; without one it is then left out
     settings: dict[str, Any] = Field({})  # over either
     search: dict[str, Any] = Field({})  # for decoding alone, so that systems can share a run
+    # Values of any settings. Each combination of them is a system.
+    sweep: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field({})
+
+    def variants(self, name: str) -> dict[str, "GridEntry"]:
+        found = {}
+        for values in product(*self.sweep.values()):
+            chosen = dict(zip(self.sweep, values, strict=True))
+            searching = {*self.search, *SearchSettings.model_fields} - {*self.settings}
+            settings = self.settings | {k: v for k, v in chosen.items() if k not in searching}
+            search = self.search | {k: v for k, v in chosen.items() if k in searching}
+            label = " ".join([name, *(f"{k}={join_commas(v)}" for k, v in chosen.items())])
+            found[label] = self.model_copy(update={"settings": settings, "search": search})
+        return found
 
 
 class Grid(Group):
@@ -132,14 +148,19 @@ class Experiment:
 
     def run(self) -> dict[str, list[Path]]:
         """Each system's summaries for each seed, the baselines first."""
+        entries = self.grid.systems
         systems = {
-            name: entry for name, entry in self.grid.systems.items() if getattr(entry, self.size)
+            label: variant
+            for name, entry in entries.items()
+            if getattr(entry, self.size)
+            for label, variant in entry.variants(name).items()
         }
-        if skipped := [name for name in self.grid.systems if name not in systems]:
+        if skipped := [name for name in entries if not getattr(entries[name], self.size)]:
             log.info(f"leaving out what has no small preset: {', '.join(skipped)}")
         for name, system in systems.items():  # find every mistake before hours are spent
             try:
                 settings = resolve(Settings, self._recipe(system) | system.search)
+                _graph_function(system, settings)
             except UserError as error:
                 raise UserError(f"system {name}: {error}") from None
             if settings.salience or settings.salience_reward:
@@ -159,13 +180,15 @@ class Experiment:
 
     def _recipe(self, system: GridEntry) -> dict[str, Any]:
         budget = {"max_minutes": self.options.max_minutes} if self.options.max_minutes else {}
-        return {"config": getattr(system, self.size), **system.settings, **budget}
+        settings = {k: v for k, v in system.settings.items() if k != "graph_function"}
+        return {"config": getattr(system, self.size), **settings, **budget}
 
     def _training_flags(self, system: GridEntry, seed_offset: int) -> dict[str, Any]:
         flags = self._recipe(system)
         flags["random_seed"] = resolve(Settings, flags).random_seed + seed_offset
         settings = resolve(Settings, flags)
-        flags |= {f"{split}_set": self._shards(split, settings) for split in self.corpora}
+        function = _graph_function(system, settings)
+        flags |= {f"{split}_set": self._shards(split, settings, function) for split in self.corpora}
         name = settings.model.model_name
         if is_custom(name):
             flags["model_name"] = name
@@ -174,15 +197,17 @@ class Experiment:
             "checkpoints": self._place("runs", short_name(name), _deciding(settings), beside)
         }
 
-    def _shards(self, split: str, settings: Settings) -> Path:
-        flags = shaping_settings(settings) | {"graphs": settings.graph_type}
+    def _shards(self, split: str, settings: Settings, graph_function: str | None) -> Path:
+        flags = shaping_settings(settings) | {"graphs": sorted(settings.graph_kinds)}
         if settings.encoder:
             flags["encoder"] = settings.encoder
         vocabulary = encoder_vocabulary(settings.encoder) if settings.encoder else self._vocabulary
         deciding = flags | attached_files(flags), vocabulary, self.digests[split]
-        folder = self._place("shards", split, deciding)
+        code = graph_function and graph_function_identity(graph_function)
+        folder = self._place("shards", split, deciding, code)
         if not folder.exists():
             flags["vocab_path"] = None if settings.encoder else self._vocabulary
+            flags["graph_function"] = graph_function
             self._command(folder, "preprocess", self.corpora[split], flags | {"output": folder})
         return folder
 
@@ -236,7 +261,9 @@ class Experiment:
         notes = result.with_suffix(".log")
         notes.parent.mkdir(parents=True, exist_ok=True)
         log.info(f"{name}: {result}")
-        words = [f"--{flag}={value}" for flag, value in flags.items() if value is not None]
+        words = [
+            f"--{flag}={join_commas(value)}" for flag, value in flags.items() if value is not None
+        ]
         with notes.open("ab") as file:
             command = [sys.executable, "-m", "graphsum", name, *map(str, arguments), *words]
             finished = subprocess.run(command, stdout=subprocess.PIPE, stderr=file)
@@ -246,6 +273,18 @@ class Experiment:
             error.exit_code = max(finished.returncode, 1)
             raise error
         return finished.stdout.decode()
+
+
+def _graph_function(system: GridEntry, settings: Settings) -> str | None:
+    """The one that its shards need. A sweep of graph_type has systems that read no custom graph."""
+    name = system.settings.get("graph_function")
+    swept = [join_commas(kinds) for kinds in system.sweep.get("graph_type", [settings.graph_type])]
+    if name and not any("custom" in str(kinds) for kinds in swept):
+        raise UserError("graph_function makes the custom graph; add custom to graph_type")
+    if not name or "custom" not in settings.graph_kinds:
+        return None
+    graph_function_identity(str(name))  # refuses one that is not there
+    return str(name)
 
 
 def _deciding(settings: Settings) -> dict[str, Any]:

@@ -2,13 +2,14 @@
 
 import argparse
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, Literal, NoReturn, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
 from graphsum.runtime.errors import UserError
 from graphsum.settings.base import ALIASES, Flag, Group, unknown_setting
+from graphsum.settings.presets import own_flags
 
 
 class _Parser(argparse.ArgumentParser):
@@ -27,7 +28,8 @@ def parse_flags(
         argument_default=argparse.SUPPRESS,
         allow_abbrev=False,
     )
-    for title, fields in _sections(options).items():
+    own = _own_flags(options, arguments)
+    for title, fields in ({"Your model": own} | _sections(options, own)).items():
         section = parser.add_argument_group(title)
         for name, field in fields.items():
             flag = name if Flag.POSITIONAL in field.metadata else f"--{name}"
@@ -40,7 +42,7 @@ def parse_flags(
             section.add_argument(flag, *aliases, **keywords)
     given, unknown = parser.parse_known_intermixed_args([_underscored(word) for word in arguments])
     if unknown and unknown[0].startswith("--"):
-        raise UserError(unknown_setting(unknown[0][2:].partition("=")[0], options))
+        raise UserError(unknown_setting(unknown[0][2:].partition("=")[0], options, own))
     if unknown:
         parser.error(f"unexpected argument {unknown[0]!r}")
     return {name: _as_typed(name, value) for name, value in vars(given).items()}
@@ -60,13 +62,23 @@ def _underscored(word: str) -> str:
     return f"--{name.replace('-', '_')}{equals}{value}"
 
 
+def _own_flags(options: type[Group], arguments: Sequence[str]) -> dict[str, FieldInfo]:
+    """Those of a user's model. The flags that can name one are read ahead of the others."""
+    parser = _Parser(add_help=False, argument_default=argparse.SUPPRESS, allow_abbrev=False)
+    for name in ("model_name", "config", "config_path"):
+        parser.add_argument(f"--{name}", nargs="?")
+    naming, _ = parser.parse_known_args([_underscored(word) for word in arguments])
+    return own_flags(options, vars(naming))
+
+
 def _positionals(options: type[Group]) -> str:
     return "".join(f"{name.upper()} " for name in options.marked(Flag.POSITIONAL))
 
 
-def _sections(options: type[Group]) -> dict[str, dict[str, FieldInfo]]:
+def _sections(options: type[Group], own: Collection[str]) -> dict[str, dict[str, FieldInfo]]:
     """The common flags, then a section for each class that declares any, under its docstring."""
-    remaining, sections = dict(options.flags()), defaultdict[str, dict[str, FieldInfo]](dict)
+    remaining = {name: field for name, field in options.flags().items() if name not in own}
+    sections = defaultdict[str, dict[str, FieldInfo]](dict)
     if options.common:
         sections["Most used"] = {name: remaining.pop(name) for name in options.common}
     for group in options.sections():

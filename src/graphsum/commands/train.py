@@ -39,7 +39,7 @@ class Options(Settings):
 @dataclass(frozen=True)
 class Run(InFolder):
     checkpoint: Path | None  # its best step, or else its last
-    metrics: list[dict[str, float]] = field(repr=False)  # the lines of metrics.jsonl
+    metrics: list[dict[str, Any]] = field(repr=False)  # the lines of metrics.jsonl
     predictions: Predictions | None = None  # with do_test
 
     def _repr_html_(self) -> str | None:

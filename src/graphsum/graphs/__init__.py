@@ -51,10 +51,10 @@ def build_graph(
         raise UserError(f"num_topics cannot be {num_topics}: give 1 or more")
     if len(paragraphs) < 2:
         return np.eye(len(paragraphs), dtype=np.float32)
+    origins = [0] * len(paragraphs) if documents is None else documents
     if isinstance(kind, str):
-        origins = [0] * len(paragraphs) if documents is None else documents
         graph = _BUILDERS[kind](paragraphs, origins, num_topics)
     else:
-        graph = custom_graph(kind, paragraphs)
+        graph = custom_graph(kind, paragraphs, origins)
     np.fill_diagonal(graph, 1)
     return graph.clip(0, 1).astype(np.float32)

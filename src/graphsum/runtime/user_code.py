@@ -27,11 +27,11 @@ def file_of(model_name: str) -> Path:
     return Path(model_name.rpartition(":")[0]).expanduser().resolve()
 
 
-def user_object(model_name: str) -> Any:
+def user_object(model_name: str, setting: str = "model_name") -> Any:
     """Run the file, unless it has run as it is now. None if it lacks the name."""
     path = file_of(model_name)
     if not path.is_file():
-        raise UserError(f"model_name: {path} does not exist; check the path")
+        raise UserError(f"{setting}: {path} does not exist; check the path")
     return getattr(_module(path, path.read_bytes()), short_name(model_name), None)
 
 

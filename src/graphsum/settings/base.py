@@ -19,6 +19,11 @@ def split_commas(value: Any) -> Any:
     return [part.strip() for part in value.split(",")] if isinstance(value, str) else value
 
 
+def join_commas(value: Any) -> Any:
+    """A list as the one word that a flag takes."""
+    return ",".join(map(str, value)) if isinstance(value, list | tuple) else value
+
+
 # The release's scripts pass an empty value for a path that they do not use.
 OptionalPath = Annotated[Path | None, BeforeValidator(lambda value: value or None)]
 
@@ -98,8 +103,8 @@ def validated(group: type[G], values: Mapping[str, Any], origin: object = None) 
     raise UserError(f"{origin}: {problem}" if origin else problem)
 
 
-def unknown_setting(name: str, group: type[Group]) -> str:
-    close = difflib.get_close_matches(name.replace("-", "_"), group.flags(), n=1)
+def unknown_setting(name: str, group: type[Group], own: Iterable[str] = ()) -> str:
+    close = difflib.get_close_matches(name.replace("-", "_"), [*group.flags(), *own], n=1)
     remedy = f"did you mean {close[0]}?" if close else "--help lists the known ones"
     return f"unknown setting {name}; {remedy}"
 

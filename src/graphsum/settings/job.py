@@ -4,17 +4,17 @@ Flags, presets and checkpoints name them all in one flat list.
 """
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, get_origin
 
 from pydantic import SerializeAsAny, model_validator
 from pydantic.fields import FieldInfo
 
 from graphsum.runtime.user_code import file_of, is_custom, short_name
-from graphsum.settings.base import validated
-from graphsum.settings.data import ShardSettings
+from graphsum.settings.base import ALIASES, split_commas, validated
+from graphsum.settings.data import InputSettings, ShardSettings
 from graphsum.settings.run import DataPaths, IgnoredSettings, RunSettings
 from graphsum.settings.search import SearchSettings
-from graphsum.settings.systems import SYSTEM_FLAGS, SYSTEMS, ModelSettings, system_of
+from graphsum.settings.systems import SYSTEM_FLAGS, SYSTEMS, ModelSettings, own_fields, system_of
 from graphsum.settings.training import TrainingSettings
 
 
@@ -43,8 +43,16 @@ class Recipe(DataPaths, TrainingSettings, SearchSettings, ShardSettings):
         fields = system.model_fields
         if values.get("encoder") and "encoder" not in fields:
             raise ValueError(f"{name} takes no pretrained encoder; leave it out")
+        own = own_fields(system)
+        for key, field in own.items():
+            if key in Settings.model_fields or key in ALIASES.values():
+                raise ValueError(f"{key} is a setting of GraphSum; rename it in {name}")
+            if key in values and get_origin(field.annotation) in (list, tuple):
+                values = values | {key: split_commas(values[key]) or []}
         model = validated(system, {key: values[key] for key in values if key in fields})
-        return {key: values[key] for key in values if key not in SYSTEM_FLAGS} | {"model": model}
+        shared = {key: values[key] for key in values if key not in SYSTEM_FLAGS and key not in own}
+        # The data is read by the model's values, whose defaults a user's class may have changed.
+        return shared | model.model_dump(include={*InputSettings.model_fields}) | {"model": model}
 
     @model_validator(mode="after")
     def _check_search(self) -> "Recipe":
@@ -102,5 +110,5 @@ class Settings(RunSettings, Recipe, IgnoredSettings):
             for name in DataPaths.model_fields
             if (path := getattr(self, name))
         }
-        stored = Recipe.flags()
+        stored = Recipe.flags() | type(self.model).model_fields
         return {name: value for name, value in self.flat().items() if name in stored} | paths

@@ -5,11 +5,14 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
+from pydantic.fields import FieldInfo
+
 from graphsum.runtime.errors import UserError
 from graphsum.runtime.user_code import is_custom, short_name
-from graphsum.settings.base import G, unknown_setting, validated
-from graphsum.settings.job import Settings
+from graphsum.settings.base import G, Group, unknown_setting, validated
+from graphsum.settings.job import Recipe, Settings
 from graphsum.settings.run import RunSettings
+from graphsum.settings.systems import own_fields, system_of
 
 _IN_WHEEL = Path(__file__).with_name("model_config")
 PRESETS = _IN_WHEEL if _IN_WHEEL.is_dir() else Path(__file__).parents[3] / "model_config"
@@ -26,8 +29,8 @@ def preset_description(name: str) -> str:
     return json.loads((PRESETS / f"{name}.json").read_bytes())["description"]
 
 
-def read_config(name: str | Path) -> dict[str, Any]:
-    """The settings of a preset or a JSON file."""
+def read_config(name: str | Path, model_name: object = None) -> dict[str, Any]:
+    """The settings of a preset or a JSON file. A `model_name` beats the file's."""
     path = PRESETS / f"{name}.json" if name in preset_names() else Path(name)
     if not path.is_file():
         raise UserError(f"{name} is neither a file nor a preset ({', '.join(preset_names())})")
@@ -38,19 +41,37 @@ def read_config(name: str | Path) -> dict[str, Any]:
     if not isinstance(values, dict):
         raise UserError(f'{path} must hold one JSON object, such as {{"beam_size": 5}}')
     values.pop("description", None)
-    for key in values:
-        if key not in Settings.flags():
-            raise UserError(f"{path}: {unknown_setting(key, Settings)}")
+    if unknown := [key for key in values if key not in Settings.flags()]:
+        own = _own_fields(model_name or values.get("model_name"))
+        for key in (key for key in unknown if key not in own):
+            raise UserError(f"{path}: {unknown_setting(key, Settings, own)}")
     return values
+
+
+def own_flags(group: type[Group], flags: Mapping[str, Any]) -> dict[str, FieldInfo]:
+    """What a user's model adds to `group`, if the flags or their configuration name one."""
+    if not issubclass(group, Recipe):
+        return {}
+    return _own_fields(flags.get("model_name") or stated_settings(flags).get("model_name"))
+
+
+def _own_fields(model_name: object) -> dict[str, FieldInfo]:
+    try:
+        return own_fields(system_of(model_name)) if is_custom(model_name) else {}
+    except ValueError as error:
+        raise UserError(str(error)) from None
 
 
 def stated_settings(flags: Mapping[str, Any]) -> dict[str, Any]:
     """What the user wrote: flags, over --config_path, over a --config that is no preset."""
     given = {name: value for name, value in flags.items() if value != ""}
     config = given.get("config")
-    own = read_config(config) if config and config not in preset_names() else {}
+    model_name = given.get("model_name")
+    own = read_config(config, model_name) if config and config not in preset_names() else {}
     model_file = (own | given).get("config_path")
-    return _overlay(own | (read_config(Path(str(model_file))) if model_file else {}), given)
+    if model_file:
+        own |= read_config(Path(str(model_file)), model_name or own.get("model_name"))
+    return _overlay(own, given)
 
 
 def chosen_settings(flags: Mapping[str, Any], kept: Collection[str] = ()) -> dict[str, Any]:
@@ -73,8 +94,12 @@ def resolve(
             f"you name it; if you trust that file, give --model_name {trained}"
         )
     values = _overlay(stored or {}, chosen)
+    if "validation_steps" in stated_settings(flags):
+        values["fit_validation_steps"] = False
+    elif "validation_steps" not in (stored or {}):
+        values.setdefault("fit_validation_steps", True)
     # A preset also holds the settings of other commands.
-    accepted = {*group.flags(), *flags}
+    accepted = {*group.flags(), *flags, *own_flags(group, flags)}
     return validated(group, {key: values[key] for key in values if key in accepted})
 
 

@@ -1,7 +1,7 @@
 """What the settings of every neural system share, and the systems that `models` has registered."""
 
 from copy import copy
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, cast
 
 from pydantic import PositiveFloat, PositiveInt
 from pydantic.fields import FieldInfo
@@ -66,7 +66,7 @@ def register(systems: dict[str, type[ModelSettings]]) -> None:
 
 
 def system_of(name: object) -> type[ModelSettings]:
-    """A user's class has the settings of the system that it extends, or else GraphSum's."""
+    """A user's class has its `Settings`, or those of the system that it extends, or GraphSum's."""
     if isinstance(name, str) and name in SYSTEMS:
         return SYSTEMS[name]
     if not is_custom(name):
@@ -79,4 +79,18 @@ def system_of(name: object) -> type[ModelSettings]:
         file, _, missing = str(name).rpartition(":")
         raise ValueError(f"{file} has no model {missing}; name a subclass of graphsum.GraphSum")
     by_network = {system.network: system for system in SYSTEMS.values()}
-    return next((by_network[base] for base in bases if base in by_network), SYSTEMS["graphsum"])
+    extended = next((by_network[base] for base in bases if base in by_network), None)
+    system = getattr(network, "Settings", extended or SYSTEMS["graphsum"])
+    if not (isinstance(system, type) and issubclass(system, extended or ModelSettings)):
+        raise ValueError(
+            f"the Settings of {name} must extend those of its base class; "
+            "write `class Settings(graphsum.GraphSum.Settings):`"
+        )
+    return system
+
+
+def own_fields(system: type[ModelSettings]) -> dict[str, FieldInfo]:
+    """Those that a user's `Settings` adds."""
+    base = next((base for base in system.__mro__ if base in SYSTEMS.values()), ModelSettings)
+    inherited = cast(type[ModelSettings], base).model_fields
+    return {name: field for name, field in system.model_fields.items() if name not in inherited}

@@ -1,5 +1,6 @@
 """How a model is trained."""
 
+import math
 from typing import Annotated, Literal
 
 from pydantic import (
@@ -11,7 +12,10 @@ from pydantic import (
     model_validator,
 )
 
-from graphsum.settings.base import Binding, Fraction, Group
+from graphsum.settings.base import Binding, Flag, Fraction, Group
+
+VALIDATIONS = 4  # of a short run
+SHORTEST_VALIDATION_INTERVAL = 5  # updates, unless the user asks for less
 
 
 class OptimizerSettings(Group):
@@ -118,7 +122,8 @@ class TrainingSettings(BatchSettings, OptimizerSettings, PrecisionSettings):
     keep_checkpoints: PositiveInt = 3
     """Latest checkpoints to keep. The best one is kept too."""
     validation_steps: PositiveInt = 1000
-    """Updates between validations."""
+    """Updates between validations. Unless you give it, a short run validates after each quarter."""
+    fit_validation_steps: Annotated[bool, Flag.HIDDEN] = False  # true if the user gave none
     max_dev_examples: PositiveInt | None = None
     """Validate on this many examples from the start of dev_set. Default: all."""
     select_by: Literal["loss", "rouge"] = "loss"
@@ -128,6 +133,13 @@ class TrainingSettings(BatchSettings, OptimizerSettings, PrecisionSettings):
     """Stop after this many validations in a row without a new best. Default: never."""
     skip_steps: PositiveInt = 100
     """Updates between lines of metrics.jsonl."""
+
+    def validation_interval(self, updates: int) -> int:
+        """For a run of that many updates."""
+        if not self.fit_validation_steps:
+            return self.validation_steps
+        fitted = max(math.ceil(updates / VALIDATIONS), SHORTEST_VALIDATION_INTERVAL)
+        return min(self.validation_steps, fitted)
 
     def inactive(self) -> set[str]:
         proportional = self.lr_scheduler == "linear_warmup_decay" or self.max_minutes

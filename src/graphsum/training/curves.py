@@ -1,4 +1,4 @@
-"""The page of a run: its losses, validation ROUGE and learning rate, by update."""
+"""The page of a run: its curves by update, and samples of what it wrote."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -12,23 +12,31 @@ from graphsum.runtime.pages import colour, render
 
 CURVES_FILE = "curves.html"
 MOST_POINTS = 1000  # of one curve
+MOST_SAMPLES = 8
 PANELS = {
     "Loss": {"loss": "training", "dev_loss": "validation"},
     "Validation ROUGE": {"dev_rouge1": "1", "dev_rouge2": "2", "dev_rougeLsum": "Lsum"},
     "Learning rate": {"learning_rate": ""},
+    "Gradient norm": {"gradient_norm": ""},
+    "Target tokens a second": {"tokens_per_second": ""},
+    "Epoch": {"epoch": ""},
 }
 
-Metrics = Sequence[Mapping[str, float]]
+Metrics = Sequence[Mapping[str, Any]]
 
 
 def curves_as_html(metrics: Metrics) -> str:
     """To put in another page."""
-    return render("training/templates/plots.html", panels=_panels(metrics))
+    return render(
+        "training/templates/plots.html", panels=_panels(metrics), samples=_samples(metrics)
+    )
 
 
 def write_curves_page(folder: Path, metrics: Metrics) -> None:
     path = folder / CURVES_FILE
-    page = render("training/templates/curves.html", panels=_panels(metrics))
+    page = render(
+        "training/templates/curves.html", panels=_panels(metrics), samples=_samples(metrics)
+    )
     if path.exists() and not is_own_page(path):
         log.warning(f"{path} is not GraphSum's, so the curves were not written")
         return
@@ -37,10 +45,20 @@ def write_curves_page(folder: Path, metrics: Metrics) -> None:
     log.info(f"the curves are in {path}")
 
 
+def _samples(metrics: Metrics) -> Metrics:
+    """From all through the run, the latest first."""
+    rows = [row for row in metrics if "sample" in row]
+    return rows[:: -math.ceil(len(rows) / MOST_SAMPLES)] if rows else []
+
+
 def _panels(metrics: Metrics) -> list[dict[str, Any]]:
     """Points are fractions of the axes."""
     panels, last = [], max(row["step"] for row in metrics)
-    for title, labels in PANELS.items():
+    parts = {
+        key: key.removeprefix("loss_") for row in metrics for key in row if key.startswith("loss_")
+    }
+    by_part = {f"Training loss: {name}": {key: ""} for key, name in parts.items()}
+    for title, labels in (PANELS | by_part).items():
         found = {
             label: [
                 (row["step"], row[key]) for row in metrics if math.isfinite(row.get(key, math.nan))

@@ -7,6 +7,7 @@ from contextlib import ExitStack, closing
 from dataclasses import replace
 from itertools import count, islice, pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import paddle
@@ -23,12 +24,13 @@ from graphsum.models.start import start_worker
 from graphsum.models.weights import build_model, get_weights
 from graphsum.runtime.console import log, progress_bar
 from graphsum.runtime.errors import GraphSumError, UserError
+from graphsum.runtime.memory import unless_out_of_memory
 from graphsum.runtime.workers import ProcessGroup
 from graphsum.training import budget
 from graphsum.training.job import TrainingJob
 from graphsum.training.launcher import supervisor_wants_stop
 from graphsum.training.metrics import Metrics
-from graphsum.training.plan import Update, plan_epoch
+from graphsum.training.plan import Plan, Update, plan_epoch
 from graphsum.training.schedules import learning_rates
 from graphsum.training.settings import batches_per_update
 from graphsum.training.signals import StopRequest
@@ -36,6 +38,7 @@ from graphsum.training.updater import Updater, UpdateResult
 from graphsum.training.validation import (
     RougeValidation,
     has_same_best,
+    sample_summary,
     track_best,
     validation_identity,
 )
@@ -70,6 +73,8 @@ class Trainer:
     def __init__(self, job: TrainingJob, group: ProcessGroup) -> None:
         self.job, self.group, self.settings = job, group, job.settings
         self.metrics: Metrics | None = None
+        self._epochs = 0.0  # passes over the data so far
+        self._timed_tokens, self._timed_seconds = 0, 0.0  # of the updates since the last record
         paddle.seed(self.settings.random_seed)
         if job.origin:
             self.model = load_model(job.origin, self.settings.model, job.tokenizer)
@@ -116,11 +121,12 @@ class Trainer:
                     self.settings, progress.step, self.last_step, progress.fits_warmup
                 )
                 asked = stop.requested or supervisor_wants_stop()
+                start = time.perf_counter()
                 result = self.updater(update, progress.step, rates, asked, upcoming)
                 self._require_finite(result.finite)
-                self._count(result)
+                self._count(result, time.perf_counter() - start)
                 progress.seconds = time.perf_counter() - began
-                self._after_update(rates["main"], result.stop)
+                self._after_update(rates["main"], result)
                 bar.update(task, advance=1, description=f"loss {result.loss / result.tokens:.3f}")
                 if result.stop and progress.step < self.last_step and not self._out_of_patience():
                     self.group.barrier()  # nobody leaves before the save is whole
@@ -177,7 +183,7 @@ class Trainer:
         patience = self.settings.patience
         return bool(self.job.dev and patience and self.progress.stale_validations >= patience)
 
-    def _plan(self, epoch: int) -> list[Update]:
+    def _plan(self, epoch: int) -> Plan:
         train = self.job.train
         return plan_epoch(
             train.indices, train.target_lengths, self.settings, self.group.world_size, epoch
@@ -188,57 +194,80 @@ class Trainer:
         progress = self.progress
         first_epoch, done = progress.epoch, progress.updates_in_epoch
         planned = (
-            (epoch, number, update)
-            for epoch in count(first_epoch)
-            for number, update in enumerate(self._plan(epoch), 1)
+            (epoch, number, len(plan), update)
+            for epoch, plan in enumerate(map(self._plan, count(first_epoch)), first_epoch)
+            for number, update in enumerate(plan, 1)
             if epoch > first_epoch or number > done
         )
         left = islice(pairwise(planned), max(0, self.last_step - progress.step))
-        for (epoch, number, update), (_, _, upcoming) in left:
+        for (epoch, number, length, update), (*_, upcoming) in left:
             if self._out_of_patience():
                 return
             progress.step += 1
             progress.epoch, progress.updates_in_epoch = epoch, number
+            self._epochs = epoch + number / length
             yield update, upcoming if progress.step < self.last_step else None
 
-    def _count(self, result: UpdateResult) -> None:
+    def _count(self, result: UpdateResult, seconds: float) -> None:
         progress, parts = self.progress, self.progress.unlogged_losses
         progress.unlogged_loss += result.loss
         progress.unlogged_tokens += result.tokens
+        self._timed_tokens += result.tokens
+        self._timed_seconds += seconds
         if len(result.losses) > 1:
             parts.update({name: parts.get(name, 0) + loss for name, loss in result.losses.items()})
 
-    def _after_update(self, rate: float, stopping: bool) -> None:
+    def _after_update(self, rate: float, result: UpdateResult) -> None:
         progress, settings = self.progress, self.settings
 
         def due(interval: int) -> bool:
             return progress.step % interval == 0 or progress.step == self.last_step
 
-        validated = {}
-        if self.job.dev and due(settings.validation_steps):
+        validated, sample = {}, None
+        interval = settings.validation_interval(self.last_step - progress.first_step)
+        if due(interval) and (self.job.dev or due(settings.skip_steps)):
             try:
-                validated = self._validate(self.model)
+                validated = self._validate(self.model) if self.job.dev else {}
+                sample = unless_out_of_memory(self._sample) if self.group.is_main else None
             except NotFiniteError:
                 raise
             except Exception:  # the updates are sound, whatever the validation lacks
                 self._save()
                 raise
+        if validated:
             track_best(progress, progress.step, validated)
         if validated or due(settings.skip_steps):
-            self._record(rate, validated)
-        ending = stopping or self._out_of_patience()
+            self._record(validated, self._health(rate, result.gradient_norm, sample))
+        ending = result.stop or self._out_of_patience()
         if ending or due(settings.save_steps) or progress.best_step == progress.step:
             self._save()
 
-    def _record(self, rate: float, validated: dict[str, float]) -> None:
+    def _sample(self) -> str | None:
+        split = self.job.dev or self.job.train
+        example = split.dataset[int(split.indices[0])]
+        return sample_summary(self.model, example, self.settings.max_out_len)
+
+    def _health(self, rate: float, gradient_norm: float, sample: str | None) -> dict[str, Any]:
+        values = {
+            "learning_rate": rate,
+            "seconds": round(self.progress.seconds, 3),
+            "epoch": round(self._epochs, 4),
+            # In float16, an update that overflowed has none.
+            "gradient_norm": gradient_norm if math.isfinite(gradient_norm) else None,
+            "tokens_per_second": round(self._timed_tokens / self._timed_seconds, 1),
+            "sample": sample,
+        }
+        return {name: value for name, value in values.items() if value is not None}
+
+    def _record(self, validated: dict[str, float], health: dict[str, Any]) -> None:
         progress = self.progress
         parts = {f"loss_{name}": loss for name, loss in progress.unlogged_losses.items()}
         sums = {"loss": progress.unlogged_loss, **parts}
         losses = {name: loss / progress.unlogged_tokens for name, loss in sums.items()} | validated
         progress.unlogged_loss, progress.unlogged_losses, progress.unlogged_tokens = 0.0, {}, 0
+        self._timed_tokens, self._timed_seconds = 0, 0.0
         if self.metrics:
-            seconds = round(progress.seconds, 3)
-            self.metrics.add(progress.step, losses | {"learning_rate": rate, "seconds": seconds})
+            self.metrics.add(progress.step, losses | health)
         pace = progress.seconds / (progress.step - progress.first_step)
         shown = "  ".join(f"{name} {value:.3f}" for name, value in losses.items())
         minutes = pace * (self.last_step - progress.step) / 60

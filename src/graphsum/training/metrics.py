@@ -26,7 +26,7 @@ def check_metrics_file(folder: Path) -> None:
         raise not_ours(path, "checkpoints")
 
 
-def read_metrics(folder: Path) -> list[dict[str, float]]:
+def read_metrics(folder: Path) -> list[dict[str, Any]]:
     path = folder / METRICS_FILE
     lines = path.read_bytes().splitlines(keepends=True) if path.exists() else []
     return [json.loads(line) for line in lines if math.isfinite(_step_of(line))]
@@ -43,7 +43,7 @@ class Metrics:
                 write_text(self._path, kept.decode())
         self._curves: Any = None  # opened by the first value, so a finished run gains no file
 
-    def add(self, step: int, values: dict[str, float]) -> None:
+    def add(self, step: int, values: dict[str, Any]) -> None:
         with saving(self._path), self._path.open("a", encoding="utf-8") as file:
             file.write(json.dumps({"step": step, **values}) + "\n")
         if not self._curves and find_spec("visualdl"):
@@ -52,7 +52,8 @@ class Metrics:
             self._curves = LogWriter(str(self._path.parent / "visualdl"))
         if self._curves:
             for name, value in values.items():
-                self._curves.add_scalar(name, value, step)
+                add = self._curves.add_text if isinstance(value, str) else self._curves.add_scalar
+                add(name, value, step)
 
     def close(self) -> None:
         if self._curves:

@@ -20,7 +20,7 @@ FREE = {
     *RUN_LENGTH,
     *("save_steps", "keep_checkpoints", "skip_steps", "max_pass_tokens", "recompute"),
     # The best step is measured again when these change.
-    *("validation_steps", "max_dev_examples", "select_by", "patience"),
+    *("validation_steps", "fit_validation_steps", "max_dev_examples", "select_by", "patience"),
     *SearchSettings.model_fields,
     # These are compared by content.
     *DataPaths.model_fields,

@@ -76,8 +76,8 @@ class Updater:
         norm = self.optimizer.step(rates, self.scaler)
         # A worker that has had no batch knows no names, and its total is one zero.
         names = self._names = self._names or self.group.all_gather(self._objective.names)[0]
-        losses = losses.expand([len(names)]).unbind()
-        *totals, norms, stops = self.group.all_sum([*losses, norm, float(stop)])
+        each = losses.expand([len(names)]).unbind()
+        *totals, norms, stops = self.group.all_sum([*each, norm, float(stop)])
         # In float16 an overflow only skips the update.
         finite = math.isfinite(sum(totals)) and (self.scaler.is_enable() or math.isfinite(norms))
         by_name = dict(zip(names, totals, strict=True))

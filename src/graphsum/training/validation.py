@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean
 
 import numpy as np
+import paddle
 
 from graphsum.checkpoints.base import Progress
 from graphsum.data.batching import Array
@@ -18,6 +19,7 @@ from graphsum.inference.job import decoding_salience
 from graphsum.inference.rewriting import summarize_batch
 from graphsum.models.contract import SummaryModel
 from graphsum.models.weights import blank_model, get_weights, set_weights
+from graphsum.runtime.errors import UserError
 from graphsum.runtime.identity import identity
 from graphsum.runtime.parallel import chunks
 from graphsum.runtime.workers import ProcessGroup
@@ -26,6 +28,7 @@ from graphsum.settings.search import CPU_BATCH, SearchSettings
 from graphsum.training.job import TrainingJob
 
 AVERAGED = ("rouge1", "rouge2", "rougeLsum")
+SAMPLE_LENGTH = 48  # ids
 
 
 class RougeValidation:
@@ -93,6 +96,25 @@ def track_best(progress: Progress, step: int, measured: Mapping[str, float]) -> 
     if better:
         progress.best_step, progress.best_loss, progress.best_rouge = step, loss, rouge
     progress.stale_validations = 0 if better else progress.stale_validations + 1
+
+
+def sample_summary(model: SummaryModel, example: Example, max_length: int) -> str | None:
+    """The first ids that the model finds likeliest, one by one. None if it writes no text.
+
+    With no search, the training's own weights serve, where `infer`'s summary would need a copy.
+    """
+    tokenizer, ids = model.tokenizer, [model.tokenizer.start_id]
+    model.eval()
+    with paddle.no_grad():
+        try:
+            decoding = model.encode(model.read([example]).map(paddle.to_tensor))
+        except (NotImplementedError, UserError):  # a model that only selects
+            return None
+        while len(ids) <= min(max_length, SAMPLE_LENGTH) and tokenizer.end_id not in ids[1:]:
+            logits = decoding.step(paddle.to_tensor([ids[-1:]], "int64")).logits
+            ids.append(int(logits.numpy()[0, 0, : tokenizer.size].argmax()))
+            decoding.reorder(paddle.zeros([1], "int64"), None)
+    return tokenizer.decode(ids[1:]).strip()
 
 
 def summarize_examples(

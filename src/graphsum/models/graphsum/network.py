@@ -22,6 +22,7 @@ from graphsum.text import Tokenizer
 
 
 class GraphSum(EncoderDecoder):
+    Settings = GraphSumSettings  # a subclass may nest a class that extends it
     settings: GraphSumSettings
 
     def __init__(self, settings: GraphSumSettings, tokenizer: Tokenizer) -> None:
