@@ -231,6 +231,7 @@ def test_the_best_step_is_measured_again_on_another_dev_set(train, newsroom, tmp
 
 
 DECODING = SearchSettings.model_fields.keys() - {"salience", "decode_batch_size"}
+DECODING -= {"min_entailment"}  # only a stored checkpoint holds it
 DECODING -= {"sentence_beam_size"}  # only for tan
 READING = {"max_para_num", "max_para_len", "pos_win", "graph_control", "compute_type"}
 

@@ -7,6 +7,7 @@ from graphsum._version import __version__ as __version__
 from graphsum.runtime.errors import GraphSumError, UserError, required_packages
 
 if TYPE_CHECKING:
+    from graphsum.commands.average import average
     from graphsum.commands.compare import compare
     from graphsum.commands.infer import infer
     from graphsum.commands.preprocess import preprocess
@@ -25,6 +26,7 @@ __all__ = [
     "Summarizer",
     "Summary",
     "UserError",
+    "average",
     "build_graph",
     "compare",
     "infer",
@@ -37,7 +39,7 @@ __all__ = [
 ]
 
 # Imported at first use, so that `graphsum --help` starts at once.
-_COMMANDS = "compare", "infer", "preprocess", "train", "verify", "vocab"
+_COMMANDS = "average", "compare", "infer", "preprocess", "train", "verify", "vocab"
 _HOMES = {
     **dict.fromkeys(["Cluster", "read_corpus", "read_documents"], "graphsum.corpus"),
     **dict.fromkeys(["Summarizer", "Summary"], "graphsum.summarizer"),

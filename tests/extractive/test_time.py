@@ -17,11 +17,7 @@ from graphsum.text.words import count_words
 INPUTS = Path(__file__).parents[1] / "inputs"
 REPORTS, REVIEWS = INPUTS / "superseded-reports/reports", INPUTS / "review-themes/reviews"
 # Model-written. The weights were fitted on them, so they guard behaviour and measure nothing.
-SETS = [
-    path
-    for path in sorted(INPUTS.glob("dated-sets/*/docs"))
-    if path.parent.name not in ("06", "20")
-]
+SETS = sorted(INPUTS.glob("dated-sets/*/docs"))
 
 
 def summary_of(folder, words=None, query=None):

@@ -17,7 +17,7 @@ from graphsum.extractive.soundness import is_prose, is_report
 from graphsum.extractive.stories import stories_of
 from graphsum.extractive.telling import Teller
 from graphsum.text.analysis import Analysis
-from graphsum.text.boilerplate import is_caption, is_notice
+from graphsum.text.boilerplate import is_boilerplate
 from graphsum.text.chinese import has_han
 from graphsum.text.lexicon import word_set
 from graphsum.text.sentences import ends_sentence
@@ -180,8 +180,7 @@ def _heading_of(first_lines: Iterable[str], opening: Analysis, sentences: Sequen
 
 
 def _is_title(line: str) -> bool:
-    is_boilerplate = is_caption(line) or is_notice(line)
-    return count_words(line) in TITLE_WORDS and not ends_sentence(line) and not is_boilerplate
+    return count_words(line) in TITLE_WORDS and not ends_sentence(line) and not is_boilerplate(line)
 
 
 def _start_of(sentence: str) -> str:

@@ -83,8 +83,6 @@ class Recipe(DataPaths, TrainingSettings, SearchSettings, ShardSettings):
             inactive.add("salience")
         if self.rewrite_sentences:
             inactive |= {"min_support", "drop_repeats", "decode_batch_size"}
-        else:
-            inactive.add("min_entailment")
         if not self.block_trigram:
             inactive.add("block_ngram_size")
         if not self.encoder:

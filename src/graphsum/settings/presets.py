@@ -12,6 +12,7 @@ from graphsum.runtime.user_code import is_custom, short_name
 from graphsum.settings.base import G, Group, unknown_setting, validated
 from graphsum.settings.job import Recipe, Settings
 from graphsum.settings.run import RunSettings
+from graphsum.settings.search import refuse_freer_search
 from graphsum.settings.systems import own_fields, system_of
 
 _IN_WHEEL = Path(__file__).with_name("model_config")
@@ -88,6 +89,7 @@ def resolve(
 ) -> G:
     """Build `group` from the user's choices, over `stored` settings."""
     chosen = chosen_settings(flags, kept)
+    refuse_freer_search(chosen)
     if stored and is_custom(trained := stored.get("model_name")) and "model_name" not in chosen:
         raise UserError(
             f"the checkpoint is of the class {short_name(str(trained))}, whose code runs only if "

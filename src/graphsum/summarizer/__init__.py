@@ -20,7 +20,7 @@ from graphsum.runtime.errors import UserError
 from graphsum.settings.base import validated
 from graphsum.settings.reading import ReadingSettings
 from graphsum.settings.run import Arithmetic
-from graphsum.settings.search import SearchSettings, refuse_freer_search
+from graphsum.settings.search import SearchSettings
 from graphsum.settings.summarizing import CallOptions, ModelOptions, Request
 from graphsum.summarizer.extractive import EXTRACTIVE, Extractive
 from graphsum.summarizer.focus import Focus
@@ -61,7 +61,6 @@ class Summarizer:
     @classmethod
     def load(cls, model: str | PathLike[str] = "graphrank", **settings: Any) -> "Summarizer":
         """`model` is a name or a checkpoint's folder; `settings` are flags, such as `beam_size`."""
-        refuse_freer_search(settings)
         options = validated(ModelOptions, settings)
         verifier = cache(partial(_verifier, options))  # loaded last, after any mistake has shown
 
@@ -109,7 +108,6 @@ class Summarizer:
         `settings` are those of the search, and the names of columns, such as `documents_column`.
         """
         request = validated(Request, {"max_words": max_words, "query": query or ""})
-        refuse_freer_search(settings)
         options = validated(CallOptions, settings)
         search = {name: settings[name] for name in settings.keys() & SearchSettings.model_fields}
         system = self._system.with_search(search) if search else self._system

@@ -32,9 +32,6 @@ def is_boilerplate(line: str) -> bool:
     return bool(chances([line], ["head"])[0, BOILERPLATE] > SURE)
 
 
-is_caption = is_notice = is_boilerplate
-
-
 def without_labels(sentence: str) -> list[str]:
     """A headline before an agency's mark is kept as a piece of its own, and so is a note."""
     pieces = [sentence]
