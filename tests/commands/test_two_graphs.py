@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+import graphsum
+
 pytestmark = pytest.mark.slow
 
 TINY = {"hidden_size": 16, "max_steps": 2, "max_out_len": 8, "dec_graph_layers": 1}
@@ -29,3 +31,12 @@ def test_experiment_sweeps_it(cli, examples_folder, newsroom, metrics, tmp_path,
         for path in tmp_path.glob("out/runs/*/step_2/settings.json")
     }
     assert metrics(runs[0])[-1]["loss_echo"] == 0 < metrics(runs[1])[-1]["loss_echo"]
+
+    def graph(paragraphs, documents):
+        seen.append(documents)
+        return [[0.5] * len(paragraphs)] * len(paragraphs)
+
+    seen, name = [], system["settings"]["model_name"]
+    summarizer = graphsum.Summarizer.load(runs[1], model_name=name, threads=1)
+    summarizer.summarize(["The fire broke out at night.", "The fire closed the road."], graph=graph)
+    assert [0, 1] in seen

@@ -147,3 +147,10 @@ def test_a_resumed_run_on_parts_gives_the_weights_of_one_on_the_whole(
     got, want = (folder / "step_4/model.safetensors" for folder in (run, whole))
     assert got.read_bytes() == want.read_bytes()
     assert cli("infer", "--init_checkpoint", run, "--test_set", thirds[0]).returncode == 0
+
+
+@pytest.mark.slow
+def test_workers_take_several_folders_from_python(tiny, thirds, tmp_path):
+    flags = dict(word[2:].split("=", 1) for word in tiny(tmp_path / "run", max_steps=1))
+    run = graphsum.train(**flags | {"train_set": thirds, "workers": 2})
+    assert open_checkpoint(run.folder).settings["train_set"] == list(map(str, thirds))

@@ -83,7 +83,7 @@ def run(flags: dict[str, Any]) -> None:
     if options.html:
         from graphsum.summarizer.display.page import write_summary_page
 
-        kinds = [summarizer.graph_type(cluster) for cluster, _ in shown]
+        kinds = [summarizer.graph_type(cluster).split(",")[0] for cluster, _ in shown]
         focuses = [summarizer.focus(*result, options.query) for result in shown]
         write_summary_page(options.html, shown, kinds, focuses, options.model, coverage.clusters)
 

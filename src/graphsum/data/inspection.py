@@ -118,7 +118,7 @@ def _measure_cluster(
     cluster: Cluster,
 ) -> Measured:
     lines = [document_lines(text, settings) for text in cluster.documents]
-    measures, kind = _of_text(cluster, lines), settings.graph_type
+    measures, kind = _of_text(cluster, lines), settings.graph_kinds[0]
     if tokenizer:
         example = make_example(cluster, tokenizer, settings, [kind], ranker=ranker)
         texts = example.texts
@@ -161,7 +161,7 @@ def _of_example(
         paragraphs = example.paragraphs[:count]
         read = sum(len(paragraph[: settings.max_para_len]) for paragraph in paragraphs)
         measures |= {"source ids read": read, "source ids cut, %": 100 * (1 - read / len(ids))}
-        measures |= _density(example.graphs[settings.graph_type][:count, :count])
+        measures |= _density(example.graphs[settings.graph_kinds[0]][:count, :count])
         if tokenizer:
             measures["unknown source ids, %"] = 100 * float(np.mean(ids == tokenizer.unknown_id))
     if length := len(example.target):

@@ -104,7 +104,9 @@ class Settings(RunSettings, Recipe, IgnoredSettings):
     def recipe(self) -> dict[str, Any]:
         """The flat `Recipe` part, with paths that hold from any folder."""
         paths = {
-            name: str(path.resolve())
+            name: [str(p.resolve()) for p in path]
+            if isinstance(path, list)
+            else str(path.resolve())
             for name in DataPaths.model_fields
             if (path := getattr(self, name))
         }

@@ -41,4 +41,5 @@ class OwnGraphSettings(Group):
     """A graph of your own."""
 
     graph_function: str | None = None
-    """MODULE:FUNCTION, which maps a list of paragraphs to the matrix of the 'custom' graph."""
+    """FILE.py:NAME or MODULE:NAME, which maps a list of paragraphs to the matrix of the 'custom'
+    graph. If it has a parameter `documents`, that gets the number of each one's document."""

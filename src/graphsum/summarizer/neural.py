@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from copy import copy
 from dataclasses import replace
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, cycle, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -133,7 +133,8 @@ class Neural:
 
     def graph_type(self, cluster: Cluster) -> str:
         is_custom = cluster.graph is not None and "graph_type" not in self._flags
-        return "custom" if is_custom else self._settings.graph_type
+        replaces = is_custom and "custom" not in self._settings.graph_kinds
+        return "custom" if replaces else self._settings.graph_type
 
     def summarize(
         self, clusters: Iterable[Cluster], request: Request, processes: int
@@ -253,13 +254,13 @@ class Neural:
             story,
             self._tokenizer,
             settings.model_copy(update=changes),
-            [kind],
+            kind.split(","),
             query,
             self._ranker,
         )
         return replace(
             example,
-            graphs={settings.graph_type: example.graphs[kind]},
+            graphs=dict(zip(settings.graph_kinds, cycle(example.graphs.values()))),
             lines=[
                 lines[d][line] for d, line in zip(example.documents, example.lines, strict=True)
             ],
@@ -319,7 +320,7 @@ def _story_of(
     lines = [[n for n in range(len(own)) if texts.get((d, n))] for d, own in enumerate(paragraphs)]
     kept = tuple("\n\n".join(texts[d, line] for line in own) for d, own in enumerate(lines))
     graph = cluster.graph
-    if graph_type == "custom" and graph is not None and not callable(graph):
+    if "custom" in graph_type.split(",") and graph is not None and not callable(graph):
         starts = np.cumsum([0, *map(len, paragraphs)])
         rows = [starts[d] + line for d, own in enumerate(lines) for line in own]
         with errors_of(cluster):

@@ -11,7 +11,7 @@ from graphsum.runtime.errors import UserError
 from graphsum.runtime.files import write_text
 from graphsum.runtime.ownership import has_keys, not_ours
 from graphsum.training.job import TrainingJob
-from graphsum.training.plan import Update
+from graphsum.training.plan import Plan
 from graphsum.training.updater import Updater
 
 BUDGET_FILE = "budget.json"
@@ -26,7 +26,7 @@ FORWARD_SHARE = 0.4  # of a training pass, for an estimate of what validation co
 def last_step(
     job: TrainingJob,
     updater: Updater,
-    plan: list[Update],
+    plan: Plan,
     first_step: int,
     decoding_seconds: Callable[[], float],
 ) -> int:
@@ -65,7 +65,7 @@ def _stored_updates(path: Path, max_minutes: float) -> int | None:
 
 
 def _affordable_updates(
-    job: TrainingJob, updater: Updater, plan: list[Update], seconds: float, decoding: float
+    job: TrainingJob, updater: Updater, plan: Plan, seconds: float, decoding: float
 ) -> int:
     """Time real updates at a rate of zero, which leaves the weights as they are."""
     updater(plan[0], 0, ZERO_RATES)  # builds the static graph
@@ -80,5 +80,5 @@ def _affordable_updates(
     cost = elapsed / updates
     if job.dev:
         validation = FORWARD_SHARE * len(job.dev.indices) * elapsed / examples
-        cost += (validation + decoding) / job.settings.validation_steps
+        cost += (validation + decoding) / job.settings.validation_interval(round(seconds / cost))
     return max(1, round((seconds - elapsed - decoding) / cost))  # the end is validated too

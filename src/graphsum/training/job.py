@@ -83,11 +83,7 @@ class TrainingJob:
 
     def stored_settings(self) -> dict[str, Any]:
         """`summarize` gives a model whole clusters, also one that was trained on sentences."""
-        settings, changed = self.settings, dict[str, Any](sentence_pairs=False)
-        if isinstance(folders := settings.train_set, list):
-            settings = settings.model_copy(update={"train_set": None})
-            changed["train_set"] = [str(folder.resolve()) for folder in folders]
-        return settings.recipe() | changed
+        return self.settings.recipe() | {"sentence_pairs": False}
 
     def note_choices(self, flags: Mapping[str, Any]) -> None:
         note_choices(self.settings, flags, self.origin)

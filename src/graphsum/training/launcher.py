@@ -68,7 +68,8 @@ def launch(flags: Mapping[str, Any], count: int, on_gpu: bool, logs: Path) -> No
     """Run `graphsum train` with these flags in `count` processes on this machine."""
     logs.mkdir(parents=True, exist_ok=True)
     command = [sys.executable, "-m", "graphsum", "train"]
-    command += [f"--{name}={value}" for name, value in {**flags, "do_test": False}.items()]
+    for name, value in {**flags, "do_test": False}.items():
+        command += [f"--{name}", *value] if isinstance(value, list) else [f"--{name}={value}"]
     with ExitStack() as stack:
         stop = stack.enter_context(StopRequest())
         address = stack.enter_context(rendezvous())

@@ -55,7 +55,7 @@ def run_training(job: TrainingJob) -> None:
     if any(theirs != start for theirs in group.all_gather(start)):
         raise UserError(
             "the workers see different checkpoints or training data; "
-            f"all machines must share {job.folder} and {job.settings.train_set}"
+            f"all machines must share {job.folder} and {job.train.dataset.path}"
         )
     log.disabled = not group.is_main
     with ExitStack() as stack:
