@@ -34,15 +34,10 @@ def as_flags(command: str, options: type[Group], keywords: Mapping[str, Any]) ->
             raise UserError(unknown_setting(name, options, own))
         if isinstance(value, os.PathLike):
             flags[name] = os.fspath(value)
-<<<<<<< ours
         elif name in ("graphs", "graph_type", *own):  # workers get it as one word
             flags[name] = join_commas(value)
-=======
-        elif name == "graphs" and isinstance(value, list | tuple):  # workers get it as one word
-            flags[name] = ",".join(value)
         elif name == "train_set" and isinstance(value, list | tuple):
             flags[name] = list(map(os.fspath, value))
->>>>>>> theirs
     if not started_by_launcher():
         note_no_effect(given(flags) & options.ignored, command)
     return flags
