@@ -17,6 +17,7 @@ from graphsum.models.flat.settings import FlatSettings
 from graphsum.models.graphsum.settings import GraphSumSettings
 from graphsum.models.hierarchical.settings import HierarchicalSettings
 from graphsum.models.pointer.settings import HiMapSettings, PointerSettings
+from graphsum.models.selector.settings import SelectorSettings
 from graphsum.models.tan.settings import TanSettings
 from graphsum.settings.systems import register
 
@@ -24,6 +25,7 @@ register(
     {
         "graphsum": GraphSumSettings,
         "graphsum-bart": GraphSumBartSettings,
+        "graphsum-selector": SelectorSettings,
         "flat": FlatSettings,
         "hierarchical": HierarchicalSettings,
         "dmca": DmcaSettings,
