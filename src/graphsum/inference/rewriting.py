@@ -8,7 +8,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from itertools import chain, compress
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 import numpy as np
 
@@ -21,6 +21,8 @@ from graphsum.extractive.composing import Composer
 from graphsum.extractive.hits import Hits
 from graphsum.extractive.soundness import is_whole
 from graphsum.inference import rules_version_1
+from graphsum.inference.selection import selection
+from graphsum.models.selector.settings import SelectorSettings
 from graphsum.runtime.parallel import chunks
 from graphsum.settings.search import Lengths
 from graphsum.text import Tokenizer
@@ -29,6 +31,7 @@ from graphsum.text.sentences import ends_sentence
 
 if TYPE_CHECKING:
     from graphsum.inference.generator import SummaryGenerator
+    from graphsum.models.selector.network import Selector
     from graphsum.search import Hypothesis
 
 IDS_A_WORD = 1.25
@@ -172,6 +175,8 @@ def summarize_batch(
 ) -> list["Hypothesis"]:
     """What a checkpoint writes for each cluster."""
     settings, tokenizer = generator.settings, generator.tokenizer
+    if isinstance(settings.model, SelectorSettings):
+        return [selection(cast("Selector", generator.model), example) for example in examples]
     if not settings.rewrite_sentences:
         return generator(examples)
     rewriter = SentenceRewriter(generator)

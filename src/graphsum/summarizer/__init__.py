@@ -186,6 +186,7 @@ def _backend(
         return Salient(str(model), options.graph_type, judge=judge, model=Path(model).resolve())
     from graphsum.summarizer.bart import Bart
     from graphsum.summarizer.neural import Neural
+    from graphsum.summarizer.selector import Selecting, holds_selector
 
     flags = {name: value for name, value in flags.items() if name != "base_url"}
     if model == "bart":
@@ -195,7 +196,8 @@ def _backend(
     if not Path(model).exists():
         names = ", ".join((*EXTRACTIVE, "bart", *PUBLISHED))
         raise UserError(f"the model {model} is neither a checkpoint nor one of {names}")
-    return Neural(Path(model), flags, verifier, judge)
+    kind = Selecting if holds_selector(Path(model)) else Neural
+    return kind(Path(model), flags, verifier, judge)
 
 
 def _published(
