@@ -7,7 +7,7 @@ from paddle import Tensor
 from graphsum.data.batching import SourceBatch, TargetBatch
 from graphsum.kernels.layout import size, unpack
 
-STRENGTHS = 6  # of a sentence, in each graph
+STRENGTHS = 7  # of a sentence, in each graph
 SETTING = 3  # the numbers that `setting` gives
 LAST_PLACE = 30.0  # later sentences of a document are all alike
 USUAL_LENGTH = 30.0  # ids
@@ -30,16 +30,20 @@ def strengths(graph: Tensor, documents: Tensor) -> Tensor:
 
     They are the sum and the maximum of its edges: to other documents, inside its own, and to the
     documents' openings. A sum is relative to the cluster's mean, so that what was learned on short
-    clusters holds for long ones.
+    clusters holds for long ones. The last is its two neighbours' maximum to other documents, since
+    a reference retells whole passages.
     """
     edges = paddle.tril(graph, -1) + paddle.triu(graph, 1)
-    same, opening = _same_document(documents), 1 / (1 + places(documents))
+    same, place = _same_document(documents), places(documents)
+    across = edges * (1 - same)
     count = (documents >= 0).astype("float32").sum(-1, keepdim=True)
     found = []
-    for chosen in (edges * (1 - same), edges * same, edges * opening.unsqueeze(1)):
+    for chosen in (across, edges * same, edges / (1 + place.unsqueeze(1))):
         total = chosen.sum(-1)
         mean = total.sum(-1, keepdim=True) / count
         found += [paddle.log1p(total / (mean + 1e-3)), paddle.sqrt(chosen.max(-1))]
+    beside = same * ((place.unsqueeze(-1) - place.unsqueeze(1)).abs() == 1).astype("float32")
+    found.append((beside * across.max(-1).unsqueeze(1)).sum(-1))
     return paddle.stack(found, -1)
 
 
