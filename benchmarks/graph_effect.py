@@ -1,120 +1,130 @@
-"""Train GraphSum on real data with its graph and with controls, over several seeds.
+"""Train the selector with its graph and with controls, and compare it with graphrank and salience.
 
-Finished runs in --output are reused, so seeds and controls can be added later.
+The first table is of `summarize`, and the second of the network's own choice, from `infer`. Each
+is tested against its first row. Finished runs in --output are reused, so seeds can be added later.
 """
 
 import argparse
-import gzip
 import json
-import statistics
+from collections.abc import Mapping, Sequence
 from itertools import islice, product
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from measure import SHARED, graphsum, require
 
-NETWORK = {
-    "config": "multinews-cpu",
-    "hidden_size": 64,
-    "enc_word_layers": 1,
-    "learning_rate": 0.003,
-    "beam_size": 2,
-    "threads": 1,
-}
-PIECES, DECODED, SCORED = 4000, 200, 1000  # the last two count test clusters
+from graphsum.corpus import read_corpus
+
+PRESET, PIECES = "graphsum-selector", 4000
 
 
 class Corpus(NamedTuple):
     train: str
-    clusters: int
-    lead_words: int
-    flags: dict[str, int]
+    test: str
+    words: int
+    steps: int
 
 
-# max_para_num is near the usual count of paragraphs, so that central positions start on the graph.
 CORPORA = {
-    "multinews-500": Corpus("train-0", 4000, 260, {"max_para_num": 18, "max_steps": 800}),
-    "allsides": Corpus(
-        "train",
-        2452,
-        66,
-        {
-            "max_para_num": 10,
-            "max_steps": 400,
-            "batch_size": 600,
-            "min_out_len": 85,
-            "max_out_len": 120,
-        },
+    # The composing was tuned on the even rows of these whole clusters.
+    "multinews": Corpus("multinews-500/train-0.jsonl.gz", "multinews-full/valid.csv", 260, 700),
+    "allsides": Corpus("allsides/train.jsonl.gz", "allsides/test.jsonl.gz", 70, 600),
+    "multi-xscience": Corpus(
+        "multi-xscience/train.jsonl.gz", "multi-xscience/test.jsonl.gz", 170, 125
     ),
 }
 
 
-def prepare(name: str, folder: Path) -> None:
-    corpus, vocabulary = CORPORA[name], folder / "vocab.model"
-    splits = {"train": (corpus.train, corpus.clusters), "valid": ("valid", 300)}
-    for split, (stem, count) in (splits | {"test": ("test", SCORED)}).items():
-        if (folder / split).exists():
-            continue
-        require(source := SHARED / f"data/{name}/{stem}.jsonl.gz")
-        folder.mkdir(parents=True, exist_ok=True)
-        with gzip.open(source) as lines:
-            (rows := folder / f"{split}.jsonl").write_bytes(b"".join(islice(lines, count)))
-        if split == "train":
+def prepare(corpus: Corpus, folder: Path, clusters: int, graphs: str) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    vocabulary = folder / "vocab.model"
+    for split, name, count in (("train", corpus.train, clusters), ("test", corpus.test, None)):
+        if not (rows := folder / f"{split}.jsonl").exists():
+            require(source := SHARED / "data" / name)
+            read = islice(read_corpus(source), count)
+            lines = (
+                json.dumps({"documents": c.documents, "summary": c.references[0]}) for c in read
+            )
+            rows.write_text("".join(f"{line}\n" for line in lines))
+        if not vocabulary.exists():
             graphsum("vocab", rows, output=vocabulary, size=PIECES)
-        flags = {"max_para_num": corpus.flags["max_para_num"], "n_cpus": 1}
-        graphsum("preprocess", rows, output=folder / split, vocab_path=vocabulary, **flags)
+        if not (folder / split).exists():
+            flags = {"config": PRESET, "vocab_path": vocabulary, "graphs": graphs, "n_cpus": 1}
+            graphsum("preprocess", rows, output=folder / split, **flags)
 
 
-def rouge(candidates: Path, folder: Path) -> dict[str, float]:
-    files = {"candidates": candidates, "references": folder / "test.jsonl"}
-    scores = json.loads(graphsum("evaluate", "--json", **files, limit=DECODED).output)
-    return {name: scores[name] for name in ("rouge1", "rouge2", "rougeL")}
+def summarized(corpus: Corpus, folder: Path, model: Path | str) -> Path:
+    if not (output := folder / f"{Path(model).name}.txt").exists():
+        flags = {"model": model, "max_words": corpus.words, "threads": 1}
+        output.write_text(graphsum("summarize", folder / "test.jsonl", **flags).output)
+    return output
 
 
-def lead(name: str, folder: Path) -> dict[str, float]:
-    flags = {"model": "lead", "max_words": CORPORA[name].lead_words, "limit": DECODED}
-    (folder / "lead.txt").write_text(graphsum("summarize", folder / "test.jsonl", **flags).output)
-    return rouge(folder / "lead.txt", folder)
+def chosen(corpus: Corpus, folder: Path, run: Path) -> Path:
+    if not (output := run / "test/test_final_preds.candidate").exists():
+        flags = {"max_out_words": corpus.words, "report_rouge": False, "threads": 1}
+        paths = {"init_checkpoint": run, "test_set": folder / "test", "decode_path": output.parent}
+        graphsum("infer", **paths, **flags)
+    return output
 
 
-def measured(name: str, folder: Path, control: str, pos_win: float, seed: int) -> dict[str, float]:
-    run = folder / f"{control}-{pos_win}-{seed}"
-    if not (record := run / "scores.json").exists():
-        flags = {"graph_control": control, "pos_win": pos_win, "random_seed": seed}
-        data = {"train_set": folder / "train", "checkpoints": run}
-        graphsum("train", **NETWORK, **CORPORA[name].flags, **data, **flags)
-        test: dict[str, Any] = {"init_checkpoint": run, "test_set": folder / "test", "threads": 1}
+def trained(corpus: Corpus, folder: Path, graph: str, control: str, seed: int) -> Path:
+    run = folder / f"{graph.replace(',', '+')}-{control}-{seed}"
+    if not (run / f"step_{corpus.steps}").exists():
+        flags = {"graph_type": graph, "graph_control": control, "random_seed": seed, "threads": 1}
+        paths = {"train_set": folder / "train", "checkpoints": run}
+        graphsum("train", config=PRESET, max_steps=corpus.steps, **paths, **flags)
+    return run
 
-        def loss(**changes: str) -> float:
-            return float(graphsum("infer", **test, do_dec=False, **changes).output.split()[-1])
 
-        scores = {"loss": loss()}
-        if control == "real":
-            scores["loss if shuffled"] = loss(graph_control="shuffled")
-        graphsum("infer", **test, limit=DECODED, decode_path=run / "test", report_rouge=False)
-        record.write_text(json.dumps(scores | rouge(run / "test", folder)))
-    return json.loads(record.read_text())
+def salience(folder: Path) -> Path:
+    if not (run := folder / "salience").exists():
+        paths = {"train_set": folder / "train.jsonl", "checkpoints": run}
+        graphsum("train", model_name="salience", threads=1, **paths)
+    return run
+
+
+def odd_rows(path: Path) -> Path:
+    odd = path.with_stem(f"{path.stem}-odd")
+    odd.write_bytes(b"".join(path.read_bytes().splitlines(keepends=True)[1::2]))
+    return odd
+
+
+def print_table(systems: Mapping[str, Sequence[Path]], references: Path, is_odd: bool) -> None:
+    files = [references, *(path for runs in systems.values() for path in runs)]
+    references, *outputs = map(odd_rows, files) if is_odd else files
+    runs = ",".join(str(len(runs)) for runs in systems.values())
+    flags = {"references": references, "names": ",".join(systems), "runs": runs}
+    print(graphsum("compare", *outputs, **flags).output)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", choices=CORPORA)
+    parser.add_argument("--graphs", nargs="+", default=["similarity"], help="values of graph_type")
     parser.add_argument("--controls", nargs="+", default=["real", "shuffled"])
-    parser.add_argument("--pos_win", type=float, default=1.0)
+    parser.add_argument("--baselines", nargs="*", default=["graphrank", "salience"])
     parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--clusters", type=int, default=8000, help="to train on")
+    parser.add_argument("--odd", action="store_true", help="score only the odd rows")
     parser.add_argument("--output", type=Path, default=Path("runs/graph-effect"))
     options = parser.parse_args()
-    name, folder = options.corpus, options.output / options.corpus
-    prepare(name, folder)
-    print("lead", *(f"{metric} {value:.2f}" for metric, value in lead(name, folder).items()))
-    runs: dict[str, list[dict[str, float]]] = {control: [] for control in options.controls}
-    for seed, control in product(range(1, options.seeds + 1), runs):
-        runs[control].append(measured(name, folder, control, options.pos_win, seed))
-    for control, seeds in runs.items():
-        for metric in seeds[0]:
-            values, digits = [scores[metric] for scores in seeds], 4 if "loss" in metric else 2
-            each = ", ".join(f"{value:.{digits}f}" for value in values)
-            print(f"{control}, {metric}: {statistics.mean(values):.{digits}f} ({each})")
+    corpus, folder = CORPORA[options.corpus], options.output / options.corpus
+    kinds = sorted({kind for graph in options.graphs for kind in graph.split(",")})
+    prepare(corpus, folder, options.clusters, ",".join(kinds))
+    runs = {
+        f"{graph.replace(',', '+')} {control}": [
+            trained(corpus, folder, graph, control, seed) for seed in range(1, options.seeds + 1)
+        ]
+        for graph, control in product(options.graphs, options.controls)
+    }
+    summaries = {name: [summarized(corpus, folder, run) for run in runs[name]] for name in runs}
+    for name in options.baselines:
+        model = salience(folder) if name == "salience" else name
+        summaries[name] = [summarized(corpus, folder, model)]
+    choices = {name: [chosen(corpus, folder, run) for run in runs[name]] for name in runs}
+    for systems in (summaries, choices):
+        print_table(systems, folder / "test.jsonl", options.odd)
 
 
 if __name__ == "__main__":

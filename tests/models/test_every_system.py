@@ -14,7 +14,7 @@ from graphsum.settings import systems
 
 pytestmark = pytest.mark.slow
 
-# The pretrained one has tests of its own.
+# The pretrained one and the selector have tests of their own.
 SYSTEMS = {
     "graphsum": {},
     "flat": {},
@@ -40,7 +40,7 @@ def flags(request, tiny):
 
 
 def test_none_is_left_out():
-    assert {*SYSTEMS, "graphsum-bart"} == set(systems.SYSTEMS)
+    assert {*SYSTEMS, "graphsum-bart", "graphsum-selector"} == set(systems.SYSTEMS)
 
 
 def test_it_learns_from_its_source_resumes_exactly_and_summarizes(

@@ -114,7 +114,8 @@ def system(request, newsroom):
 
 
 def test_every_system_has_a_variant():
-    assert {Settings(**changes).model.model_name for changes in VARIANTS.values()} == set(SYSTEMS)
+    writers = SYSTEMS.keys() - {"graphsum-selector"}
+    assert {Settings(**changes).model.model_name for changes in VARIANTS.values()} == writers
 
 
 @paddle.no_grad()

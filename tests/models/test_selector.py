@@ -1,0 +1,134 @@
+"""The selector: what it reads of a graph, what it learns, and the commands that use it."""
+
+import json
+from itertools import pairwise
+
+import numpy as np
+import paddle
+import pytest
+
+import graphsum
+from graphsum.data.batching import batch_sources, batch_targets
+from graphsum.data.example import Example
+from graphsum.extractive import Passage
+from graphsum.inference.selection import chosen_sentences
+from graphsum.models.selector import equations
+from graphsum.models.selector.settings import SelectorSettings
+from graphsum.models.weights import build_model
+from graphsum.text import load_tokenizer
+
+pytestmark = pytest.mark.slow
+
+SETTINGS = SelectorSettings(model_name="graphsum-selector", hidden_size=16, enc_word_layers=1)
+DOCUMENTS = [
+    "The council closed the bridge on Monday after a flood. Engineers found cracks in two piers.",
+    "A flood has closed the town's bridge, the council said. Buses will go round by the ring road.",
+]
+
+
+def random_example(seed, sentences):
+    random = np.random.default_rng(seed)
+    paragraphs = [random.integers(20, 25, random.integers(1, 9)) for _ in range(sentences)]
+    graphs = {"similarity": random.random((sentences, sentences), np.float32)}
+    documents = sorted(random.integers(0, 3, sentences).tolist())
+    return Example("", paragraphs, graphs, random.integers(20, 25, 5 + seed), documents=documents)
+
+
+def tensors(examples):
+    parts = batch_sources(examples, SETTINGS), batch_targets(examples, SETTINGS)
+    return [part.map(paddle.to_tensor) for part in parts]
+
+
+@pytest.fixture(scope="module")
+def run(tiny, tmp_path_factory):
+    from graphsum.commands import main
+
+    folder = tmp_path_factory.mktemp("selector") / "run"
+    own = {"model_name": "graphsum-selector", "max_steps": 40, "max_out_words": 20}
+    assert main(["train", *tiny(folder, **own)]) == 0
+    return folder
+
+
+def test_strengths_tell_documents_apart_and_ignore_the_diagonal():
+    graph = paddle.to_tensor([[[1, 0.25, 0.64], [0.25, 1, 0], [0.64, 0, 1]]])
+    found = equations.strengths(graph, paddle.to_tensor([[0, 0, 1]]))[0].numpy()
+    np.testing.assert_allclose(found[:, 1], [0.8, 0, 0.8], atol=1e-6)
+    np.testing.assert_allclose(found[:, 3], [0.5, 0.5, 0], atol=1e-6)
+    np.testing.assert_allclose(found[:, 6], [0, 0.64, 0], atol=1e-6)
+
+
+def test_overlaps_count_the_bigrams_of_the_reference():
+    examples = [random_example(seed, 1 + seed) for seed in range(6)]
+    starts_word = paddle.to_tensor(np.arange(30) != 24, "float32")
+    hits, bigrams = equations.overlaps(*tensors(examples), starts_word)
+    for row, example in enumerate(examples):
+        pairs = [[pair for pair in pairwise(ids) if pair[1] != 24] for ids in example.paragraphs]
+        wanted, padding = set(pairwise(example.target)), [0] * (6 - len(pairs))
+        assert bigrams[row].tolist() == [*map(len, pairs), *padding]
+        assert hits[row].tolist() == [sum(p in wanted for p in own) for own in pairs] + padding
+
+
+def test_scores_follow_the_graph_control_and_not_the_batch(newsroom):
+    paddle.seed(0)
+    model = build_model(SETTINGS, load_tokenizer(newsroom / "vocab.model"))
+    model.score.weight.set_value(paddle.randn([16, 1]) / 4)
+    model.eval()
+    example = random_example(0, 5)
+    alone = model.expected_overlaps(example)
+    batched = model.logits(tensors([random_example(1, 9), example])[0])[1, :5]
+    np.testing.assert_allclose(paddle.nn.functional.sigmoid(batched).numpy(), alone, atol=1e-5)
+    model.settings = SETTINGS.model_copy(update={"graph_control": "shuffled"})
+    assert not np.allclose(model.expected_overlaps(example), alone, atol=1e-3)
+
+
+def test_the_choice_takes_the_best_that_fit_and_no_copy():
+    texts = ["Rain fell all day.", "The dam broke early.", "The dam broke early.", "Cows ran away."]
+    sentences = [Passage(text, number, 0) for number, text in enumerate(texts)]
+    overlaps = np.array([0.1, 0.5, 0.4, 0.3])
+    assert chosen_sentences(sentences, overlaps, 7) == [1, 3]
+    assert chosen_sentences(sentences, overlaps, 100) == [0, 1, 3]
+    assert chosen_sentences(sentences, overlaps, 1) == [1]
+
+
+def test_it_learns_and_infer_writes_its_choice(run, cli, newsroom, metrics, tmp_path):
+    losses = [line["loss"] for line in metrics(run)]
+    assert np.mean(losses[-6:]) < np.mean(losses[:6])
+    flags = "--init_checkpoint", run, "--test_set", newsroom / "test", "--decode_path", tmp_path
+    assert cli("infer", *flags).returncode == 0
+    lines = (tmp_path / "test_final_preds.jsonl").read_text().splitlines()
+    assert [bool(json.loads(line)["ids"]) for line in lines] == [n != 2 for n in range(7)]
+    refused = cli("infer", *flags, "--n_best", 2)
+    assert refused.returncode
+    assert "no decoder" in refused.stderr
+
+
+@pytest.mark.parametrize("graph", [None, np.eye(2), lambda texts: np.eye(len(texts))])
+def test_summarize_quotes_the_documents(run, graph):
+    summary = graphsum.Summarizer.load(run).summarize(DOCUMENTS, 25, graph=graph)
+    assert 0 < len(summary.text.split()) <= 25
+    assert not summary.notice
+    assert all(s.text in DOCUMENTS[s.sources[0].document] for s in summary.sentences)
+
+
+def test_it_takes_more_sentences_than_the_network_reads(run):
+    long = [
+        " ".join(f"{text} Pier {n} was built in {1900 + n}." for n in range(30))
+        for text in DOCUMENTS
+    ]
+    assert 20 < len(graphsum.Summarizer.load(run).summarize(long, 60).text.split()) <= 60
+
+
+def test_the_latest_document_is_told_first(run):
+    dated = [
+        f"Date: {day} March 2024\n\n{text}" for day, text in zip((4, 9), DOCUMENTS, strict=True)
+    ]
+    sentences = graphsum.Summarizer.load(run).summarize(dated, 100).sentences
+    assert sentences[0].sources[0].document == 1
+    assert all(bool(s.as_of) == (s.sources[0].document == 0) for s in sentences)
+
+
+def test_what_it_cannot_do_is_said(run):
+    summarizer = graphsum.Summarizer.load(run)
+    with pytest.raises(graphsum.UserError, match="no query"):
+        summarizer.summarize(DOCUMENTS, query="buses")
+    assert "cannot read" in summarizer.summarize(["Мост закрыли в понедельник из-за воды."]).notice
