@@ -38,7 +38,8 @@ from graphsum.text.paragraphs import split_paragraphs
 if TYPE_CHECKING:
     from graphsum.models.selector.network import Selector
 
-OVERLAP = 1.0  # a sentence's expected hits are multiplied by its overlap to this power
+# A sentence's expected hits are multiplied by its overlap to this power; tuned on validation data.
+OVERLAP = 0.5
 
 
 def holds_selector(folder: Path) -> bool:
@@ -47,9 +48,14 @@ def holds_selector(folder: Path) -> bool:
 
 
 def composed(sentences: Sequence[Passage], overlaps: Vector, budget: int) -> list[list[Passage]]:
-    """As graphrank does, with the network's scores in place of centrality."""
+    """As graphrank does, with the network's scores in place of centrality.
+
+    It is lenient, as graphrank is when text is scarce: the price of a jump would outweigh the
+    scores. The opening, the antecedents and the boilerplate are handled alike.
+    """
     weight = (overlaps / overlaps.max()) ** OVERLAP * [not s.is_in_head for s in sentences]
-    return Composer(sentences, Hits(sentences).estimate(overlaps), weight).compose(budget)
+    composer = Composer(sentences, Hits(sentences).estimate(overlaps), weight)
+    return composer.compose(budget, is_lenient=True)
 
 
 class Selecting(Neural):
