@@ -21,9 +21,9 @@ from graphsum.text.sentences import split_sentences
 MODEL = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
 # A number, name or quotation that no source has must fall under LEAST_SUPPORT.
 UNSOURCED = 0.45
-# Probabilities of the model, chosen on the tuning sets of `benchmarks/support.py`.
-SURE = 0.9  # counts as even odds, since the model is too sure of a claim that is nearly right
-SAME, CONFLICT = 0.5, 0.5  # needed in both directions
+# Probabilities of the model, chosen on model-written tuning sets and on validation news.
+SURE = 0.97  # counts as even odds, since the model is too sure of a claim that is nearly right
+SAME, CONFLICT = 0.5, 0.8  # needed in both directions
 
 Relation = Literal["same", "contradicts", ""]
 
