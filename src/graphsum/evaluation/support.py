@@ -67,7 +67,8 @@ class Verifier:
     def relations(self, pairs: Sequence[tuple[str, str]]) -> list[Relation]:
         """Whether each two sentences say the same or contradict each other, asked both ways."""
         chances = np.exp(self._log_probs(pairs))
-        related = np.flatnonzero((chances > (SAME, CONFLICT)).any(1))  # the rest need no more
+        # Only those that hold one way are asked the other way.
+        related = np.flatnonzero((chances > (SAME, CONFLICT)).any(1)).tolist()
         back = np.exp(self._log_probs([(pairs[i][1], pairs[i][0]) for i in related]))
         chances[related] = np.minimum(chances[related], back)
         return [
