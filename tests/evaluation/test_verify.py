@@ -7,7 +7,8 @@ import pytest
 
 from graphsum.evaluation.evidence import WINDOW, SourceIndex
 from graphsum.extractive import sentences_of
-from graphsum.summarizer import Sentence, Source, Summarizer
+from graphsum.summarizer import Sentence, Source
+from graphsum.summarizer.extractive import Extractive
 from graphsum.summarizer.summary import Summary
 
 pytestmark = pytest.mark.slow
@@ -67,14 +68,14 @@ def test_support_stands_beside_rouge(cli, refused, files):
 
 
 def test_summarize_marks_doubtful_sentences_everywhere(cli, files, monkeypatch, tmp_path):
-    honest = Summarizer.summarize_corpus
+    honest = Extractive.summarize
 
     def inventive(*arguments, **keywords):
         for summary in honest(*arguments, **keywords):
             sentences = tuple(Sentence(text, (Source(0, 0),)) for text in list(CLAIMS)[1:3])
             yield Summary(summary.id, sentences, summary.documents)
 
-    monkeypatch.setattr(Summarizer, "summarize_corpus", inventive)
+    monkeypatch.setattr(Extractive, "summarize", inventive)
     words, page = ("summarize", files.corpus, "--limit", 1, "--verify", "true"), tmp_path / "p.html"
     assert cli(*words, "--html", page).stdout == " ".join([*list(CLAIMS)[1:3], "[?]\n"])
     assert page.read_text().count('class="sentence doubtful"') == 1

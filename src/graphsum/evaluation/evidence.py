@@ -5,6 +5,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from datetime import datetime
 from itertools import pairwise
 from operator import itemgetter
 from typing import NamedTuple
@@ -87,7 +88,8 @@ class SourceIndex:
 
         The oldest comes first.
         """
-        likeness, found = self._likeness(_roots(claim)), {}
+        likeness = self._likeness(_roots(claim))
+        found: dict[int, tuple[datetime, Passage]] = {}
         for index in sorted(likeness, key=likeness.__getitem__, reverse=True):
             window = self._windows[index]
             if source.date and window.date and window.date > source.date:
@@ -112,7 +114,7 @@ class SourceIndex:
 
     def _text(self, wanted: Sequence[int]) -> str:
         """As many windows as fit, the first wanted most, in the order of the sources."""
-        kept, room = [], PREMISE_WORDS
+        kept, room = list[int](), PREMISE_WORDS
         for index in dict.fromkeys(wanted):
             if not kept or self._windows[index].words <= room:
                 kept.append(index)

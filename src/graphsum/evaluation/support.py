@@ -48,7 +48,7 @@ class Verifier:
         """The model reads each claim's evidence, and then what later documents say of it."""
         found = list(map(sources.evidence, claims))
         readings = [  # the claim's number, a premise, and the later sentence that it is built on
-            (number, sources.premise(claim, update and update.document), update)
+            (number, sources.premise(claim, update.document if update else None), update)
             for number, (claim, evidence) in enumerate(zip(claims, found, strict=True))
             for update in _to_read(claim, evidence, sources)
         ]
