@@ -127,8 +127,9 @@ def test_int8_is_exact_where_nothing_rounds_and_near_elsewhere(rows, inputs, out
         [got] = product(fused, *map(paddle.to_tensor, arrays))
     assert np.abs(got.numpy() - np.maximum(x @ weight + bias, 0)).max() < 0.08 * inputs**0.5
     # At the extremes too, where products of bytes would saturate 16 bits.
-    x, weight = ((90 * array).round().clip(-127, 127) for array in (x, weight))
-    x[:, 0], weight[0] = 127, -127
+    x, weight = (200 * x).round().clip(-127, 127), (60 * weight).round().clip(-31, 31)
+    weight[:8] = 0
+    x[:, 0], weight[0] = 127, 126 * (-1) ** np.arange(outputs)
     assert_forms_agree_in_decoding(product, [x / 64, weight / 8, bias])
 
 

@@ -18,7 +18,8 @@ pytestmark = [
     pytest.mark.skipif(int(paddle.version.major) < 3, reason="needs PaddlePaddle 3"),
 ]
 
-TESTS = [Path(__file__).with_name(f"test_{name}.py") for name in ("fused_kernels", "kernel_checks")]
+NAMES = "fused_kernels", "kernel_checks", "replay"
+TESTS = [Path(__file__).with_name(f"test_{name}.py") for name in NAMES]
 
 
 def compilers():

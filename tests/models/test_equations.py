@@ -59,7 +59,9 @@ def losses(model, source, target, train=True):
     """Of one example: as training, scoring and decoding each compute it."""
     trained = []
     if train:
-        trained = [float(static_loss(model, source, target)(source.values(), target.values()))]
+        trained = [
+            float(static_loss(model, source, target)(source.values(), target.values()).sum())
+        ]
     model.eval()
     with paddle.no_grad():
         scored = float(model.loss(source, target))
@@ -142,7 +144,7 @@ def test_the_stock_equations_take_the_fast_way(build, monkeypatch):
     if kernels.is_fused():
         monkeypatch.delattr(kernels.portable.SegmentedMemory, "scores")
     model, source, target = build()
-    trained = float(static_loss(model, source, target)(source.values(), target.values()))
+    trained = float(static_loss(model, source, target)(source.values(), target.values()).sum())
     model.prepare_for_decoding()
     monkeypatch.delattr(equations, "merged_context")
     with paddle.no_grad():

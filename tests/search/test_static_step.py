@@ -1,4 +1,4 @@
-"""With the portable kernels, a step is one static graph."""
+"""A step is one static graph with the portable kernels, and a replay with the fused ones."""
 
 import gc
 import sys
@@ -102,9 +102,14 @@ def record(monkeypatch, owner, name):
     return seen
 
 
+@pytest.fixture
+def form():
+    return "portable"
+
+
 @pytest.fixture(params=SYSTEMS)
-def generator(request, monkeypatch):
-    monkeypatch.setenv("GRAPHSUM_KERNELS", "portable")
+def generator(request, form, monkeypatch):
+    monkeypatch.setenv("GRAPHSUM_KERNELS", form)
     start_paddle(use_cuda=False, threads=1)
     paddle.seed(0)
     settings = Settings(**TINY | SEARCH | SYSTEMS[request.param])
@@ -140,6 +145,31 @@ def test_one_graph_gives_the_eager_results_in_few_calls(generator, monkeypatch):
         np.testing.assert_allclose(got.attention, want.attention, atol=1e-5)
     _, *steps = calls_by_step(lambda: generator(BATCHES[1]))
     assert min(calls.total() for calls in steps) > 40  # so the count does see operators
+
+
+@pytest.mark.parametrize("form", ["fused"])
+@pytest.mark.parametrize(
+    "generator",
+    ["graphsum", "flat", "hierarchical", "bart", "closed_bart", "greedy"],
+    indirect=True,
+)
+def test_a_replay_gives_the_eager_results_and_hooks_see_every_step(generator, monkeypatch):
+    def count_calls():
+        _, *steps = calls_by_step(lambda: generator(BATCHES[0]))
+        return max(calls["_run_custom_op"] for calls in steps)
+
+    found = [best for batch in BATCHES for best in generator(batch)]
+    assert count_calls() <= 10
+
+    seen = []
+    layer = generator.model.decoder.layers[0]
+    layer.register_forward_post_hook(lambda _, __, output: seen.append(type(output[0])))
+    wanted = [best for batch in BATCHES for best in generator(batch)]
+    for got, want in zip(found, wanted, strict=True):
+        assert (got.ids, got.score) == (want.ids, pytest.approx(want.score, abs=1e-5))
+        np.testing.assert_allclose(got.attention, want.attention, atol=1e-5)
+    assert set(seen) == {paddle.Tensor}
+    assert count_calls() > 25
 
 
 @pytest.mark.parametrize("generator", ["graphsum"], indirect=True)

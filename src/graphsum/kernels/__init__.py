@@ -5,6 +5,7 @@ Paddle for any device, or `fused/`, in C++ for the CPU. `fuse_if_possible` choos
 """
 
 import os
+from collections.abc import Callable
 from typing import Protocol
 
 import paddle
@@ -61,6 +62,22 @@ def traceable() -> bool:
     return PADDLE_3 and not is_fused()
 
 
+def replayed(
+    function: Callable[[Tensor], tuple[Tensor, ...]],
+) -> Callable[[Tensor], tuple[Tensor, ...]]:
+    """The same function, for decoding. The fused form runs its Python once, and replays the rest.
+
+    That needs a function which only calls kernels and does arithmetic: +, *, and a tensor's methods
+    `square`, `tanh`, `sigmoid` and `log`. Any other runs as it is, every time.
+    """
+    return _InUse.form.replayed(function)
+
+
+def unrecorded(function: Callable[[Tensor], Tensor], states: Tensor) -> Tensor:
+    """`function(states)`, which a replay leaves to Python."""
+    return _InUse.form.unrecorded(function, states)
+
+
 def linear(states: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
     return _InUse.form.linear(states, weight, bias)
 
@@ -68,7 +85,7 @@ def linear(states: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
 def pack_weight(weight: Tensor, transposed: bool = False, int8: bool = False) -> Tensor:
     """`weight`, or its transpose, in the layout that `linear` reads fastest. It cannot train.
 
-    `int8` rounds each column to 255 levels. The fused `linear` then rounds each row of states too.
+    `int8` rounds each column to bytes. The fused `linear` then rounds each row of states too.
     """
     return _InUse.form.pack_weight(weight, transposed, int8)
 

@@ -1,6 +1,7 @@
 """The kernels in plain Paddle operations, for any device. `__init__.py` describes each one."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import paddle
 import paddle.nn.functional as F
@@ -18,6 +19,16 @@ from graphsum.kernels.layout import (
     unpack,
 )
 
+T = TypeVar("T")
+
+
+def replayed(function: Callable[[Tensor], T]) -> Callable[[Tensor], T]:
+    return function
+
+
+def unrecorded(function: Callable[[Tensor], Tensor], states: Tensor) -> Tensor:
+    return function(states)
+
 
 def linear(states: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
     return F.linear(states, weight, bias)
@@ -27,7 +38,10 @@ def pack_weight(weight: Tensor, transposed: bool = False, int8: bool = False) ->
     weight = weight.t().contiguous() if transposed else weight
     if not int8:
         return weight
-    step = weight.abs().max(0).clip(min=1e-30) / 127
+    # Rows 0, 1, 4, 5 of each eight, and the others, have at most 126 steps of one sign together.
+    eights = F.pad(weight, [0, -weight.shape[0] % 8, 0, 0]).reshape([-1, 2, 2, 2, weight.shape[1]])
+    positive, negative = (F.relu(sign * eights).sum([1, 3]).max([0, 1]) for sign in (1, -1))
+    step = paddle.maximum(positive, negative).clip(min=1e-30) / 126
     return paddle.round(weight / step) * step
 
 

@@ -91,10 +91,16 @@ class TransformerDecoder(Block):
 
         `words` is [clusters, target length, width] or, with a cache, [clusters, beams, width].
         """
+        return self.through_layers(self.placed(words, steps), memories, cache)
+
+    def placed(self, words: Tensor, steps: Tensor) -> Tensor:
         if self.places is None:
-            states = self.drop(words + paddle.gather(self.positions, steps))
-        else:
-            states = self.places(words, steps)
+            return self.drop(words + paddle.gather(self.positions, steps))
+        return self.places(words, steps)
+
+    def through_layers(
+        self, states: Tensor, memories: list[LayerMemory], cache: kernels.KeyValueCache | None
+    ) -> tuple[Tensor, Any]:
         for layer, memory in zip(self.layers, memories, strict=True):
             states, evidence = run_layer(layer, self.recompute, states, memory, cache)
         return self.norm(states), evidence
@@ -166,4 +172,4 @@ class CrossAttention(Attention):
         query = self.query(self.pre_norm(states))
         change = self.output(memory.tokens.attend(query, bias, self.attention_rate()))
         states = self.add_residual(states, change if extra is None else change + extra)
-        return states, memory.evidence(query) if memory.evidence else None
+        return states, kernels.unrecorded(memory.evidence, query) if memory.evidence else None

@@ -1,6 +1,8 @@
 """What every encoder-decoder Transformer does with its parts, under the contract."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import paddle
@@ -92,6 +94,7 @@ class TransformerDecoding:
         cache = kernels.key_value_cache(steps=model.settings.max_position_embeddings + 1)
         self.past = _Past(cache, paddle.zeros([1], "int64"), [])
         self.decoder_start_id = model.decoder_start_id
+        self._replayed = self._new_replay()
 
     def step(self, tokens: Tensor) -> Step:
         model, past = self.model, self.past
@@ -115,8 +118,21 @@ class TransformerDecoding:
             for memory in (*self.memory.layers, self.memory.copying):
                 if memory:
                     memory.select(clusters)
+            self._replayed = self._new_replay()
 
-    def _advance(self, tokens: Tensor) -> tuple[Tensor, Tensor]:
+    def _advance(self, tokens: Tensor) -> tuple[Tensor, ...]:
         model, past = self.model, self.past
         time, past.time = past.time, past.time + 1
-        return model.decoder(model.words(tokens), time, self.memory.layers, past.cache)
+        if self._replayed is None:
+            return model.decoder(model.words(tokens), time, self.memory.layers, past.cache)
+        return self._replayed(model.decoder.placed(model.words(tokens), time))
+
+    def _new_replay(self) -> Callable[[Tensor], tuple[Tensor, ...]] | None:
+        """A user's code runs at every step, and on real tensors."""
+        layers = self.model.sublayers(include_self=True)
+        has_hooks = any(layer._forward_pre_hooks or layer._forward_post_hooks for layer in layers)
+        is_ours = type(self.model).__module__.startswith("graphsum.") and not has_hooks
+        if not (is_ours and kernels.is_fused()):
+            return None
+        state = {"memories": self.memory.layers, "cache": self.past.cache}
+        return kernels.replayed(partial(self.model.decoder.through_layers, **state))

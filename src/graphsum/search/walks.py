@@ -9,7 +9,6 @@ from itertools import chain
 
 import numpy as np
 import paddle
-from scipy.special import log_softmax, softmax
 
 from graphsum.data.batching import Array
 from graphsum.models.contract import Decoding
@@ -45,7 +44,7 @@ class Walk(ABC):
         logits = logits.astype(np.float64)
         if not self._may_end():
             logits[self._search.end_id] = -np.inf
-        log_probs = log_softmax(logits)
+        log_probs = _log_softmax(logits)
         self.written.append(self._choose(log_probs))
         self.log_prob += float(log_probs[self.last])
         self._attention.append(attention)
@@ -92,7 +91,7 @@ class Sample(Walk):
         likeliest = np.argsort(-log_probs)[: np.isfinite(log_probs).sum()]
         kept = likeliest[: self._sampling.sampling_top_k]
         if self._sampling.sampling_top_p < 1:
-            shares = softmax(tempered[kept]).cumsum()
+            shares = np.exp(_log_softmax(tempered[kept])).cumsum()
             kept = kept[: np.searchsorted(shares, self._sampling.sampling_top_p) + 1]
         # With Gumbel noise, the order is that of draws without replacement. Each id has its own
         # noise, so the rounding that differs between batches matters only in a near tie.
@@ -105,6 +104,12 @@ class Sample(Walk):
 
     def _is_allowed(self, token: int) -> bool:
         return not any(rule.adjustment(state, token) for rule, state in self._rule_states)
+
+
+def _log_softmax(logits: Array) -> Array:
+    """SciPy's would add a fifth of a second to every start."""
+    shifted = logits - logits.max()
+    return shifted - np.log(np.exp(shifted).sum())
 
 
 def walk(decoding: Decoding, clusters: Sequence[Sequence[Walk]]) -> None:

@@ -2,18 +2,20 @@
 
 from enum import IntEnum
 from functools import cache
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import paddle
+from numpy.typing import NDArray
 from paddle import Tensor
 
 from graphsum.kernels import portable
+from graphsum.kernels.fused.replay import Replayed, run
+from graphsum.kernels.fused.replay import unrecorded as unrecorded
 from graphsum.kernels.layout import Segments, size
 from graphsum.kernels.precision import is_compact
 
-# Paddle 2 lacks it, and `build.py` beside this file must still be able to say so.
-run: Any = getattr(paddle._C_ops, "_run_custom_op", None)
+replayed = Replayed
 
 
 class _Kind(IntEnum):
@@ -105,7 +107,7 @@ class SegmentedMemory:
         return self._attend(query, _Kind.WEIGHTED, weights, rate)
 
     def attend(self, query: Tensor, bias: Tensor | None, rate: float) -> Tensor:
-        if bias is None:
+        if bias is None and not self.arranged:
             bias = paddle.zeros([size(query, 0), self.heads, size(query, 1), size(self.lengths, 1)])
         return self._attend(query, _Kind.SHIFTED, bias, rate)
 
@@ -113,7 +115,7 @@ class SegmentedMemory:
         self.lengths = paddle.gather(self.lengths, groups)
         self.starts = paddle.gather(self.starts, groups)
 
-    def _attend(self, query: Tensor, kind: _Kind, extra: Tensor, rate: float) -> Tensor:
+    def _attend(self, query: Tensor, kind: _Kind, extra: Tensor | None, rate: float) -> Tensor:
         inputs, shifted = (query, self.key, self.value), kind is _Kind.SHIFTED
         if self.arranged:
             assert not rate, "dropout without gradients"
@@ -147,27 +149,25 @@ class KeyValueCache:
         self._past: dict[int, Tensor] = {}  # layer -> [rows, key and value], filled from the top
         self._rows = 0
         self._ancestry = np.zeros((0, 0), np.int64)  # [hypotheses, steps], rows of the past
-        self._with_this_step: Tensor | None = None
+        self._as_tensor = paddle.zeros([1], "int64")  # always the same one, for a replay to find
 
     def attend(self, layer: int, query: Tensor, key: Tensor, value: Tensor, heads: int) -> Tensor:
         groups, beams, width = query.shape
+        if not self._past:
+            self._add_step(np.zeros((groups * beams, 0), np.int64))
         if layer not in self._past:
             self._past[layer] = paddle.empty([self._steps * groups * beams, 2 * width], self._type)
-        if self._with_this_step is None:
-            self._add_step(groups * beams, self._past[layer].shape[0])
         past = self._past[layer]
-        return run("graphsum_attend_past", query, key, value, past, self._with_this_step, heads)[0]
+        return run("graphsum_attend_past", query, key, value, past, self._as_tensor, heads)[0]
 
     def reorder(self, parents: Tensor) -> None:
-        self._ancestry, self._with_this_step = self._ancestry[parents.numpy()], None
+        self._add_step(self._ancestry[parents.numpy()])
 
-    def _add_step(self, hypotheses: int, capacity: int) -> None:
-        rows = np.arange(self._rows, self._rows + hypotheses)[:, None]
-        self._ancestry = np.hstack([self._ancestry, rows]) if self._rows else rows
-        self._rows += hypotheses
-        if self._rows > capacity:
-            raise IndexError(f"the cache holds {self._steps} steps")
-        self._with_this_step = paddle.to_tensor(self._ancestry)
+    def _add_step(self, ancestry: NDArray[np.int64]) -> None:
+        """The operator refuses rows past the end."""
+        first, self._rows = self._rows, self._rows + len(ancestry)
+        self._ancestry = np.hstack([ancestry, np.arange(first, self._rows)[:, None]])
+        self._as_tensor.get_tensor().set(self._ancestry, paddle.CPUPlace())
 
 
 def label_log_probs(

@@ -1,4 +1,4 @@
-// Self-attention for one more step of a hypothesis. Its past stays where it was first written:
+// Self-attention for one more step of some hypotheses. Their past stays where it was first written:
 // `ancestry` lists the rows, so a reordered beam copies no keys or values.
 #pragma once
 
@@ -6,33 +6,79 @@
 
 namespace graphsum {
 
-// A row of `past` is a key, then a value, in floats or in halves.
+// Hypotheses mostly share their rows, so all read a few steps before any goes on.
 template <class Number>
-void attend_to_past(Index heads, Index width, Index steps, const float* query, const Number* past,
-                    const Index* ancestry, float* output) {
-  thread_local Scratch scratch;
-  constexpr Index AHEAD = 3, STEPS_AT_ONCE = 16;
-  const Index depth = width / heads;
-  const float scale = 1 / std::sqrt(float(depth));
-  const auto row = [&](Index step) { return past + ancestry[step] * 2 * width; };
-  float* weights = scratch.get(heads * steps);
-  for (Index step = 0; step < steps; ++step) {
-    const Number *key = row(step), *ahead = row(std::min(step + AHEAD, steps - 1));
-    for (Index head = 0, at = 0; head < heads; ++head, at += depth) {
-      for (Index i = at; i < at + depth; i += 64 / sizeof(Number))
-        __builtin_prefetch(ahead + i), __builtin_prefetch(ahead + width + i, 0, 2);
-      weights[head * steps + step] = dot(query + at, key + at, depth) * scale;
-    }
+struct PastAttention {
+  Index hypotheses, heads, width, steps;
+  const float* query;     // [hypotheses, width]
+  const Number* past;     // a row is a key, then a value, in floats or in halves
+  const Index* ancestry;  // [hypotheses, steps]
+
+  void run(float* output) const {
+    thread_local Scratch scratch;
+    const Index depth = width / heads, span = round_up(steps, LANES);
+    const float scale = 1 / std::sqrt(float(depth));
+    float* weights = scratch.get(hypotheses * heads * span);
+
+    for_each_block(0, [&](Index hypothesis, Index head, Index first, const Number* const* keys) {
+      const float* own = query + hypothesis * width;
+      Floats sums[LANES] = {};
+      for_each_vector(head * depth, depth, [&](Index at, Index count) {
+        const Floats part = load(own + at, count, 0);
+#pragma GCC unroll 16
+        for (int i = 0; i < LANES; ++i) sums[i] += part * load(keys[i] + at, count, 0);
+      });
+      const Floats scores = lane_sums(sums, EACH_LANE) * scale;
+      store(weights + (hypothesis * heads + head) * span + first,
+            LANE_NUMBERS < uint32_t(steps - first) ? scores : splat(-INFINITY));
+    });
+    for (Index row = 0; row < hypotheses * heads; ++row) softmax(weights + row * span, span);
+
+    std::fill_n(output, hypotheses * width, 0.f);
+    for_each_block(width,
+                   [&](Index hypothesis, Index head, Index first, const Number* const* values) {
+                     const float* own = weights + (hypothesis * heads + head) * span + first;
+                     Floats shares[LANES];
+                     for (int i = 0; i < LANES; ++i) shares[i] = splat(own[i]);
+                     for_each_vector(head * depth, depth, [&](Index at, Index count) {
+                       Floats sums[2] = {load(output + hypothesis * width + at, count, 0)};
+#pragma GCC unroll 16
+                       for (int i = 0; i < LANES; ++i)
+                         sums[i % 2] += shares[i] * load(values[i] + at, count, 0);
+                       store(output + hypothesis * width + at, sums[0] + sums[1], count);
+                     });
+                   });
   }
-  for (Index head = 0; head < heads; ++head) softmax(weights + head * steps, steps);
-  std::fill_n(output, width, 0.f);
-  // A few whole rows at a time: the same column of many rows would share one set of the cache.
-  for (Index first = 0; first < steps; first += STEPS_AT_ONCE)
-    for (Index head = 0, at = 0; head < heads; ++head, at += depth) {
-      const auto value = [&](Index step) { return row(first + step) + width + at; };
-      add_weighted(std::min(STEPS_AT_ONCE, steps - first), depth, weights + head * steps + first,
-                   value, output + at);
-    }
-}
+
+ private:
+  // The last step stands in for those after it.
+  const Number* row(Index hypothesis, Index step) const {
+    return past + ancestry[hypothesis * steps + std::min(step, steps - 1)] * 2 * width;
+  }
+
+  // body(hypothesis, head, first step, LANES rows from `column` on). Meanwhile the hypotheses fetch
+  // the next block: each its share of the rows that they have in common, and its own.
+  template <class Body>
+  void for_each_block(Index column, const Body& body) const {
+    const Index depth = width / heads;
+    for (Index first = 0; first < steps; first += LANES)
+      for (Index hypothesis = 0; hypothesis < hypotheses; ++hypothesis) {
+        const Number *rows[LANES], *wanted[LANES];
+        int count = 0;
+        for (int i = 0, owner = 0; i < LANES; ++i, owner = owner + 1 < hypotheses ? owner + 1 : 0) {
+          rows[i] = row(hypothesis, first + i) + column;
+          const Number* next = row(hypothesis, first + LANES + i);
+          wanted[count] = next + column;
+          count += owner == hypothesis || next != row(owner, first + LANES + i);
+        }
+        for (Index head = 0; head < heads; ++head) {
+          for (int i = 0; i < count; ++i)
+            for (Index at = 0; at < depth; at += 64 / sizeof(Number))
+              __builtin_prefetch(wanted[i] + head * depth + at, 0, 2);
+          body(hypothesis, head, first, rows);
+        }
+      }
+  }
+};
 
 }  // namespace graphsum

@@ -1,6 +1,6 @@
 // Paddle takes every tensor from malloc and gives it back. Left alone, glibc then returns each
 // large one to the system, and faulting the pages in again costs as much as the arithmetic.
-// The remedy changes malloc for the whole process, so it waits to be asked for: see host/heap.py.
+// The remedy changes malloc for the whole process, so it waits to be asked for.
 #pragma once
 
 #include <cstdint>

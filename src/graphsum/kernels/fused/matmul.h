@@ -26,7 +26,7 @@ struct Output {
   Matrix read() const { return {data, row_stride}; }
 };
 
-constexpr int TILE_VECTORS = REGISTERS / 8;
+constexpr int TILE_VECTORS = REGISTERS / 8, TILE_ROWS = 6;
 constexpr Index PANEL = TILE_VECTORS * LANES;         // columns of B that are packed together
 constexpr Index BLOCK_ROWS = 384, BLOCK_DEPTH = 256;  // a block of A stays in the L2 cache
 
@@ -41,18 +41,20 @@ struct Stored {
   }
 };
 
-// Meanwhile it fetches `depth` cache lines from `ahead`, so that memory and arithmetic overlap.
+// C = start + A B, for as many rows as registers hold. It fetches `depth` times from `ahead`.
 template <int Rows, int Vectors, class Right>
-void tile(Index rows, Index depth, Matrix a, Right b, Output c, bool add, const float* ahead) {
+void tile(Index rows, Index depth, Matrix a, Right b, Matrix start, Output c, Ahead& later) {
   if constexpr (Rows > 1)
-    if (rows < Rows) return tile<Rows - 1, Vectors>(rows, depth, a, b, c, add, ahead);
+    if (rows < Rows) return tile<Rows - 1, Vectors>(rows, depth, a, b, start, c, later);
   Floats sums[Rows][Vectors], right[Vectors];
+  Ahead ahead = later;  // in registers
 #pragma GCC unroll 32
   for (int i = 0; i < Rows * Vectors; ++i)
     sums[i / Vectors][i % Vectors] =
-        add ? load(c.row(i / Vectors) + i % Vectors * LANES) : splat(0);
+        start.data ? load(start.from(i / Vectors).data + i % Vectors * LANES) : splat(0);
+#pragma GCC unroll 4
   for (Index k = 0; k < depth; ++k) {
-    if (ahead) __builtin_prefetch(ahead + k * LINE, 0, 2);
+    ahead.fetch();
 #pragma GCC unroll 4
     for (int v = 0; v < Vectors; ++v) right[v] = load(b.data + k * b.row_stride + v * LANES);
 #pragma GCC unroll 32
@@ -62,27 +64,48 @@ void tile(Index rows, Index depth, Matrix a, Right b, Output c, bool add, const 
 #pragma GCC unroll 32
   for (int i = 0; i < Rows * Vectors; ++i)
     store(c.row(i / Vectors) + i % Vectors * LANES, sums[i / Vectors][i % Vectors]);
+  later = ahead;
 }
 
-// Each of the first tiles of a panel fetches its part of the `next` one.
-inline const float* part_to_fetch(const float* next, Index tile, Index depth) {
-  return next && tile * LINE < PANEL ? next + tile * depth * LINE : nullptr;
+// body(first row, rows), in parts of nearly equal height: a low tile would wait for its own sums.
+template <int Highest, class Body>
+void for_each_tile(Index rows, const Body& body) {
+  for (Index left = divide_up(rows, Highest), row = 0; left > 0; --left) {
+    const Index height =
+        rows - row > left * (Highest - 1) ? Highest : std::min<Index>(Highest - 1, rows - row);
+    body(row, height);
+    row += height;
+  }
 }
 
-// C = A B, or C += A B, in place: rows of B and C are contiguous, in whole vectors.
+constexpr Matrix ZEROS{nullptr, 0, 0};
+
+// C = start + A B. Rows of B, `start` and C are contiguous, in whole vectors.
 template <int Vectors = TILE_VECTORS, class Right = Matrix>
-void multiply(Index rows, Index columns, Index depth, Matrix a, Right b, Output c, bool add,
-              const float* next = nullptr) {
-  constexpr int Rows = 2 * Vectors > TILE_VECTORS ? 6 : 8;
+void multiply(Index rows, Index columns, Index depth, Matrix a, Right b, Matrix start, Output c,
+              Ahead ahead = {}) {
+  constexpr int Rows = 2 * Vectors > TILE_VECTORS ? TILE_ROWS : 8;
   Index column = 0;
   for (; column + Vectors * LANES <= columns; column += Vectors * LANES)
-    for (Index row = 0; row < rows; row += Rows)
-      tile<Rows, Vectors>(rows - row, depth, a.from(row), b.from(0, column), c.from(row, column),
-                          add, part_to_fetch(next, row / Rows, depth));
+    for_each_tile<Rows>(rows, [&](Index row, Index height) {
+      tile<Rows, Vectors>(height, depth, a.from(row), b.from(0, column), start.from(row, column),
+                          c.from(row, column), ahead);
+    });
   if constexpr (Vectors > 1)
     if (column < columns)
-      multiply<Vectors - 1>(rows, columns - column, depth, a, b.from(0, column), c.from(0, column),
-                            add);
+      multiply<Vectors - 1>(rows, columns - column, depth, a, b.from(0, column),
+                            start.from(0, column), c.from(0, column), ahead);
+}
+
+// C = A B, or C += A B.
+inline void multiply(Index rows, Index columns, Index depth, Matrix a, Matrix b, Output c,
+                     bool add) {
+  multiply(rows, columns, depth, a, b, add ? c.read() : ZEROS, c);
+}
+
+// What `turns` fetches must each bring, so that all `bytes` arrive evenly. One brings a line.
+inline Ahead spread(const void* first, Index bytes, Index turns) {
+  return {first, std::min<Index>(4 * LINE, divide_up(bytes, std::max<Index>(turns, 1)))};
 }
 
 // The lanes of `a` and `b` in turn, from lane `First` of each.
@@ -125,13 +148,13 @@ inline void copy(Index rows, Index columns, Index padded, Matrix from, Output to
       to.row(row)[column] = column < columns ? from.at(row, column) : 0.f;
 }
 
-// C += A B for one panel of B. A last, narrow panel goes through scratch memory.
-inline void add_panel(Index rows, Index columns, Index depth, Matrix a, Matrix panel, Output c,
-                      const float* next) {
-  if (columns % LANES == 0) return multiply(rows, columns, depth, a, panel, c, true, next);
+// C = start + A B for one panel of B. A last, narrow panel goes through scratch memory.
+inline void multiply_panel(Index rows, Index columns, Index depth, Matrix a, Matrix panel,
+                           Matrix start, Output c, Ahead ahead) {
+  if (columns % LANES == 0) return multiply(rows, columns, depth, a, panel, start, c, ahead);
   thread_local Scratch scratch;
-  const Output edge{scratch.get(rows * PANEL), PANEL};
-  copy(rows, columns, round_up(columns, LANES), c.read(), edge);
+  const Output edge{scratch.zeros(rows * PANEL), PANEL};
+  if (start.data) copy(rows, columns, columns, start, edge);
   multiply(rows, round_up(columns, LANES), depth, a, panel, edge, true);
   copy(rows, columns, columns, edge.read(), c);
 }
@@ -187,14 +210,20 @@ inline void product_block(Index rows, Index first, Index end, Index depth, Matri
     for (Index column = first; column < end; column += PANEL) {
       const Index columns = std::min(PANEL, end - column);
       const Output out = c.from(0, column), panel{b_scratch.get(span * PANEL), PANEL};
-      if (k == 0 && !start.keep) {
-        static const float zeros[PANEL] = {};
-        copy(rows, columns, columns, {start.bias ? start.bias + column : zeros, 0}, out);
+      const Matrix bias = start.bias ? Matrix{start.bias + column, 0} : ZEROS;
+      Matrix right = panel.read();
+      Ahead ahead;
+      if (b.packed) {
+        right.data = b.matrix.data + column * depth + k * PANEL;
+        const float* next = column + PANEL < end
+                                ? right.data + depth * PANEL
+                                : b.matrix.data + first * depth + (k + span) * PANEL;
+        ahead = spread(next, 4 * span * PANEL, divide_up(rows, TILE_ROWS) * span);
+      } else {
+        copy(span, columns, round_up(columns, LANES), b.matrix.from(k, column), panel);
       }
-      if (!b.packed) copy(span, columns, round_up(columns, LANES), b.matrix.from(k, column), panel);
-      const Matrix ready{b.matrix.data + column * depth + k * PANEL, PANEL};
-      const float* next = b.packed ? ready.data + depth * PANEL : nullptr;
-      add_panel(rows, columns, span, left, b.packed ? ready : panel.read(), out, next);
+      multiply_panel(rows, columns, span, left, right, k || start.keep ? out.read() : bias, out,
+                     ahead);
       if (k + span == depth) activate(start.activation, rows, columns, out);
     }
   }

@@ -4,6 +4,7 @@
 #include "operators/decoding.h"
 #include "operators/dense.h"
 #include "operators/recurrent.h"
+#include "operators/replay.h"
 #include "operators/vocabulary.h"
 
 extern "C" void graphsum_configure(int count) { threads = count; }

@@ -3,43 +3,49 @@
 
 #include "matmul.h"
 
-#if defined(__AVX2__)
-#include <immintrin.h>
-#endif
-
 namespace graphsum {
 
 using Ints = int32_t __attribute__((vector_size(4 * LANES)));
 using Bytes = uint8_t __attribute__((vector_size(LANES)));
 
-// sums += in each lane, the four unsigned bytes of `a` times the four signed bytes of `b`.
-inline Ints add_products(Ints sums, int32_t a, Ints b) {
-  const Ints left = a - Ints{};
-#if defined(__AVX512VNNI__) && GRAPHSUM_LANES == 16
+#if (defined(__AVX512VNNI__) && GRAPHSUM_LANES == 16) || \
+    (defined(__AVXVNNI__) && GRAPHSUM_LANES == 8)
+#define GRAPHSUM_VNNI
+constexpr int BYTE_ROWS = TILE_ROWS;
+#else  // the products need registers of their own
+constexpr int BYTE_ROWS = 4;
+#endif
+
+using Quad = int32_t __attribute__((may_alias));  // four bytes
+
+// sums += in each lane, the eight unsigned bytes at `a` times the signed ones of `b` and `next`.
+// Without VNNI, bytes 0, 1, 4, 5 add up in 16 bits, as do the others. The weights' scale sees to it
+// that these sums cannot overflow.
+inline Ints add_products(Ints sums, const Quad* a, Ints b, Ints next) {
+  const Ints left = a[0] - Ints{}, next_left = a[1] - Ints{};
+#if defined(GRAPHSUM_VNNI) && GRAPHSUM_LANES == 16
   // As an intrinsic, GCC copies every sum before it adds to it.
   asm("vpdpbusd %2, %1, %0" : "+v"(sums) : "v"(left), "v"(b));
-  return sums;
-#elif defined(__AVXVNNI__) && GRAPHSUM_LANES == 8
-  return (Ints)_mm256_dpbusd_avx_epi32((__m256i)sums, (__m256i)left, (__m256i)b);
-#elif (defined(__AVX512BW__) && GRAPHSUM_LANES == 16) || (defined(__AVX2__) && GRAPHSUM_LANES == 8)
-  // In 16 bits, since the instruction for bytes would saturate.
-  using Shorts = int16_t __attribute__((vector_size(4 * LANES)));
-#if GRAPHSUM_LANES == 16
-  const auto pairs = [](Ints x, Shorts y) {
-    return (Ints)_mm512_madd_epi16((__m512i)x, (__m512i)y);
-  };
+  asm("vpdpbusd %2, %1, %0" : "+v"(sums) : "v"(next_left), "v"(next));
+#elif defined(GRAPHSUM_VNNI)
+  const __m256i half = _mm256_dpbusd_avx_epi32((__m256i)sums, (__m256i)left, (__m256i)b);
+  sums = (Ints)_mm256_dpbusd_avx_epi32(half, (__m256i)next_left, (__m256i)next);
+#elif defined(__AVX512BW__) && GRAPHSUM_LANES == 16
+  const __m512i fours = _mm512_add_epi16(_mm512_maddubs_epi16((__m512i)left, (__m512i)b),
+                                         _mm512_maddubs_epi16((__m512i)next_left, (__m512i)next));
+  sums += (Ints)_mm512_madd_epi16(fours, _mm512_set1_epi16(1));
+#elif defined(__AVX2__) && GRAPHSUM_LANES == 8
+  const __m256i fours = _mm256_add_epi16(_mm256_maddubs_epi16((__m256i)left, (__m256i)b),
+                                         _mm256_maddubs_epi16((__m256i)next_left, (__m256i)next));
+  sums += (Ints)_mm256_madd_epi16(fours, _mm256_set1_epi16(1));
+  asm("" : "+x"(sums));  // or GCC would begin all products before any sum, and run out of registers
 #else
-  const auto pairs = [](Ints x, Shorts y) {
-    return (Ints)_mm256_madd_epi16((__m256i)x, (__m256i)y);
-  };
+  for (int byte = 0; byte < 4; ++byte) {
+    const auto weight = [&](Ints bytes) { return (Ints)((Bits)bytes << (24 - 8 * byte)) >> 24; };
+    sums += (left >> 8 * byte & 255) * weight(b) + (next_left >> 8 * byte & 255) * weight(next);
+  }
 #endif
-  return sums + pairs(left & 0xFF00FF, (Shorts)((Bits)b << 8) >> 8) +
-         pairs(left >> 8 & 0xFF00FF, (Shorts)b >> 8);
-#else
-  for (int byte = 0; byte < 4; ++byte)
-    sums += (left >> 8 * byte & 255) * ((Ints)((Bits)b << (24 - 8 * byte)) >> 24);
   return sums;
-#endif
 }
 
 inline Ints rounded(Floats value) {
@@ -51,17 +57,35 @@ inline Ints rounded(Floats value) {
 // rows are the columns' scales, and what they gain from the 128 that makes the states unsigned.
 constexpr Index QUANTIZED_EXTRA = 2;
 
+// 255 * 128 fits in 16 bits, and rounding four weights adds at most 2.
+constexpr float LARGEST_SUM = 126;
+
+inline Index quads_of(Index depth) { return 2 * divide_up(depth, 8); }
+
+// Of the weights of one sign that `add_products` adds up in 16 bits.
+inline Floats largest_sum(Index quads, Matrix weights) {
+  Floats largest = splat(1e-30f);
+  for (Index first = 0; first < 4 * quads; first += first % 8 ? 6 : 2) {
+    Floats positive{}, negative{};
+    for (Index k : {0, 1, 4, 5}) {
+      const Floats weight = load(weights.from(first + k).data);
+      positive += larger(weight, Floats{}), negative += larger(-weight, Floats{});
+    }
+    largest = larger(largest, larger(positive, negative));
+  }
+  return largest;
+}
+
 inline void quantize_panels(Index depth, Index columns, Matrix matrix, float* packed) {
-  const Index quads = divide_up(depth, 4);
+  const Index quads = quads_of(depth);
   parallel_ranges(columns, PANEL, [&](Index first, Index end) {
     thread_local Scratch scratch;
     const Output panel{scratch.zeros(4 * quads * PANEL), PANEL};
     const Output to{packed + first * (quads + QUANTIZED_EXTRA), PANEL};
     copy(depth, end - first, PANEL, matrix.from(0, first), panel);
     for (Index lane = 0; lane < PANEL; lane += LANES) {
-      Floats largest = splat(1e-30f);
-      for (Index k = 0; k < depth; ++k) largest = larger(largest, abs(load(panel.row(k) + lane)));
-      const Floats factor = 127 / largest;
+      const Floats largest = largest_sum(quads, panel.read().from(0, lane));
+      const Floats factor = LARGEST_SUM / largest;
       Ints total{};
       for (Index quad = 0; quad < quads; ++quad) {
         Bits bytes{};
@@ -71,10 +95,21 @@ inline void quantize_panels(Index depth, Index columns, Matrix matrix, float* pa
         }
         store(to.row(quad) + lane, (Floats)bytes);
       }
-      store(to.row(quads) + lane, largest / 127);
+      store(to.row(quads) + lane, largest / LARGEST_SUM);
       store(to.row(quads + 1) + lane, (Floats)(128 * total));
     }
   });
+}
+
+// GCC would convert lane by lane.
+inline Bytes low_bytes(Ints values) {
+#if defined(__AVX2__) && GRAPHSUM_LANES == 8
+  const __m128i halves = _mm_packus_epi32(_mm256_castsi256_si128((__m256i)values),
+                                          _mm256_extracti128_si256((__m256i)values, 1));
+  return (Bytes)_mm_cvtsi128_si64(_mm_packus_epi16(halves, halves));
+#else
+  return __builtin_convertvector(values, Bytes);
+#endif
 }
 
 // Returns the row's scale. `bytes` has room for whole vectors.
@@ -83,39 +118,41 @@ inline float quantize_row(Index depth, const float* row, uint8_t* bytes) {
   for (Index k = 0; k < depth; k += LANES) sizes = larger(sizes, abs(load(row + k, depth - k, 0)));
   const float largest = lane_max(sizes), factor = 127 / largest;
   for (Index k = 0; k < depth; k += LANES) {
-    const Bytes some =
-        __builtin_convertvector(rounded(load(row + k, depth - k, 0) * factor) + 128, Bytes);
+    const Bytes some = low_bytes(rounded(load(row + k, depth - k, 0) * factor) + 128);
     __builtin_memcpy(bytes + k, &some, LANES);
   }
   return largest / 127;
 }
 
 struct QuantizedRows {
-  using Quad = int32_t __attribute__((may_alias));
   const Quad* quads;
   Index stride;
   const float* scales;
 };
 
-template <int Rows = 6>
-void quantized_tile(Index rows, Index columns, Index quads, QuantizedRows a, const float* panel,
-                    const float* bias, Activation activation, Output c, const float* ahead) {
+template <int Rows = BYTE_ROWS>
+void quantized_tile(Index rows, Index columns, Index quads, QuantizedRows a, const float* weights,
+                    const float* bias, Output c, Ahead& later) {
   if constexpr (Rows > 1)
     if (rows < Rows)
-      return quantized_tile<Rows - 1>(rows, columns, quads, a, panel, bias, activation, c, ahead);
+      return quantized_tile<Rows - 1>(rows, columns, quads, a, weights, bias, c, later);
   constexpr int Vectors = TILE_VECTORS;
-  Ints sums[Rows][Vectors] = {}, right[Vectors];
-  for (Index k = 0; k < quads; ++k) {
-    if (ahead) __builtin_prefetch(ahead + k * LINE, 0, 2);
-#pragma GCC unroll 4
-    for (int v = 0; v < Vectors; ++v) right[v] = (Ints)load(panel + k * PANEL + v * LANES);
+  Ints sums[Rows][Vectors] = {}, right[2][Vectors];
+  Ahead ahead = later;  // in registers
+  for (Index k = 0; k < quads; k += 2) {
+    ahead.fetch();
+#pragma GCC unroll 8
+    for (int i = 0; i < 2 * Vectors; ++i)
+      right[i % 2][i / 2] = (Ints)load(weights + (k + i % 2) * PANEL + i / 2 * LANES);
 #pragma GCC unroll 32
     for (int i = 0; i < Rows * Vectors; ++i) {
-      Ints& sum = sums[i / Vectors][i % Vectors];
-      sum = add_products(sum, a.quads[i / Vectors * a.stride + k], right[i % Vectors]);
+      const int row = i / Vectors, v = i % Vectors;
+      sums[row][v] =
+          add_products(sums[row][v], a.quads + row * a.stride + k, right[0][v], right[1][v]);
     }
   }
-  const float *scales = panel + quads * PANEL, *offsets = scales + PANEL;
+  later = ahead;
+  const float *scales = weights + quads * PANEL, *offsets = scales + PANEL;
 #pragma GCC unroll 32
   for (int i = 0; i < Rows * Vectors; ++i) {
     const Index row = i / Vectors, at = i % Vectors * LANES;
@@ -124,13 +161,12 @@ void quantized_tile(Index rows, Index columns, Index quads, QuantizedRows a, con
     const Floats value = __builtin_convertvector(sum, Floats) * (load(scales + at) * a.scales[row]);
     store(c.row(row) + at, value + load(bias + at, columns - at, 0), columns - at);
   }
-  activate(activation, Rows, columns, c);
 }
 
 // C = activation(bias + A B), on all threads.
 inline void quantized_product(Index rows, Index columns, Index depth, Matrix a, const float* packed,
                               Output c, const float* bias, Activation activation) {
-  const Index quads = divide_up(depth, 4), stride = round_up(depth, 64) / 4 + LINE;
+  const Index quads = quads_of(depth), stride = round_up(depth, 64) / 4 + LINE;
   const Index panel_size = (quads + QUANTIZED_EXTRA) * PANEL;
   share_product(rows, columns, depth / 4, [&](Index row, Index height, Index first, Index end) {
     thread_local Scratch scratch;  // for few rows, sharing them between threads would cost more
@@ -139,12 +175,15 @@ inline void quantized_product(Index rows, Index columns, Index depth, Matrix a, 
       scales[r] = quantize_row(depth, a.from(row + r).data, (uint8_t*)(bytes + r * stride));
     for (Index column = first; column < end; column += PANEL) {
       const float* panel = packed + column / PANEL * panel_size;
-      for (Index r = 0; r < height; r += 6) {
-        const QuantizedRows left{(QuantizedRows::Quad*)bytes + r * stride, stride, scales + r};
-        quantized_tile(height - r, std::min(PANEL, end - column), quads, left, panel, bias + column,
-                       activation, c.from(row + r, column),
-                       part_to_fetch(panel + panel_size, r / 6, quads));
-      }
+      const Index columns = std::min(PANEL, end - column);
+      const Index tiles = divide_up(height, BYTE_ROWS);
+      Ahead ahead = spread(panel + panel_size, 4 * panel_size, tiles * quads / 2);
+      for_each_tile<BYTE_ROWS>(height, [&](Index r, Index count) {
+        const QuantizedRows left{(Quad*)bytes + r * stride, stride, scales + r};
+        quantized_tile(count, columns, quads, left, panel, bias + column, c.from(row + r, column),
+                       ahead);
+      });
+      activate(activation, height, columns, c.from(row, column));
     }
   });
 }

@@ -5,8 +5,6 @@
 
 namespace graphsum {
 
-inline Floats sigmoid(Floats x) { return 0.5f + 0.5f * tanh(0.5f * x); }
-
 // A step's record is its hidden state, its cell, and then its four gates after their activations.
 struct Lstm {
   static constexpr Index RECORD = 6;  // widths

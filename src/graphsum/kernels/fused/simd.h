@@ -23,6 +23,9 @@
 
 #if defined(__AVX512F__) && GRAPHSUM_LANES == 16
 #define GRAPHSUM_MASKED_MOVES
+#endif
+
+#ifdef __AVX__
 #include <immintrin.h>
 #endif
 
@@ -69,6 +72,9 @@ inline Floats load(const float* from, Index count, float rest) {
   if (count >= LANES) return load(from);
 #ifdef GRAPHSUM_MASKED_MOVES
   return _mm512_mask_loadu_ps(splat(rest), (1 << count) - 1, from);
+#elif defined(__AVX__) && GRAPHSUM_LANES == 8
+  const auto wanted = Floats{0, 1, 2, 3, 4, 5, 6, 7} < float(count);
+  return wanted ? _mm256_maskload_ps(from, (__m256i)wanted) : splat(rest);
 #else
   Floats value = splat(rest);
   for (int lane = 0; lane < count; ++lane) value[lane] = from[lane];
@@ -100,6 +106,16 @@ inline void store(Half* to, Floats value, Index count) {
   Half whole[LANES];
   store(whole, value);
   std::copy_n(whole, count, to);
+}
+
+// body(first lane, lanes) over `count` numbers. Only the last call can be partial, and only its
+// compiled copy pays for that.
+template <class Body>
+__attribute__((always_inline)) inline void for_each_vector(Index first, Index count,
+                                                           const Body& body) {
+  const Index end = first + count;
+  for (; first + LANES <= end; first += LANES) body(first, LANES);
+  if (first < end) body(first, end - first);
 }
 
 template <class Number>
@@ -141,13 +157,27 @@ inline Floats larger(Floats a, Floats b) { return a > b ? a : b; }
 inline Floats abs(Floats x) { return (Floats)((Bits)x & 0x7FFFFFFF); }
 
 inline float lane_sum(Floats value) {
-  return reduce_lanes(
-      value, [](Floats a, Floats b) { return a + b; }, EACH_LANE);
+  return reduce_lanes(value, [](Floats a, Floats b) { return a + b; }, EACH_LANE);
 }
 
 inline float lane_max(Floats value) {
-  return reduce_lanes(
-      value, [](Floats a, Floats b) { return larger(a, b); }, EACH_LANE);
+  return reduce_lanes(value, [](Floats a, Floats b) { return larger(a, b); }, EACH_LANE);
+}
+
+// Lane i of the result is the sum of the lanes of `vectors[i]`, which are used up.
+template <int Half = LANES / 2, uint32_t... Lane>
+Floats lane_sums(Floats* vectors, Lanes<Lane...> lanes) {
+  if constexpr (Half == 0) {
+    return vectors[0];
+  } else {
+    for (int i = 0; i < Half; ++i) {
+      const Floats a = vectors[i], b = vectors[i + Half];
+      const Floats others = shuffle<(Lane & Half ? Lane : Lane + LANES)...>(a, b);
+      vectors[i] = shuffle<(Lane & Half ? Lane + LANES : Lane)...>(a, b) +
+                   shuffle<(Lane ^ Half)...>(others, others);
+    }
+    return lane_sums<Half / 2>(vectors, lanes);
+  }
 }
 
 // For x <= 0, to about one part in 1e7. Below -60 it is 0, which keeps denormals out.
@@ -164,6 +194,8 @@ inline Floats tanh(Floats x) {
   const Floats decay = exp(-2 * larger(x, -x)), size = (1 - decay) / (1 + decay);
   return x < 0 ? -size : size;
 }
+
+inline Floats sigmoid(Floats x) { return 0.5f + 0.5f * tanh(0.5f * x); }
 
 // With erfc by Abramowitz and Stegun's 7.1.26, to 1.5e-7.
 inline Floats gelu(Floats x) {
@@ -182,14 +214,6 @@ inline float highest_of(const float* values, Index count) {
   return lane_max(highest);
 }
 
-template <class Number>
-float dot(const float* a, const Number* b, Index count) {
-  Floats sum{};
-  for (Index i = 0; i < count; i += LANES)
-    sum += load(a + i, count - i, 0) * load(b + i, count - i, 0);
-  return lane_sum(sum);
-}
-
 // In place, to a sum of `weight`.
 inline void softmax(float* values, Index count, float weight = 1) {
   const float highest = highest_of(values, count);
@@ -204,18 +228,16 @@ inline void softmax(float* values, Index count, float weight = 1) {
     store(values + i, load(values + i, count - i, 0) * scale, count - i);
 }
 
-// output += the sum of weights[r] * row(r). Two sums take turns, so that neither waits for itself.
-template <class Row>
-void add_weighted(Index rows, Index width, const float* weights, const Row& row, float* output) {
-  for (Index i = 0; i < width; i += LANES) {
-    Floats sum = load(output + i, width - i, 0), other{};
-    for (Index r = 0; r < rows; ++r) {
-      sum += weights[r] * load(row(r) + i, width - i, 0);
-      std::swap(sum, other);
-    }
-    store(output + i, sum + other, width - i);
+// Memory that a loop fetches for later, `step` bytes at each turn, to overlap with its arithmetic.
+struct Ahead {
+  const void* at = &threads;  // any address that is mapped, or each fetch would search for it
+  Index step = 0;
+
+  void fetch() {
+    __builtin_prefetch(at, 0, 2);
+    at = reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(at) + step);
   }
-}
+};
 
 // A mask that is a hash of each element's number, so the backward pass can make it again.
 struct Dropout {

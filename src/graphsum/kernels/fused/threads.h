@@ -103,8 +103,7 @@ template <class Task>
 #if __has_attribute(noclone)
 __attribute__((noclone))
 #endif
-__attribute__((noinline)) void
-run_task(const void* task, Index index) {
+__attribute__((noinline)) void run_task(const void* task, Index index) {
   (*static_cast<const Task*>(task))(index);
 }
 

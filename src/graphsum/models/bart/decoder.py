@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-import paddle
 from paddle import Tensor, nn
 
 from graphsum.data.batching import SourceBatch
@@ -58,7 +57,7 @@ class GatedGlobalAttention(nn.Layer):
         At a gate of 1, the bias multiplies each token's weight by β before they are normalised.
         """
         context, beta = memory.attend(self.query(states), self.guide, 0.0)
-        return self.local_gate * paddle.log(beta + TINY), self.global_gate * self.output(context)
+        return (beta + TINY).log() * self.local_gate, self.output(context) * self.global_gate
 
 
 class GuidedDecoderLayer(DecoderLayer):

@@ -19,7 +19,14 @@ from graphsum.models.contract import Encoded
 from graphsum.models.graphsum import equations
 from graphsum.models.graphsum.equations import LocalAttention, RelationBias
 from graphsum.models.graphsum.settings import GraphSettings
-from graphsum.models.layers import Block, LayerNorm, Linear, TransformerConfig, absent_paragraphs
+from graphsum.models.layers import (
+    NARROW,
+    Block,
+    LayerNorm,
+    Linear,
+    TransformerConfig,
+    absent_paragraphs,
+)
 
 
 class GraphGuide(nn.Layer):
@@ -78,6 +85,23 @@ class ConcatLinear(Linear):
         return Linear.forward(self, paddle.concat(list(parts), -1))
 
 
+class FoldedMerge(nn.Layer):
+    """Equation 7 and the two maps before it, multiplied out: one map of each context."""
+
+    def __init__(self, outputs: tuple[Linear, Linear], merge: ConcatLinear, int8: bool) -> None:
+        super().__init__()
+        self.of_global, self.of_local = (
+            kernels.pack_weight(output.weight @ half, int8=int8 and output.outputs >= NARROW)
+            for output, half in zip(outputs, merge.weight.split(2), strict=True)
+        )
+        self.bias = merge(*(output.bias for output in outputs))
+        self.no_bias = paddle.zeros_like(self.bias)
+
+    def forward(self, global_context: Tensor, local_context: Tensor) -> Tensor:
+        from_global = kernels.linear(global_context, self.of_global, self.bias)
+        return from_global + kernels.linear(local_context, self.of_local, self.no_bias)
+
+
 class HierarchicalGraphAttention(Block):
     def __init__(
         self,
@@ -101,7 +125,7 @@ class HierarchicalGraphAttention(Block):
         self.token_value = Linear(width, width)
         self.token_output = Linear(width, width)
         self.merge = ConcatLinear(2 * width, width)
-        self.folded: ConcatLinear | None = None  # `merge_contexts` as one map, for decoding
+        self.folded: FoldedMerge | None = None  # `merge_contexts`, for decoding
 
     def build_memory(
         self, encoded: Encoded, source: SourceBatch[Tensor], with_evidence: bool
@@ -136,17 +160,8 @@ class HierarchicalGraphAttention(Block):
         return equations.merged_context(*contexts, self.merge)
 
     def prepare_for_decoding(self, int8: bool) -> None:
-        """Fold the three maps of `merge_contexts` into one, if it does nothing but apply them."""
-        if not self._can_fold_merge():
-            return
-        outputs = self.paragraph_output, self.token_output
-        halves = zip(outputs, self.merge.weight.split(2), strict=True)
-        weight = paddle.concat([output.weight @ half for output, half in halves])
-        inputs, width = weight.shape
-        self.folded = ConcatLinear(inputs, width, nn.initializer.Constant(0.0))
-        self.folded.weight.set_value(weight)
-        self.folded.bias.set_value(self.merge(*(output.bias for output in outputs)))
-        self.folded.prepare_for_decoding(int8)
+        if self._can_fold_merge():
+            self.folded = FoldedMerge((self.paragraph_output, self.token_output), self.merge, int8)
 
     def _can_fuse_local(self) -> bool:
         """Whether equation 6 is still what `attend_by_segment` computes."""

@@ -8,7 +8,6 @@ While equations 6 and 7 read as they do here, `decoder.py` takes a faster way to
 
 from collections.abc import Callable, Iterable
 
-import paddle
 import paddle.nn.functional as F
 from paddle import Tensor
 
@@ -29,7 +28,7 @@ def graph_attention_bias(graph: Tensor, bias: RelationBias) -> Tensor:
 
 def gaussian_bias(relation: Tensor, sigma: float) -> Tensor:
     """Equation 2: zero for fully related paragraphs, falling as the relation weakens."""
-    return paddle.square(1 - relation) * (-0.5 / sigma**2)
+    return (1 - relation).square() * (-0.5 / sigma**2)
 
 
 def added(biases: Iterable[Tensor]) -> Tensor:
@@ -47,7 +46,7 @@ def central_position(query: Tensor, w_p: LinearMap, u_p: LinearMap, paragraphs: 
 
     As in the release, `paragraphs` is the configured number, however many a cluster has.
     """
-    return (paragraphs - 1) * F.sigmoid(u_p(paddle.tanh(w_p(query))))
+    return (paragraphs - 1) * u_p(w_p(query).tanh()).sigmoid()
 
 
 def global_attention_bias(graph: Tensor, position: Tensor, bias: RelationBias) -> Tensor:

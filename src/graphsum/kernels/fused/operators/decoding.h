@@ -29,19 +29,31 @@ inline Tensors attend_past(In query, In key, In value, In past, In ancestry, int
   check.floats("key", key, shape);
   check.floats("value", value, shape);
   const Index capacity = check.shaped("past", past, kept_type(past), {ANY, 2 * width})[0];
-  const Index steps = check.indices("ancestry", ancestry, {hypotheses, ANY}, capacity)[1];
-  check.that(steps > 0, "ancestry has no steps");
   Tensor y = like(query);
   // The beams of a group share most of their past, so they stay on one thread when they can.
   const Index together = std::min(beams, divide_up(hypotheses, threads));
   with_numbers(past, [&](auto* kept) {
-    parallel_ranges(hypotheses, together, [&](Index first, Index end) {
-      for (Index row = first; row < end; ++row) {
-        const Index *ancestors = ids(ancestry) + row * steps, at = row * width;
-        auto* newest = kept + ancestors[steps - 1] * 2 * width;
-        convert(width, in(key) + at, newest), convert(width, in(value) + at, newest + width);
-        attend_to_past(heads, width, steps, in(query) + at, kept, ancestors, out(y) + at);
-      }
+    using Number = std::remove_pointer_t<decltype(kept)>;
+    perform([=, queries = in(query), keys = in(key), values = in(value), output = out(y)] {
+      // It grows between the replays.
+      const Index steps = check.indices("ancestry", ancestry, {hypotheses, ANY}, capacity)[1];
+      check.that(steps > 0, "ancestry has no steps");
+      const Index* ancestors = ids(ancestry);
+      parallel_ranges(hypotheses, together, [&](Index first, Index end) {
+        for (Index row = first; row < end; ++row) {
+          Number* newest = kept + ancestors[(row + 1) * steps - 1] * 2 * width;
+          convert(width, keys + row * width, newest);
+          convert(width, values + row * width, newest + width);
+        }
+        PastAttention<Number>{end - first,
+                              heads,
+                              width,
+                              steps,
+                              queries + first * width,
+                              kept,
+                              ancestors + first * steps}
+            .run(output + first * width);
+      });
     });
   });
   return {y};
@@ -74,7 +86,8 @@ inline Tensors arrange_segments(In key, In value, int heads, bool halves) {
   return {keys, values};
 }
 
-inline Tensors attend_segments(In query, In keys, In values, In weights, In lengths, In starts,
+inline Tensors attend_segments(In query, In keys, In values,
+                               const paddle::optional<Tensor>& weights, In lengths, In starts,
                                bool shifted) {
   const Check check("attend_segments");
   const Type type = kept_type(keys);
@@ -86,16 +99,30 @@ inline Tensors attend_segments(In query, In keys, In values, In weights, In leng
   const Shape shape = check.floats("query", query, {ANY, ANY, heads * depth});
   const Index groups = shape[0], queries = shape[1];
   const Index segments = checked_segments(check, lengths, starts, groups, tokens);
-  check.floats(shifted ? "bias" : "weights", weights, {groups, heads, queries, segments});
+  check.that(weights || shifted, "there are no weights");
+  if (weights)
+    check.floats(shifted ? "bias" : "weights", *weights, {groups, heads, queries, segments});
   Tensor y = like(query);
   with_numbers(keys, [&](auto* all_keys) {
     using Number = std::remove_pointer_t<decltype(all_keys)>;
-    const SegmentedAttention<Number> attention{
-        heads,       depth,        tokens,      queries,
-        segments,    in(query),    all_keys,    (const Number*)values.data(),
-        in(weights), ids(lengths), ids(starts), shifted};
-    parallel_for(groups * heads, [&, output = out(y)](Index task) {
-      attention.run(task / heads, task % heads, output);
+    const SegmentedAttention<Number> attention{heads,
+                                               depth,
+                                               tokens,
+                                               queries,
+                                               segments,
+                                               in(query),
+                                               all_keys,
+                                               (const Number*)values.data(),
+                                               weights ? in(*weights) : nullptr,
+                                               ids(lengths),
+                                               ids(starts),
+                                               shifted};
+    // In the order of the keys in memory, so that each task can fetch for the next.
+    const Index together = std::min(groups, divide_up(groups * heads, 2 * threads));
+    perform([=, output = out(y)] {
+      parallel_ranges(groups * heads, together, [&](Index task, Index end) {
+        for (; task < end; ++task) attention.run(task % groups, task / groups, output);
+      });
     });
   });
   return {y};
@@ -106,12 +133,12 @@ inline Tensors split_heads(In states, int heads) {
   const Shape shape = check.floats("states", states, {ANY, ANY, ANY});
   const Index length = shape[1], width = shape[2], depth = check.head_width(width, heads);
   Tensor split = make({shape[0], heads, length, depth});
-  const float* from = in(states);
-  float* to = out(split);
-  for (Index row = 0; row < shape[0]; ++row)
-    for (Index head = 0; head < heads; ++head)
-      copy(length, depth, depth, {from + row * length * width + head * depth, width},
-           {to + (row * heads + head) * length * depth, depth});
+  perform([=, batch = shape[0], from = in(states), to = out(split)] {
+    for (Index row = 0; row < batch; ++row)
+      for (Index head = 0; head < heads; ++head)
+        copy(length, depth, depth, {from + row * length * width + head * depth, width},
+             {to + (row * heads + head) * length * depth, depth});
+  });
   return {split};
 }
 
@@ -144,8 +171,10 @@ inline Tensors attend_padded(In query, In key_columns, In value, In padding,
                                   checked_bias(check, "padding", padding, scores),
                                   bias ? checked_bias(check, "bias", *bias, scores) : Bias{}};
   Tensor context = make({groups, queries, heads * depth}), weights = make(scores);
-  parallel_for(groups, [&, context = out(context), weights = out(weights)](Index group) {
-    for (Index head = 0; head < heads; ++head) attention.run(group, head, context, weights);
+  perform([=, context = out(context), weights = out(weights)] {
+    parallel_for(groups, [&](Index group) {
+      for (Index head = 0; head < heads; ++head) attention.run(group, head, context, weights);
+    });
   });
   return {context, weights};
 }
@@ -157,11 +186,11 @@ inline Tensors interpolate_rows(In matrix, In positions) {
   const Shape shape = check.floats("positions", positions, {batch, ANY, ANY, 1});
   const Index each = shape[1] * shape[2];
   Tensor found = make(with_last(shape, columns));
-  const float *from = in(matrix), *at = in(positions);
-  float* to = out(found);
-  for (Index row = 0; row < batch; ++row)
-    for (Index i = row * each; i < (row + 1) * each; ++i)
-      interpolate_row(height, columns, from + row * height * columns, at[i], to + i * columns);
+  perform([=, from = in(matrix), at = in(positions), to = out(found)] {
+    for (Index row = 0; row < batch; ++row)
+      for (Index i = row * each; i < (row + 1) * each; ++i)
+        interpolate_row(height, columns, from + row * height * columns, at[i], to + i * columns);
+  });
   return {found};
 }
 
@@ -180,7 +209,7 @@ PD_BUILD_OP(graphsum_arrange_segments)
     .KERNEL(arrange_segments);
 
 PD_BUILD_OP(graphsum_attend_segments)
-    .Inputs({"Query", "Keys", "Values", "Weights", "Lengths", "Starts"})
+    .Inputs({"Query", "Keys", "Values", paddle::Optional("Weights"), "Lengths", "Starts"})
     .Outputs({"Y"})
     .Attrs({"shifted: bool"})
     .KERNEL(attend_segments);

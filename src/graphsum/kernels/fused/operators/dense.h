@@ -8,7 +8,7 @@
 namespace graphsum {
 
 inline Shape quantized_shape(Index inputs, Index outputs) {
-  return {divide_up(outputs, PANEL), divide_up(inputs, 4) + QUANTIZED_EXTRA, PANEL};
+  return {divide_up(outputs, PANEL), quads_of(inputs) + QUANTIZED_EXTRA, PANEL};
 }
 
 inline float* bits(In tensor) { return (float*)tensor.data<int32_t>(); }
@@ -27,12 +27,15 @@ inline Tensors affine(const Check& check, In x, In weight, In bias, Activation a
   check.that(outputs > 0, "there are no outputs");
   Tensor y = make(with_last(shape, outputs));
   const Matrix states{in(x), inputs};
-  if (quantized)
-    quantized_product(rows(x), outputs, inputs, states, bits(weight), {out(y), outputs}, in(bias),
-                      activation);
-  else
-    product(rows(x), outputs, inputs, states, {{in(weight), outputs}, packed}, {out(y), outputs},
-            {in(bias), false, activation});
+  const Output to{out(y), outputs};
+  const float *weights = quantized ? bits(weight) : in(weight), *start = in(bias);
+  perform([=, count = rows(x)] {
+    if (quantized)
+      quantized_product(count, outputs, inputs, states, weights, to, start, activation);
+    else
+      product(count, outputs, inputs, states, {{weights, outputs}, packed}, to,
+              {start, false, activation});
+  });
   return {y};
 }
 
@@ -89,7 +92,7 @@ inline Tensors norm(In x, In weight, In bias, float epsilon) {
   check.floats("weight", weight, {width});
   check.floats("bias", bias, {width});
   Tensor y = like(x);
-  layer_norm(rows(x), width, in(x), in(weight), in(bias), epsilon, out(y));
+  perform(std::bind(layer_norm, rows(x), width, in(x), in(weight), in(bias), epsilon, out(y)));
   return {y};
 }
 

@@ -5,6 +5,8 @@
 #include "../simd.h"
 #include "paddle/phi/api/ext/op_meta_info.h"
 #include "paddle/phi/api/include/api.h"
+#include "paddle/phi/api/include/tensor_utils.h"
+#include "recording.h"
 
 namespace graphsum {
 
@@ -30,6 +32,13 @@ inline Shape with_last(Shape shape, Index size) {
 }
 
 inline Tensor make(const Shape& shape, Type type = Type::FLOAT32) {
+  if (recording) {  // whose operators give only floats
+    const Index count = std::accumulate(shape.begin(), shape.end(), Index(1), std::multiplies<>());
+    return paddle::from_blob(recording->blocks->take(count), shape, type, phi::DataLayout::NCHW,
+                             paddle::CPUPlace(), [count, blocks = recording->blocks](void* data) {
+                               blocks->give_back(count, (float*)data);
+                             });
+  }
   Tensor tensor = paddle::experimental::empty(shape, type, paddle::CPUPlace());
   advise_heap();
   return tensor;
