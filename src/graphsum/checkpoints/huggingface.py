@@ -73,5 +73,13 @@ def pretrained_weights(
         if key == _OPTIONAL:
             tensor = tensor.ravel()
         elif ".layers." in name:  # PyTorch keeps a linear map as [outputs, inputs]
-            tensor = np.ascontiguousarray(tensor.T)
+            tensor = _transposed(tensor)
         yield name, checked(tensor, shapes[name], f"{key} in {place}")
+
+
+def _transposed(matrix: Array) -> Array:
+    """A few rows at a time, which stay in the cache. NumPy's own way is several times as slow."""
+    result = np.empty(matrix.shape[::-1], matrix.dtype)
+    for first in range(0, len(matrix), 8):
+        result[..., first : first + 8] = matrix[first : first + 8].T
+    return result

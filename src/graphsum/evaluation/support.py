@@ -34,15 +34,18 @@ class Verdict(NamedTuple):
 
 
 class Verifier:
-    model = MODEL
+    model, prefers_int8 = MODEL, True
 
     @paddle_lock()
     def __init__(self, hardware: Arithmetic | None = None) -> None:
         self._hardware = hardware = hardware or Arithmetic()
         self._gpu = start_paddle(hardware.use_cuda, hardware.threads)
+        from graphsum import kernels
         from graphsum.evaluation.entailment import Entailment
 
-        self._entailment = Entailment(self.model, int8=hardware.compute_type == "int8")
+        usual = "int8" if self.prefers_int8 and kernels.is_fused() else "float32"
+        self.compute_type = hardware.compute_type or usual
+        self._entailment = Entailment(self.model, int8=self.compute_type == "int8")
 
     def judge(self, claims: Sequence[str], sources: SourceIndex) -> list[Verdict]:
         """The model reads each claim's evidence, and then what later documents say of it."""
@@ -101,7 +104,7 @@ def _to_read(claim: str, evidence: Evidence, sources: SourceIndex) -> list[Passa
 class Version1Verifier(Verifier):
     """What `min_support` and `min_entailment` mean in a checkpoint of `rules_version` 1."""
 
-    model = "cross-encoder/nli-MiniLM2-L6-H768"
+    model, prefers_int8 = "cross-encoder/nli-MiniLM2-L6-H768", False
     WEIGHTS = (-0.78, 0.3, -0.6, 0.97)  # of a logistic regression, as released
 
     def judge(self, claims: Sequence[str], sources: SourceIndex) -> list[Verdict]:
@@ -124,10 +127,11 @@ class Version1Verifier(Verifier):
 class Support:
     """As a metric: the percentage of a summary's sentences that are not doubtful."""
 
-    name, signature = "support", f"support:{MODEL}|sure:{SURE}|over:{LEAST_SUPPORT}"
+    name = "support"
 
     def __init__(self, verifier: Verifier) -> None:
         self._verifier = verifier
+        self.signature = f"support:{MODEL}|{verifier.compute_type}|sure:{SURE}|over:{LEAST_SUPPORT}"
 
     def __call__(self, summary: str, cluster: Cluster) -> float:
         index = SourceIndex(cluster_sentences(cluster))

@@ -41,8 +41,9 @@ class Hardware(Group):
 class Arithmetic(Hardware):
     """Hardware."""
 
-    compute_type: Literal["float32", "int8"] = "float32"
-    """For decoding and verifying. int8 is faster on a CPU, and changes some words."""
+    compute_type: Literal["float32", "int8"] | None = None
+    """int8 is faster on a CPU, and changes some words. Default: float32 for decoding, and on a CPU
+    int8 for verifying."""
 
 
 class DeviceMemory(Arithmetic):

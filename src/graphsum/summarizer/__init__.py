@@ -112,23 +112,24 @@ class Summarizer:
         search = {name: settings[name] for name in settings.keys() & SearchSettings.model_fields}
         system = self._system.with_search(search) if search else self._system
         clusters = map(self._within_limits, clusters_in(rows, options))
-        limits = deque[str]()  # of the rows that the system has taken and not yet summarized
+        waiting = deque[Cluster]()  # those that the system has taken and not yet summarized
 
         def taken(cluster: Cluster) -> Cluster:
-            limits.append(cluster.oversize)
+            waiting.append(cluster)
             return cluster
 
-        def explained(summary: Summary) -> Summary:
-            limit = limits.popleft()
-            return replace(summary, problem=f"the cluster is {limit}") if limit else summary
+        def finished(summary: Summary) -> Summary:
+            cluster = waiting.popleft()
+            if cluster.oversize:
+                return replace(summary, problem=f"the cluster is {cluster.oversize}")
+            return with_support(summary, self._verifier, cluster) if self._verifier else summary
 
-        processes = 1 if self._verifier else processes  # it stays in this one
-        summaries = system.summarize(map(taken, unless_all_oversize(clusters)), request, processes)
         if self._verifier:
             from graphsum.summarizer.verified import with_support
 
-            summaries = map(partial(with_support, verifier=self._verifier), summaries)
-        return map(explained, summaries)
+            processes = 1  # it stays in this one
+        summaries = system.summarize(map(taken, unless_all_oversize(clusters)), request, processes)
+        return map(finished, summaries)
 
     def graph_type(self, cluster: Cluster) -> str:
         return self._system.graph_type(cluster)

@@ -17,14 +17,8 @@ from graphsum.summarizer.summary import (
 from graphsum.text.paragraphs import split_paragraphs
 
 
-def with_support(summary: Summary, verifier: Verifier, cluster: Cluster | None = None) -> Summary:
-    """One of ours. Its sentences keep the evidence that its model gave.
-
-    Without its `cluster`, the documents have only the dates that their texts and names state.
-    """
-    texts = tuple("\n\n".join(document.paragraphs) for document in summary.documents)
-    names = tuple(document.name for document in summary.documents)
-    cluster = cluster or Cluster(summary.id, texts, names=names)
+def with_support(summary: Summary, verifier: Verifier, cluster: Cluster) -> Summary:
+    """One of ours. Its sentences keep the evidence that its model gave."""
     return replace(summary, sentences=tuple(_judged(summary.sentences, cluster, verifier)))
 
 
