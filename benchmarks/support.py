@@ -1,8 +1,8 @@
 """`verify` against the crowd workers' labels of QAGS (Wang et al. 2020), or on minimal pairs.
 
-It reports the odd rows of QAGS. The verifier was tuned on the even ones and on
-`data/minimal-pairs-tune.jsonl`. A minimal pair is a true sentence and a false one that differs
-from it in one respect, its `kind`. The pairs and their documents are model-written.
+The verifier was tuned on the even rows of QAGS and on `data/minimal-pairs-tune.jsonl`. The odd rows
+and `data/minimal-pairs-test.jsonl` are held out. A minimal pair is a true sentence and a false one
+that differs from it in one respect, its `kind`. The pairs and their documents are model-written.
 """
 
 import argparse
@@ -20,7 +20,7 @@ from graphsum.corpus import Cluster
 from graphsum.evaluation.evidence import SourceIndex
 from graphsum.evaluation.support import Verifier
 from graphsum.extractive import cluster_sentences
-from graphsum.settings.run import Hardware
+from graphsum.settings.run import Arithmetic
 from graphsum.settings.scoring import LEAST_SUPPORT
 
 SETS = {name: SHARED / f"data/qags/{name}.jsonl.gz" for name in ("cnndm", "xsum")}
@@ -83,8 +83,9 @@ if __name__ == "__main__":
     parser.add_argument("--pairs", type=Path, help="a file of minimal pairs, in place of QAGS")
     parser.add_argument("--even", action="store_true", help="use the even rows of QAGS")
     options = parser.parse_args()
+    verifier = Verifier(Arithmetic(threads=1))
     if options.pairs:
-        report_pairs(Verifier(Hardware(threads=1)), options.pairs)
+        report_pairs(verifier, options.pairs)
     else:
         require(*SETS.values())
-        report(Verifier(Hardware(threads=1)), int(not options.even))
+        report(verifier, int(not options.even))
