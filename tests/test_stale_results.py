@@ -92,11 +92,11 @@ def train(tiny, tmp_path):
 @pytest.fixture
 def custom_graph(tmp_path, monkeypatch):
     """The flags of a graph function, which imports a neighbour."""
-    (tmp_path / "own_graph.py").write_text(GRAPH)
+    (tmp_path / "edited_graph.py").write_text(GRAPH)
     (tmp_path / "strength.py").write_text("STRENGTH = 0.25\n")
     monkeypatch.syspath_prepend(tmp_path)
-    yield {"graphs": "custom", "graph_function": "own_graph:graph"}
-    del sys.modules["own_graph"], sys.modules["strength"]
+    yield {"graphs": "custom", "graph_function": "edited_graph:graph"}
+    del sys.modules["edited_graph"], sys.modules["strength"]
 
 
 READ_LATER = {"max_tgt_len", "min_nsents"}
@@ -122,7 +122,7 @@ def test_shards_are_not_reused_for_an_edited_corpus(shards, newsroom, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("file", "old", "new"), [("own_graph.py", "2, S", "2,-S"), ("strength.py", "0.25", "0.75")]
+    ("file", "old", "new"), [("edited_graph.py", "2, S", "2,-S"), ("strength.py", "0.25", "0.75")]
 )
 def test_shards_are_not_reused_after_a_graph_function_is_edited(
     shards, custom_graph, tmp_path, file, old, new
@@ -136,7 +136,7 @@ def test_shards_are_not_reused_after_a_graph_function_is_edited(
 
 def test_shards_are_not_reused_when_the_same_code_gives_another_graph(shards, custom_graph):
     shards(**custom_graph)
-    sys.modules["own_graph"].STRENGTH = 0.75  # as if it had been read from a file of data
+    sys.modules["edited_graph"].STRENGTH = 0.75  # as if it had been read from a file of data
     with pytest.raises(graphsum.UserError, match="than these inputs now give"):
         shards(**custom_graph)
 

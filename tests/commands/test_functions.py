@@ -165,7 +165,7 @@ def test_results_are_what_the_commands_print(cli, keywords, tiny, newsroom, tmp_
     page = (run.folder / "curves.html").read_text()
     assert run._repr_html_().strip() in page
     counts = [len(points.split()) for points in re.findall(r'points="(.*?)"', page)]
-    assert counts == [4, 2, 4]  # the two losses, and the learning rate
+    assert counts == [4, 2, 4, 4, 4, 4]  # two losses, the rate, the norm, the speed and the epoch
     assert f"validation {run.metrics[-1]['dev_loss']:.4g}" in page
 
     texts = [prediction.summary for prediction in decoded.summaries]
@@ -189,6 +189,7 @@ def test_a_wrong_keyword_is_named(flags, message):
         graphsum.train(**flags)
 
 
+@pytest.mark.slow
 def test_verify_takes_texts():
     [summary] = graphsum.verify(
         corpus=[FLOOD], candidates=[f"{FLOOD[0]} Crews rescued 900 horses."], threads=1
