@@ -57,6 +57,8 @@ inline Floats load(const Half* from) {
   __builtin_memcpy(&halves, from, sizeof halves);
 #ifdef GRAPHSUM_MASKED_MOVES  // GCC would widen each half of the vector alone
   return (Floats)((Bits)_mm512_maskz_cvtepu16_epi32(-1, (__m256i)halves) << 16);
+#elif defined(__AVX2__) && GRAPHSUM_LANES == 8
+  return (Floats)((Bits)_mm256_cvtepu16_epi32((__m128i)halves) << 16);
 #else
   return (Floats)(__builtin_convertvector(halves, Bits) << 16);
 #endif
@@ -166,7 +168,7 @@ inline float lane_max(Floats value) {
 
 // Lane i of the result is the sum of the lanes of `vectors[i]`, which are used up.
 template <int Half = LANES / 2, uint32_t... Lane>
-Floats lane_sums(Floats* vectors, Lanes<Lane...> lanes) {
+__attribute__((always_inline)) inline Floats lane_sums(Floats* vectors, Lanes<Lane...> lanes) {
   if constexpr (Half == 0) {
     return vectors[0];
   } else {
