@@ -103,6 +103,11 @@ def test_a_sample_keeps_to_the_rules():
     assert sample_from(shares, 0, 4, **values, block_trigram=True) == (3, 3, 3, 2)
 
 
+def test_a_sample_has_no_id_by_which_a_model_pads_its_vocabulary():
+    shares = [0.001] * (VOCABULARY.size - 1) + [0.1, 0.893]
+    assert sample_from(shares, 0, 2, sampling_top_k=1) == (7, 7)
+
+
 @pytest.fixture
 def infer(trained, tmp_path):
     """The rows that it writes into tmp_path / folder."""

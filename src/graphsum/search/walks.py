@@ -87,6 +87,7 @@ class Sample(Walk):
         return self.last != self._search.end_id and not is_cut
 
     def _choose(self, log_probs: Array) -> int:
+        log_probs = log_probs[: self._search.tokenizer.size]  # a model may pad its vocabulary
         tempered = (log_probs - log_probs.max()) / self._sampling.sampling_temperature
         likeliest = np.argsort(-log_probs)[: np.isfinite(log_probs).sum()]
         kept = likeliest[: self._sampling.sampling_top_k]
