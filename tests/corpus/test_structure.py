@@ -212,6 +212,13 @@ def test_a_chat_loses_its_times_and_keeps_its_speakers(saved, name, form, day):
     assert fields(cluster)[0][1] == day
 
 
+def test_a_chat_keeps_the_date_that_its_file_spells_out(saved):
+    turns = (f"[10:0{n}] {who}: {said}" for n, (who, said) in enumerate(TURNS))
+    text = "---\ndate: 4 March 2025\n---\n" + "\n\n".join(turns)
+    [document] = structure_of(read_documents(saved("a.md", text)))
+    assert (document.blocks[0].kind, document.dateline) == (Kind.TURN, "4 March 2025")
+
+
 @pytest.mark.parametrize(
     "text",
     [

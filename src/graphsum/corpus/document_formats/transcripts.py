@@ -49,6 +49,7 @@ def with_turns(document: Document) -> Document:
                 date=_last_day(list(dict.fromkeys(days))) or document.date,
                 author=document.author,
                 unread=document.unread,
+                dateline=document.dateline,
             )
     return document
 
