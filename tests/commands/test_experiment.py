@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from graphsum.checkpoints.run_folder import saved_steps
-from graphsum.commands.experiment import GRIDS, read_grid
+from graphsum.commands.experiment import GRIDS, Experiment, Grid, Options, read_grid
 from graphsum.settings.job import Settings
 from graphsum.settings.presets import resolve
 
@@ -64,6 +64,26 @@ def test_a_grid_ends_in_a_table_and_repeats_no_step(cli, experiment, tmp_path):
         assert system["runs"][0]["rouge1"] == alone["rouge1"]
 
 
+def test_a_decoding_gets_the_settings_that_no_checkpoint_stores(newsroom, tmp_path, monkeypatch):
+    commands = []
+
+    def note(self, result, name, arguments, flags):
+        commands.append((name, flags))
+
+    monkeypatch.setattr(Experiment, "_command", note)
+    sweep = {"sampling_temperature": [0.5, 2]}
+    system = {"paper": "demo", "settings": {"sampling": True}, "sweep": sweep}
+    corpus, vocabulary = newsroom / "dev.jsonl", newsroom / "vocab.model"
+    data = {"train": [corpus], "dev": corpus, "test": corpus, "vocab_path": vocabulary}
+    (tmp_path / "runs").mkdir()
+    grid = Grid(systems={"a": system}, baselines=())
+    Experiment(grid, Options(name="", output=tmp_path, **data)).run()
+    assert [name for name, _ in commands].count("train") == 1
+    decodings = [flags for name, flags in commands if name == "infer"]
+    drawing = [(flags.get("sampling"), flags.get("sampling_temperature")) for flags in decodings]
+    assert drawing == [(True, 0.5), (True, 2)]
+
+
 def test_the_training_of_a_killed_experiment_saves_and_ends(command, experiment, tmp_path):
     endless = TINY | {"max_steps": 10**6, "save_steps": 10**6, "validation_steps": 10**6}
     words = experiment({"endless": {"paper": "demo", "settings": endless | {"skip_steps": 1}}})
@@ -99,3 +119,5 @@ def test_a_mistake_in_any_system_is_found_before_the_first_runs(refused, experim
     systems = {"a": {"paper": "demo"}, "b": {"paper": "demo", "search": {"beam": 1}}}
     assert "system b: unknown setting beam" in refused(*experiment(systems))
     assert "systems.a.paper: field required" in refused(*experiment({"a": {}}))
+    wide = {"a": {"paper": "demo", "search": {"n_best": 99}}}
+    assert "system a: n_best 99 is over beam_size" in refused(*experiment(wide))

@@ -248,3 +248,9 @@ def test_a_missing_perl_is_found_before_decoding(refused, trained, tmp_path, mon
     monkeypatch.setenv("PATH", str(tmp_path))
     words = "--init_checkpoint", trained, "--decode_path", tmp_path / "out", "--scorer", "perl"
     assert "--scorer perl needs" in refused("infer", *words)
+
+
+def test_train_refuses_what_its_decoding_would_before_it_trains(refused, tiny, tmp_path):
+    flags = tiny(tmp_path / "run", do_test=True, n_best=99, decode_path=tmp_path)
+    assert "n_best 99 is over beam_size" in refused("train", *flags)
+    assert not list(tmp_path.glob("run/step_*"))

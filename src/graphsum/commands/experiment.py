@@ -24,6 +24,7 @@ from graphsum.data.preprocess import shaping_settings
 from graphsum.evaluation.summary_files import INFER_OUTPUT
 from graphsum.extractive.salience import chosen_salience
 from graphsum.graphs.custom import graph_function_identity
+from graphsum.inference.job import check_research
 from graphsum.runtime.console import log
 from graphsum.runtime.cpu import usable_cores
 from graphsum.runtime.errors import GraphSumError, UserError
@@ -35,7 +36,7 @@ from graphsum.settings.base import Flag, Group, OptionalPath, join_commas, note_
 from graphsum.settings.job import Settings
 from graphsum.settings.output import TableSettings
 from graphsum.settings.presets import PRESETS, resolve
-from graphsum.settings.run import DataPaths
+from graphsum.settings.run import UNSTORED_DECODING, DataPaths
 from graphsum.settings.scoring import MetricSettings
 from graphsum.settings.search import SearchSettings
 from graphsum.text.loading import encoder_vocabulary
@@ -105,9 +106,10 @@ class GridEntry(Group):
 
     def variants(self, name: str) -> dict[str, "GridEntry"]:
         found = {}
+        searching = {*self.search, *SearchSettings.model_fields, *UNSTORED_DECODING}
+        searching -= self.settings.keys()
         for values in product(*self.sweep.values()):
             chosen = dict(zip(self.sweep, values, strict=True))
-            searching = {*self.search, *SearchSettings.model_fields} - {*self.settings}
             settings = self.settings | {k: v for k, v in chosen.items() if k not in searching}
             search = self.search | {k: v for k, v in chosen.items() if k in searching}
             label = " ".join([name, *(f"{k}={join_commas(v)}" for k, v in chosen.items())])
@@ -160,6 +162,7 @@ class Experiment:
         for name, system in systems.items():  # find every mistake before hours are spent
             try:
                 settings = resolve(Settings, self._recipe(system) | system.search)
+                check_research(settings)
                 _graph_function(system, settings)
             except UserError as error:
                 raise UserError(f"system {name}: {error}") from None
@@ -227,12 +230,13 @@ class Experiment:
 
     def _decode(self, training: Mapping[str, Any], system: GridEntry) -> Path:
         run, test_set, limit = training["checkpoints"], training["test_set"], self.options.limit
-        search = _deciding(resolve(Settings, self._recipe(system) | system.search))
+        settings = resolve(Settings, self._recipe(system) | system.search)
         folder = self._place(
-            "results", run.name, search, sorted(system.search), test_set.name, limit
+            "results", run.name, _deciding(settings), sorted(system.search), test_set.name, limit
         )
         if not (folder / INFER_OUTPUT).exists():
             flags = {"init_checkpoint": run, "test_set": test_set, "decode_path": folder}
+            flags |= settings.model_dump(include=UNSTORED_DECODING)
             flags |= {**system.search, "limit": limit, "report_rouge": False}
             flags["model_name"] = training.get("model_name")
             self._command(folder, "infer", [], flags | self._hardware())

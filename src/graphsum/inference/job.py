@@ -17,12 +17,12 @@ from graphsum.runtime.errors import UserError
 from graphsum.runtime.identity import identity, package_identity
 from graphsum.settings.job import Settings
 from graphsum.settings.presets import run_settings, stated_settings
-from graphsum.settings.run import DataPaths, RunSettings, SamplingSettings
+from graphsum.settings.run import UNSTORED_DECODING, DataPaths, RunSettings, SamplingSettings
 from graphsum.text import Tokenizer
 
 # Settings that change no summary, or whose files are compared by content.
 _SAME_SUMMARIES = {
-    *(RunSettings.model_fields.keys() - {"compute_type", "n_best", *SamplingSettings.model_fields}),
+    *(RunSettings.model_fields.keys() - UNSTORED_DECODING),
     *DataPaths.model_fields,
     *("decode_batch_size", "salience", "ranker"),
 }
@@ -34,7 +34,7 @@ def decoding_salience(settings: Settings) -> SalienceModel | None:
     return chosen_salience(settings, "salience_reward") if is_used else None
 
 
-def _check_research(settings: Settings) -> None:
+def check_research(settings: Settings) -> None:
     """Refuse n_best, sampling and candidates where they cannot do what they say."""
     for name, field in SamplingSettings.model_fields.items():
         if not settings.sampling and getattr(settings, name) != field.default:
@@ -86,7 +86,7 @@ class InferenceJob:
             )
         paragraphs = int(open_dataset(test_set, None).paragraph_counts.max(initial=0))
         settings = decoding_settings(checkpoint, flags, paragraphs)
-        _check_research(settings)
+        check_research(settings)
         dataset = open_dataset(test_set, settings.graph_type)
         check_settings(dataset, settings, stated.keys() - TARGET_SETTINGS, checkpoint.settings)
         check_graph(dataset, checkpoint.inputs.get("graph_function"), checkpoint.folder)

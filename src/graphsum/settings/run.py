@@ -90,6 +90,10 @@ class ResearchSettings(SamplingSettings):
     """Their column. Default: `prediction` or the like, or `summary`."""
 
 
+# They change what is decoded, and no checkpoint stores them.
+UNSTORED_DECODING = {"compute_type", "n_best", *SamplingSettings.model_fields}
+
+
 class RunSettings(ConfigSettings, DecodingRun, ResearchSettings):
     """This run."""
 

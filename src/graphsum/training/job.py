@@ -14,6 +14,7 @@ from graphsum.checkpoints.run_folder import run_folder, sole_owner
 from graphsum.data.attachments import Attachments, read_attachments
 from graphsum.data.splits import Split
 from graphsum.extractive.salience import chosen_salience
+from graphsum.inference.job import check_research
 from graphsum.runtime.files import require_writable
 from graphsum.settings.base import given, note_no_effect
 from graphsum.settings.job import Settings
@@ -45,6 +46,8 @@ class TrainingJob:
         initial = options.init_checkpoint or options.init_pretraining_params
         origin = resumed or (open_checkpoint(initial) if initial else None)
         settings = training_settings(flags, origin, is_new=not resumed)
+        if settings.do_test:  # now, rather than after the training
+            check_research(settings)
         if origin:
             origin.check_architecture(settings.model)
         if origin and (resumed or settings.init_checkpoint):
