@@ -41,6 +41,10 @@ def days_of(*documents, names=()):
         "AVERLY, March 4, 2031 (Wire) - The hall will open in June.",
         "On 4 March 2031 the hall was full to the doors.",
         "通知\n礼堂已经坐满。\n二〇三一年三月四日",
+        "Incident report\nDate of report: 4 March 2031\nThe hall was full.",
+        "Project Atlas: status report, 4 March 2031\nThe hall was full.",
+        "| Field | Value |\n|---|---|\n| Date | 4 March 2031 |\nThe hall was full.",
+        "Hall reopens\nBy Ann Lee, Staff Reporter. Published March 4, 2031.\nThe hall was full.",
         "本报2031年3月4日讯 礼堂将于六月开放。",
     ],
 )
@@ -75,15 +79,17 @@ def test_what_is_old_is_told_late_and_with_its_date(folder):
     key = json.loads((folder.parent / "key.json").read_bytes())
     words = random.Random(folder.parent.name).randrange(1, 120)
     whole = summary_of(folder)
-    assert sum(new in whole.text for _, new in key["conflicts"]) >= 2
-    for summary in (whole, summary_of(folder, words), summary_of(folder, words, key["query"])):
+    overturned, query = [old for old, _ in key["conflicts"]], next(iter(key["queries"]))
+    latest = {new for _, new in key["conflicts"] if new not in overturned}
+    assert sum(new not in whole.text for new in latest) <= 1
+    for summary in (whole, summary_of(folder, words), summary_of(folder, words, query)):
         assert 0 < count_words(summary.text) <= (200 if summary is whole else words)
         label, document = "", None
         for sentence in summary.sentences:
             if document != (document := sentence.sources[0].document):
                 label = sentence.label
             assert bool(sentence.as_of) == label.startswith(("As of", "截至"))
-            assert sentence.as_of or not any(old in sentence.text for old in key["overturned"])
+            assert sentence.as_of or not any(old in sentence.text for old in overturned)
 
 
 def test_the_final_report_comes_first():
@@ -122,6 +128,43 @@ def test_a_query_gets_its_answer_first(folder, query, answer, unrelated):
     summary = summary_of(folder, query=query)
     assert answer in summary.sentences[0].text
     assert unrelated not in summary.text
+
+
+def test_most_questions_are_answered_in_two_sentences():
+    are_right = []
+    for folder in SETS[::4]:
+        for query, words in json.loads((folder.parent / "key.json").read_bytes())[
+            "queries"
+        ].items():
+            opening = summary_of(folder, query=query).sentences[:2]
+            are_right.append(any(word in s.text for s in opening for word in words))
+    assert sum(are_right) >= 0.7 * len(are_right)
+
+
+CHOIR = (
+    (
+        "Date: 2 May 2031\nThe choir sings at the harvest fair. Rehearsals are led by Ann Lee. "
+        "The concert will be on 9 June. Tea is served in the porch."
+    ),
+    (
+        "Date: 20 May 2031\nAnn Lee has moved abroad. Bo Marsh takes over from her. "
+        "The roof is leaking, so the choir will now sing on 23 June."
+    ),
+)
+
+
+@pytest.mark.parametrize(
+    ("query", "answer"),
+    [("When is the concert?", "23 June"), ("Who leads the rehearsals?", "Bo Marsh")],
+)
+def test_an_old_match_leads_to_its_update(query, answer):
+    summary = Summarizer.load().summarize(CHOIR, query=query)
+    assert answer in summary.sentences[0].text
+    assert not any(padding in summary.text for padding in ("9 June", "Tea", "harvest"))
+
+
+def test_a_question_on_another_matter_gets_a_notice():
+    assert Summarizer.load().summarize(CHOIR, query="When did Napoleon abdicate?").notice
 
 
 def test_reviews_name_their_writers_and_share_their_points():

@@ -24,7 +24,12 @@ _AHEAD = re.compile(  # what stands before the date of something to come
     re.IGNORECASE,
 )
 _NEXT_FIELD = re.compile(r"(?<=[^\s:]) (?:[|·] )?(?=[A-Z][a-z]+(?: by| date)?: |[^\W\d]{2,4}：)")
+_ROW = re.compile(
+    r"^(?:\| |\w+: )([\w /]{2,25})(?: \| |; \w+: )([^|;]+?)(?: \||\.)$"
+)  # of two cells
+_BYLINE = re.compile(r"By [A-Z]")
 _LABEL = re.compile(r"\W*(\D{1,30}?)\W*[:：]")
+_OWN_DATE = re.compile(f"(?:(?:{'|'.join(word_lists('dating')['own'])})_?)+")
 _PAST = re.compile(r"\b(?:\w{3,}ed|was|were|had|said|met|held|took|began)\b")
 _NOT_ITS_OWN = re.compile(r"\b(?:will|is|are|schedul|plann|postpon|moved|expect)|将|定于|计划")
 
@@ -102,19 +107,30 @@ def fields_in(line: str) -> list[str]:
 def _candidates(name: str, title: str, paragraphs: Sequence[str]) -> Iterator[_Found]:
     """The surest first."""
     head = [text.strip("#*_ ") for text in paragraphs[:HEAD]]
-    lines = [part for text in head for part in fields_in(text)]
+    lines = [part for text in head for part in fields_in(_as_field(text))]
     lines = [text for text in lines if _is_line(text) and text[:2] not in ("- ", "| ", "• ")]
     lines = [text for text in lines if not text.lower().startswith(("subject", "re:", "主题"))]
     alone = [text for text in lines if is_mostly_date(text)]
     alone.sort(key=lambda text: not _label(text) and text.split()[0].lower() not in HEADER_FIELDS)
-    unlabelled = lines[:1] + [text for text in lines if _label(text) in ("", *HEADER_FIELDS)]
+    first = [text for text in head[:1] if _is_line(text) and _label(text) not in HEADER_FIELDS]
+    bylines = [text for text in head if _BYLINE.match(text) and count_words(text) <= LINE_WORDS]
+    unlabelled = [text for text in lines if _label(text) in ("", *HEADER_FIELDS)]
     stem = re.sub(r"\.\w{2,4}$", "", name.rpartition("/")[2]).replace("_", "-").title()
     foot = filter(is_mostly_date, filter(_is_line, paragraphs[HEAD:][-FOOT:] or head[-1:]))
     found = [
         _Found(date, clock_in(text))
-        for text in chain(alone, [stem, name.replace("_", "-")], foot, [title], unlabelled)
+        for text in chain(
+            alone,
+            [stem, name.replace("_", "-")],
+            foot,
+            [title],
+            lines[:1],
+            first,
+            unlabelled,
+            bylines,
+        )
         for date in dates_in(text)[-1:]
-        if _label(text) in HEADER_FIELDS or not _AHEAD.search(text[: date.start])
+        if _is_header(_label(text)) or not _AHEAD.search(text[: date.start])
     ]
     yield from sorted(found, key=lambda each: not each.date.day)
     opening = next((text for text in head if ends_sentence(text) and count_words(text) > 5), "")
@@ -129,10 +145,21 @@ def _candidates(name: str, title: str, paragraphs: Sequence[str]) -> Iterator[_F
                 yield _Found(date, None, not is_dateline)
 
 
+def _as_field(text: str) -> str:
+    """A table may hold the header: `| Date | 4 March |`."""
+    row = _ROW.match(text)
+    return f"{row[1]}: {row[2]}" if row and _is_header(_label(f"{row[1]}:")) else text
+
+
 def _label(text: str) -> str:
     """Of a field, as `HEADER_FIELDS` has it."""
     found = _LABEL.match(text)
     return "_".join(found[1].lower().split()) if found else ""
+
+
+def _is_header(label: str) -> bool:
+    """`Date of report` is of the document itself, and `Launch date` is not."""
+    return label in HEADER_FIELDS or bool(_OWN_DATE.fullmatch(label))
 
 
 def _is_line(text: str) -> bool:
@@ -143,7 +170,7 @@ def _is_line(text: str) -> bool:
 def is_mostly_date(text: str) -> bool:
     """Such as `Posted on Monday, 3 March`, or `Date: 3 March, in the town hall`."""
     if label := _label(text):
-        return HEADER_FIELDS.get(label) == "other"
+        return _is_header(label) and HEADER_FIELDS.get(label) != "author"
     rests = (text[: date.start] + text[date.end :] for date in dates_in(text)[:1])
     return any(len(re.findall(r"[^\W\d]+", rest)) <= 2 and len(rest) < 25 for rest in rests)
 

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 from graphsum.corpus.document import Kind, as_text
 from graphsum.extractive.passages import Passage
@@ -11,12 +12,14 @@ from graphsum.text.chinese import has_han
 from graphsum.text.concepts import concepts_in, concepts_of
 from graphsum.text.dates import dates_in
 from graphsum.text.figures import Figure, is_number
-from graphsum.text.lexicon import word_lists
+from graphsum.text.lexicon import stop_words, word_lists
+from graphsum.text.porter import stem
 from graphsum.text.sentences import ends_sentence
 
 LONGEST = 2000  # characters; a longer sentence is a table
 MONEY = ("$", "£", "€", "元")
 _DAY = re.compile(r"\bthe (\d\d?)(?:st|nd|rd|th)\b(?![ -](?!of|at|and|so)[a-z])|(?<!\d)(\d\d?)日")
+_NO_NAMES = stop_words() | {day.lower() for day in word_lists("names")["dates"]}
 _VERDICTS = word_lists("opposites")["verdicts"]
 _PAIRS = word_lists("opposites")["pairs"]
 OPPOSITE = {word: _PAIRS[place ^ 1] for place, word in enumerate(_PAIRS)}
@@ -32,6 +35,10 @@ class Gist:
         return frozenset([*self._words, *(c for w in self._words if has_han(w) for c in w)])
 
     @cached_property
+    def phrases(self) -> set[tuple[str, str]]:
+        return set(pairwise(self._words))
+
+    @cached_property
     def _words(self) -> list[str]:
         return [term for term in self._content.terms if not is_number(term)]
 
@@ -45,6 +52,16 @@ class Gist:
     @cached_property
     def concepts(self) -> frozenset[str]:
         return concepts_in(self._content.text) | ({"cost"} if "money" in self.values else set())
+
+    @cached_property
+    def topics(self) -> frozenset[str]:
+        return self.concepts | concepts_in(self._content.text, "topics")
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """As stems. A first word counts only with a second capital after it."""
+        names = " ".join(self.sentence.analysis.names).lower().split()
+        return frozenset(map(stem, set(names) - _NO_NAMES))
 
     @cached_property
     def meanings(self) -> frozenset[str]:

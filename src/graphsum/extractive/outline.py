@@ -27,6 +27,9 @@ from graphsum.text.words import count_words, first_words
 STORY_WORDS = 30  # of the budget that a story needs, to be told
 NOTE_WORDS = 30  # shorter documents may share no word, and yet be about one thing
 
+LEAST_FOUND = 0.5  # share of a query that a story must have, to answer it
+RIVAL = 0.75  # and likewise of what the best story has
+
 UPDATE_WORDS = 250
 MOST_FOLLOWED = 20  # stories, and documents of each, that a lone one is compared with
 _DAYS = word_set("names", "dates")
@@ -90,7 +93,9 @@ class Outline:
 
     def answering(self, query: str) -> list[Story]:
         asked, told = Query(query), (story for story in self.stories if story.sentences)
-        return [story for story in told if query and self._tellers[story.documents].answers(asked)]
+        found = [(story, self._tellers[story.documents].found(asked)) for story in told if query]
+        least = max([LEAST_FOUND, *(RIVAL * share for _, share in found)])
+        return [story for story, share in found if share >= least]
 
     def parts(
         self, budget: int, query: str = "", graph: NDArray[np.float32] | None = None

@@ -6,168 +6,165 @@ from collections.abc import Sequence
 import numpy as np
 
 from graphsum.extractive.gists import OPPOSITE, Gist
-from graphsum.extractive.links import Links
 from graphsum.extractive.passages import Passage, Vector
-from graphsum.extractive.timeline import Timeline
+from graphsum.extractive.timeline import Features, Timeline, log_odds
 from graphsum.text.analysis import Analysis
 from graphsum.text.chinese import has_han
 from graphsum.text.concepts import concepts_in, concepts_of
+from graphsum.text.dates import clock_in
 from graphsum.text.figures import is_number
 from graphsum.text.lexicon import word_lists
 
 _ASKING = Analysis(" ".join(word_lists("uninformative")["in a query"])).term_set
-_QUESTION = re.compile(r"^(?:wh|how\b)|[?？]", re.IGNORECASE)
-_NAME, _PLACE = re.compile(r"\b[A-Z]\w+"), re.compile(r"\b(?:at|in|to|on|is):? (?:the )?([A-Z]\w+)")
-_COMMON = word_lists("uninformative")["in a story"] + word_lists("days")["day"]
-_NO_NAMES = Analysis(" ".join(_COMMON)).term_set
+_YES_OR_NO = re.compile(
+    r"(?i)^(?:is|are|was|were|do|does|did|has|have|will|can|should)\b|吗|是否|有没有"
+)
+_SEVERAL = re.compile(r"(?i)^what (?:(?:are|were) the|happened|about)|哪些")
+_PLACE = re.compile(r"\b(?:at|in|to|on|is|with):? (?:the )?[A-Z]")
+_RULINGS = frozenset({"cancel", "restore", "allow", "include"})
 
-# Set by reading. What a term of the query counts for, if a sentence has it only
-RELATED = 0.7  # in another word,
-SETTING = 0.9  # in its heading, its speaker or its columns' names,
-BEFORE = 0.25  # or in the sentence before it.
-SUBJECT = 0.4  # what is left of the weight of a term that all the documents are about
-WRONG_KIND = 0.35  # likewise, of a sentence without the date, figure or name that is asked for
-LEAST_FOUND = 0.5  # share of the query's terms that a story must have
-LOOSELY_FOUND = 0.4  # what a term counts for there, if it is found only in another word
-# Shares of the best score under which a sentence is padding: the second, a further answer to a
-# question, and a further one on a topic.
-SECOND, FURTHER, ON_TOPIC = 0.4, 0.7, 0.35
-MOST = 4  # sentences for a question that asks for one fact
-FOLLOWED = 3  # best matches whose later versions are looked for
-TIES = 0.1, 0.35  # from which a later sentence may be such a version, and surely is
-POSSIBLE = 0.03  # a tie times the chance of a change, from which a guess is worth telling
-LEVEL = 0.8  # share of the best update's score from which a later one goes before it
-LATER = 0.5  # the most that a score gains for changing the state
+# Set by reading.
+RELATED, LOOSE = 0.7, 0.5  # what a term counts for in a sentence with only its concept, or topic
+SUBJECT = 0.4  # what is left of the weight of a term that a title has
+PARTLY = 0.6  # the fit of a weekday for a date, or of any figure for a count
+SEEDS = 4, 2  # log-odds of the match and of the fit, for the sentences whose updates are sought
+SECOND = 0.35  # share of the best answer's chance, from which a second is told
+DOUBT = 20  # how much later answers gain, if the best one is surely outdated
+ON_TOPIC = 0.75  # share of a full match, from which a sentence is told for keywords
 
 
 class Query:
     def __init__(self, text: str) -> None:
+        self._gist = _gist(text)
         terms = Analysis(text.replace("-", " ")).term_set
-        self._terms = {term: _concepts(term) for term in sorted(terms - _ASKING or terms)}
-        self._kinds = concepts_in(text, "questions")
-        self._bar = FURTHER if self._kinds or _QUESTION.search(text) else ON_TOPIC
-        self._is_pointed = bool(
-            self._kinds and _QUESTION.search(text) and text[:4].lower() != "what"
-        )
+        self._terms = {term: _meanings(term) for term in sorted(terms - _ASKING or terms)}
         # `why` and `get there` are no terms, and yet have a meaning.
-        self._implied = sorted(concepts_in(text).difference(*self._terms.values()))
+        self._implied = sorted(self._gist.topics.difference(*(_meanings(t)[1] for t in terms)))
+        asked = _first_list(text, "questions")
+        self._is_pointed = bool(asked)
+        self._kind = asked or _first_list(text, "answers")
+        self._is_yes_or_no = bool(_YES_OR_NO.search(text))
+        is_question = self._is_yes_or_no or re.search(r"(?i)^(?:what|which|how)\b|[?？]", text)
+        self.wants_one = bool(asked or is_question) and not _SEVERAL.search(text)
 
-    def is_answered(self, gists: Sequence[Gist], titles: str) -> bool:
+    def found(self, gists: Sequence[Gist], titles: str, is_dated: bool) -> float:
+        """The share of it that a story has. The kind of answer counts as a term."""
         settings = dict.fromkeys([titles, *map(_setting, gists)])
         found = self._matches([*gists, *map(_gist, settings)]).max(axis=0)
-        shares = np.where(found == 1, 1, LOOSELY_FOUND * (found > 0))[: len(self._terms)]
-        shares = np.append(shares, [1] * bool(self._is_pointed or found[len(shares) :].any()))
-        return bool(found.any() and (found.all() or shares.mean() >= LEAST_FOUND))
+        if not (is_dated or found.all()):  # only an update is expected to use other words
+            found[found < 1] *= LOOSE
+        if self._is_pointed and found.any():
+            found = np.append(found, max(map(self._fit, gists)))
+        return float(found.mean()) if found.any() else 0
 
     def answers(
-        self, links: Links, titles: str, timeline: Timeline | None, weight: Vector
+        self, gists: Sequence[Gist], titles: str, timeline: Timeline | None, weight: Vector
     ) -> list[int]:
-        """The best match and what changed it, the later first; then others that match as well."""
-        fit = np.array([self._fit(gist) for gist in links.gists])
-        direct = self._relevance(links.gists, titles) * fit
-        scores = direct.copy()
-        if timeline:
-            matches = np.argsort(-direct, kind="stable")[:FOLLOWED]
-            for index in matches[direct[matches] >= FURTHER * direct.max()].tolist():
-                for other, tie in timeline.successors(index):
-                    chance = np.interp(tie, TIES, (0, 1)) * np.sqrt(timeline.changes[other])
-                    chance *= 1 if self._kinds or direct[other] else WRONG_KIND
-                    passed = direct[index] * chance * fit[other]
-                    scores[other] = max(scores[other], direct[other] + passed)
-            scores *= 1 + LATER * timeline.changes
-        direct, scores = direct * weight, scores * weight
-        best = int((direct if direct.max() >= FURTHER * scores.max() else scores).argmax())
-        order = np.argsort(-scores, kind="stable").tolist()
-        ranked = [i for i in order if i != best and scores[i] >= SECOND * scores[best]]
-        later = [index for index in ranked if links.is_before(best, index)]
-        later = [index for index in later if scores[index] >= LEVEL * scores[later[0]]]
-        second = (sorted(later, key=lambda index: -(links.ranks[index] or 0)) or ranked)[:1]
-        opening = sorted(
-            [best, *second], key=lambda i: (fit[i] < fit[best], -(links.ranks[i] or 0))
-        )
-        if timeline and not later and scores[best] and links.ranks[best] == links.ranks[opening[0]]:
-            opening[1:1] = self._possible_update(best, links, timeline, fit * weight)
-        further = [i for i in ranked if direct[i] >= self._bar * direct.max()]
-        return (
-            list(dict.fromkeys([*opening, *further]))[: MOST if self._is_pointed else None]
-            if scores[best]
-            else []
-        )
+        """The likeliest, and a second if that is in doubt. Keywords get all that match well."""
+        features = self.features(gists, titles, timeline)
+        chances = np.exp(log_odds("answers", features)) * weight
+        chances *= [gist.sentence.text[-1] not in "?？" for gist in gists]
+        if not chances.any():
+            return []
+        best = int(chances.argmax())
+        if timeline:  # what may change the best answer is wanted, and what that changes is not
+            chances[timeline.ages < timeline.ages[best]] *= 1 + DOUBT * timeline.outdated[best]
+            chances[timeline.changed_by(best)] = 0
+        others = [
+            i for i in np.argsort(-chances, kind="stable").tolist() if chances[i] and i != best
+        ]
+        fit = np.asarray(features["the kind of answer"])
+        rivals = [index for index in others if fit[index] or not fit[best]]
+        told = [best, *(i for i in rivals[:1] if chances[i] >= SECOND * chances[best])]
+        if timeline and best in timeline.changed_by(told[-1]):
+            told.reverse()
+        match = np.asarray(features["with its setting"])
+        least = np.inf if self.wants_one else ON_TOPIC
+        return told + [index for index in others if match[index] > least and index not in told]
 
-    def _possible_update(
-        self, best: int, links: Links, timeline: Timeline, fit: Vector
-    ) -> list[int]:
-        """A later change that may answer in other words. It is only a guess, so it comes second."""
-        ties = np.zeros(len(fit))
-        for other, tie in timeline.successors(best):
-            ties[other] = tie * bool(
-                (links.gists[best].meanings - _NO_NAMES) & links.gists[other].meanings
-            )
-        if self._kinds - {"name", "place"}:
-            ties += TIES[0] * (fit > RELATED) * [links.is_before(best, i) for i in range(len(fit))]
-        chances = ties * timeline.changes * fit
-        return [int(chances.argmax())] if chances.max() >= POSSIBLE else []
-
-    def _relevance(self, gists: Sequence[Gist], titles: str) -> Vector:
+    def features(self, gists: Sequence[Gist], titles: str, timeline: Timeline | None) -> Features:
         own, settings = self._matches(gists), list(map(_setting, gists))
         rows = {setting: row for row, setting in enumerate(dict.fromkeys(settings))}
         above = self._matches(list(map(_gist, rows)))[[rows[setting] for setting in settings]]
-        places = [(gist.sentence.document, gist.sentence.paragraph) for gist in gists]
-        follows = np.array([False, *map(tuple.__eq__, places, places[1:])])
-        before = np.roll(own, 1, axis=0) * follows[:, None]
         in_title = self._matches([_gist(titles)])[0] == 1
-        documents = np.array([gist.sentence.document for gist in gists])
-        holders = np.array([len(set(documents[column == 1])) for column in own.T])
-        is_subject = in_title | (holders > max(2, 0.9 * len(set(documents))))
-        matches = np.maximum.reduce([own, SETTING * above * ~in_title, BEFORE * before])
-        weights = np.log(1 + len(gists) / (1 + own.sum(axis=0))) * np.where(is_subject, SUBJECT, 1)
-        return np.asarray(matches @ weights)
+        placed = np.maximum(own, above * ~in_title)
+        weights = np.log(1 + len(gists) / (1 + own.sum(axis=0))) * np.where(in_title, SUBJECT, 1)
+        weights /= max((placed @ weights).max(), weights.sum() / 2) or 1
+        match, fit = placed @ weights, np.array([self._fit(gist) for gist in gists])
+        rulings = ["negation" in g.cues or bool(g.topics & _RULINGS) for g in gists]
+        features: Features = {
+            "its words": np.sqrt(own @ weights),
+            "with its setting": match,
+            "a phrase": [bool(gist.phrases & self._gist.phrases) for gist in gists],
+            "the kind of answer": fit,
+            "a yes or a no": np.multiply(rulings, self._is_yes_or_no),
+            "a courtesy": ["courtesy" in gist.cues for gist in gists],
+        }
+        if not timeline:
+            return features
+        # An old sentence often has the question's words, and leads to an update that has none.
+        seeds = np.exp(SEEDS[0] * match + SEEDS[1] * fit) * [g.is_statement for g in gists]
+        passed = timeline.passed_on(seeds / (seeds.sum() or 1))
+        return features | {
+            "it changes a match": np.sqrt(passed + timeline.passed_on(passed)),
+            "it is outdated": timeline.outdated,
+            "later documents": np.log1p(timeline.ages),
+            "later documents, for a yes or a no": np.log1p(timeline.ages) * self._is_yes_or_no,
+        }
 
     def _matches(self, gists: Sequence[Gist]) -> Vector:
-        """[sentences, terms and implied concepts]"""
+        """[sentences, terms and implied topics]"""
         rows = [
-            [_match(term, concepts, gist) for term, concepts in self._terms.items()]
-            + [RELATED * (concept in gist.concepts) for concept in self._implied]
+            [_match(term, *meanings, gist) for term, meanings in self._terms.items()]
+            + [LOOSE * (topic in gist.topics) for topic in self._implied]
             for gist in gists
         ]
         return np.array(rows, float)
 
     def _fit(self, gist: Gist) -> float:
-        """Whether it has the kind of answer that is asked for. A question answers nothing."""
-        if gist.sentence.text[-1] in "?？" or not self._kinds:
-            return float(gist.sentence.text[-1] not in "?？")
-        return max(WRONG_KIND, *(self._has(kind, gist) for kind in self._kinds))
-
-    def _has(self, kind: str, gist: Gist) -> float:
-        text = gist.sentence.text
-        if kind == "count":  # best of all, of the very thing
-            beside = (
+        """How far it has the kind of answer that is asked for."""
+        text, kind = gist.sentence.text, self._kind
+        is_named = bool(gist.names - self._gist.terms or gist.sentence.block.speaker)
+        if kind in gist.values.keys() & {"date", "money"}:
+            return 1
+        if kind == "date":
+            return PARTLY * bool(concepts_in(text, "days") or clock_in(text))
+        if kind in ("count", "money"):  # best of all, of the very thing
+            beside = [
                 [*f.before[-20:].split()[-2:], *f.after[:30].split()[:2]] for f in gist.figures
-            )
-            counted = [_gist(" ".join(words)) for words in beside]
+            ]
+            is_counted = self._matches([_gist(" ".join(words)) for words in beside]).any()
             has_number = gist.figures or ("date" not in gist.values and any(map(str.isdigit, text)))
-            return 1 if self._matches(counted).any() else bool(has_number) / 2
-        if kind in ("name", "place"):
-            names = (_PLACE if kind == "place" else _NAME).findall(text)
-            is_named = any(Analysis(name).term_set - _NO_NAMES for name in names)
-            is_told = "place" in gist.concepts if kind == "place" else gist.sentence.block.speaker
-            return bool(is_named or is_told or has_han(text))
-        has_day = kind == "date" and concepts_in(text, "days")
-        is_cause = kind == "cause" and kind in gist.concepts | concepts_in(_setting(gist))
-        return 1 if kind in gist.values or is_cause else RELATED * bool(has_day)
+            fit = 1 if is_counted else PARTLY * bool(has_number)
+            return fit * (1 if gist.values.keys() != {"money"} and kind == "count" else PARTLY)
+        if kind == "name":
+            return PARTLY if has_han(text) else is_named
+        if kind == "place":
+            return (("place" in gist.topics) + (is_named and bool(_PLACE.search(text)))) / 2
+        is_told = kind in gist.concepts | concepts_in(_setting(gist))
+        return 1 if is_told else RELATED * (kind in gist.topics)
 
 
-def _match(term: str, concepts: frozenset[str], gist: Gist) -> float:
+def _first_list(text: str, section: str) -> str:
+    return min(concepts_in(text, section), key=list(word_lists(section)).index, default="")
+
+
+def _match(term: str, concepts: frozenset[str], topics: frozenset[str], gist: Gist) -> float:
     if term in gist.terms or (is_number(term) and term in gist.sentence.analysis.term_set):
         return 1.0
     shared = len(gist.terms.intersection(term)) / len(term) if has_han(term) else 0
-    return RELATED * max(shared, bool(concepts & gist.concepts))
+    related = max(shared, bool(concepts & gist.concepts))
+    return max(RELATED * related, LOOSE * bool(topics & gist.topics))
 
 
-def _concepts(term: str) -> frozenset[str]:
-    """With their opposites, since `closed` answers whether it is open."""
-    own = concepts_in(term) if has_han(term) else frozenset(concepts_of(term))
-    return own.union(OPPOSITE[concept] for concept in own & OPPOSITE.keys())
+def _meanings(term: str) -> tuple[frozenset[str], frozenset[str]]:
+    """Its concepts and its topics. With their opposites: `closed` answers whether it is open."""
+    concepts, topics = (
+        concepts_in(term, section) if has_han(term) else frozenset(concepts_of(term, section))
+        for section in ("concepts", "topics")
+    )
+    concepts = concepts.union(OPPOSITE[concept] for concept in concepts & OPPOSITE.keys())
+    return concepts, concepts | topics
 
 
 def _setting(gist: Gist) -> str:

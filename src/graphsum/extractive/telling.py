@@ -38,8 +38,8 @@ class Teller:
         documents = sorted({sentence.document for sentence in sentences})
         self._titles = " ".join(labels.records[document].title for document in documents)
 
-    def answers(self, query: Query) -> bool:
-        return query.is_answered(self.links.gists, self._titles)
+    def found(self, query: Query) -> float:
+        return query.found(self.links.gists, self._titles, bool(self.timeline))
 
     def tell(
         self, budget: int, query: Query | None, graph: NDArray[np.float32] | None
@@ -62,16 +62,18 @@ class Teller:
     ) -> list[list[Point]]:
         if query:
             weight = self._usable * np.sqrt(self._soundness.clip(0.3))
-            if answers := query.answers(self.links, self._titles, self.timeline, weight):
-                return self._answer(answers, budget)
+            if answers := query.answers(self.links.gists, self._titles, self.timeline, weight):
+                return self._answer(answers, budget, query.wants_one)
         if self.timeline:
             return self._latest_state(self.timeline, budget)
         if self.links.is_opinion and graph is None:
             return self._themes(budget)
         return self._consensus(budget, graph)
 
-    def _answer(self, wanted: Sequence[int], budget: int) -> list[list[Point]]:
+    def _answer(self, wanted: Sequence[int], budget: int, is_brief: bool) -> list[list[Point]]:
         groups = self._fitting(wanted, budget)
+        if is_brief and sum(map(len, groups)) > 2:  # a second guess is not worth its context
+            groups = groups[:1]
         return [self._points(chain(*groups)) or self._shortened(wanted[0], budget)]
 
     def _latest_state(self, timeline: Timeline, budget: int) -> list[list[Point]]:

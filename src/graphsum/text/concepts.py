@@ -37,6 +37,6 @@ def _lists(section: str) -> dict[str, list[str]]:
     return dict(names)
 
 
-def concepts_of(term: str) -> list[str]:
+def concepts_of(term: str, section: str = "concepts") -> list[str]:
     """Of a stem."""
-    return _lists("concepts").get(term, [])
+    return _lists(section).get(term, [])
