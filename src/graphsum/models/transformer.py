@@ -134,5 +134,5 @@ class TransformerDecoding:
         is_ours = type(self.model).__module__.startswith("graphsum.") and not has_hooks
         if not (is_ours and kernels.is_fused()):
             return None
-        state = {"memories": self.memory.layers, "cache": self.past.cache}
-        return kernels.replayed(partial(self.model.decoder.through_layers, **state))
+        through_layers, cache = self.model.decoder.through_layers, self.past.cache
+        return kernels.replayed(partial(through_layers, memories=self.memory.layers, cache=cache))
