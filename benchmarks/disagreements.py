@@ -20,7 +20,7 @@ from measure import SHARED, require
 from graphsum import read_corpus
 from graphsum.extractive import Passage
 from graphsum.extractive.body import body_sentences
-from graphsum.extractive.links import Links
+from graphsum.extractive.links import Judge, Links
 from graphsum.text.lexicon import stop_words
 from graphsum.text.paragraphs import split_paragraphs
 
@@ -36,9 +36,25 @@ MENTION = re.compile(
 Mention = tuple[int, re.Match[str]]  # with the index of its sentence
 
 
-def disagreements_in(sentences: Sequence[Passage]) -> list[tuple[Passage, ...]]:
+def remembering_judge() -> Judge:
+    """That of `--verify true`. A plant changes few pairs, so the others are not asked again."""
+    from graphsum.evaluation.support import Verifier
+
+    verifier, known = Verifier(), {}
+
+    def judge(pairs: Sequence[tuple[str, str]]) -> list:
+        new = [pair for pair in pairs if pair not in known]
+        known.update(zip(new, verifier.relations(new), strict=True))
+        return [known[pair] for pair in pairs]
+
+    return judge
+
+
+def disagreements_in(
+    sentences: Sequence[Passage], judge: Judge | None
+) -> list[tuple[Passage, ...]]:
     undated = [None] * (sentences[-1].document + 1) if sentences else []
-    return Links(sentences, undated).disagreements() if sentences else []
+    return Links(sentences, undated, judge).disagreements() if sentences else []
 
 
 def shared_figures(sentences: Sequence[Passage]) -> list[list[Mention]]:
@@ -58,7 +74,9 @@ def changed(number: str, chance: random.Random) -> str:
     return f"{new:,.2f}" if "." in number else f"{int(new):,}"
 
 
-def trials(sentences: Sequence[Passage], chance: random.Random) -> Iterator[tuple[str, str, bool]]:
+def trials(
+    sentences: Sequence[Passage], chance: random.Random, judge: Judge | None
+) -> Iterator[tuple[str, str, bool]]:
     """For each plant: its extent, the form of its number, and whether it is listed."""
     shared = shared_figures(sentences)
     for mentions in chance.sample(shared, min(len(shared), PLANTS_A_CLUSTER)):
@@ -77,7 +95,7 @@ def trials(sentences: Sequence[Passage], chance: random.Random) -> Iterator[tupl
             listed = any(
                 altered.intersection(entry)
                 and any(other.document != document and old.search(other.text) for other in entry)
-                for entry in disagreements_in(planted)
+                for entry in disagreements_in(planted, judge)
             )
             yield extent, "words" if number in SPELLED else "digits", listed
 
@@ -86,15 +104,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--even", action="store_true", help="use the even rows")
     parser.add_argument("--show", action="store_true", help="print what untouched clusters list")
+    parser.add_argument("--verify", action="store_true", help="with the entailment model")
     options = parser.parse_args()
     require(WHOLE_CLUSTERS)
+    judge = remembering_judge() if options.verify else None
     planted, found, entries, seconds = Counter(), Counter(), [], []
     for row, cluster in list(enumerate(read_corpus(WHOLE_CLUSTERS)))[not options.even :: 2]:
         sentences = body_sentences(list(map(split_paragraphs, cluster.documents)))
         start = time.process_time()
-        entries += [(row, entry) for entry in disagreements_in(sentences)]
+        entries += [(row, entry) for entry in disagreements_in(sentences, judge)]
         seconds.append(time.process_time() - start)
-        for extent, form, listed in trials(sentences, random.Random(row)):
+        for extent, form, listed in trials(sentences, random.Random(row), judge):
             for kind in (extent, f"{extent}, in {form}"):
                 planted[kind] += 1
                 found[kind] += listed

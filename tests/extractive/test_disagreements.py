@@ -109,6 +109,22 @@ def test_a_judge_finds_what_no_figure_shows():
     assert len(asked) == len(set(asked))
 
 
+def test_a_judge_is_asked_about_the_words_around_two_rival_figures():
+    sides = (
+        "The harbour pumps ran for 16 hours without a break, and then a fuse blew in the shed.",
+        "Engineers praised the old harbour pumps, which ran for 30 hours without a break.",
+    )
+    phrases = "pumps ran for 16 hours without a break,", "which ran for 30 hours without a break."
+
+    def judge(pairs):
+        return ["contradicts" if pair == phrases else "" for pair in pairs]
+
+    cluster = Cluster("0", tuple(f"{LEAD} {side}" for side in sides))
+    assert plan_of(cluster, Request()).summary().disagreements == ()
+    [entry] = plan_of(cluster, Request(), judge).summary().disagreements
+    assert tuple(side.text for side in entry) == sides
+
+
 def test_the_list_and_its_entries_are_capped():
     things = [f"{a}{b}lets" for a in "bcdfg" for b in "aeiou"]
     documents = [" ".join(f"Crews found {n} {t}." for t in things) for n in range(21, 60)]

@@ -1,4 +1,4 @@
-"""Whether two sentences give different figures for one thing, beyond reasonable doubt."""
+"""Whether two sentences give different figures for one thing."""
 
 import re
 from collections.abc import Mapping, Set
@@ -14,6 +14,7 @@ LEAST_COSINE = 0.2
 SHARED = 0.65  # of the shorter sentence's meanings
 SHARED_BY_LONGER = 0.4
 FARTHEST = 5  # figures more times apart than this are seldom of one thing
+PHRASE = 3  # words on each side of a figure
 
 _OUTCOMES = frozenset({"dead", "hurt", "arrest", "evacuate"})
 _SPANS = "second", "minute", "hour", "day", "week", "month", "year"  # often counted from now
@@ -23,17 +24,30 @@ _YEAR = re.compile(r"\b(?:(?:19|20)\d\d|(?:last|this|next) (?:year|month|week))\
 Given = Mapping[int, Set[tuple[str, float]]]  # each document's units and values
 
 
-def figures_conflict(ours: Gist, theirs: Gist, cosine: float, given: Given) -> bool:
-    """Tolls of the dead need only a like sentence; other figures need nearly the same one."""
-    if cosine < LEAST_COSINE or "writer" in ours.cues | theirs.cues or ours.opposes(theirs):
-        return False
-    pairs = [
+def rival_figures(ours: Gist, theirs: Gist, given: Given) -> list[tuple[Figure, Figure]]:
+    """Those that may be of one thing, and that differ."""
+    if "writer" in ours.cues | theirs.cues or ours.opposes(theirs):
+        return []
+    return [
         (a, b)
         for a in _unmatched(ours, theirs, given)
         for b in _unmatched(theirs, ours, given)
         if a.unit == b.unit and max(a.low, b.low) <= FARTHEST * min(a.low, b.low)
         if _outcome(a) == _outcome(b) and (a.unit or _thing(a) == _thing(b) != set())
     ]
+
+
+def phrase_of(figure: Figure, gist: Gist) -> str:
+    """With a few words on each side. Whole sentences say too much else to be found in conflict."""
+    text, (start, end) = gist.sentence.text, figure.span
+    before, after = text[:start].split(" ")[-PHRASE - 1 :], text[end:].split(" ")[: PHRASE + 1]
+    return " ".join(before) + text[start:end] + " ".join(after)
+
+
+def figures_conflict(ours: Gist, theirs: Gist, cosine: float, given: Given) -> bool:
+    """Nearly certainly: tolls of the dead in like sentences, and other figures in near copies."""
+    pairs = rival_figures(ours, theirs, given) if cosine >= LEAST_COSINE else []
+    pairs = [(a, b) for a, b in pairs if a.unit not in _SPANS]
     if not pairs or _settings_differ(ours, theirs):
         return False
     shorter, longer = sorted((ours.meanings, theirs.meanings), key=len)
@@ -48,8 +62,7 @@ def _unmatched(ours: Gist, theirs: Gist, given: Given) -> list[Figure]:
     return [
         figure
         for figure in ours.figures
-        if figure.unit not in _SPANS
-        and "including" not in figure.after[:40]  # which the other may leave out
+        if "including" not in figure.after[:40]  # which the other may leave out
         and (figure.unit, figure.low) not in given[theirs.sentence.document]
         and not any(figure.unit == f.unit and figure.agrees_with(f) for f in theirs.figures)
     ]

@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
+from itertools import islice
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from graphsum.extractive.disagreements import figures_conflict
+from graphsum.extractive.disagreements import Given, figures_conflict, phrase_of, rival_figures
 from graphsum.extractive.gists import Gist
 from graphsum.extractive.passages import Passage
 from graphsum.graphs.vectors import tf_idf
@@ -149,15 +150,26 @@ class Links:
                 conflicts[other].add(index)
         return {index: sorted(others) for index, others in conflicts.items()}
 
-    def _differing_figures(self) -> Iterator[tuple[int, int]]:
+    @cached_property
+    def _given(self) -> Given:
         given = defaultdict[int, set[tuple[str, float]]](set)
         for gist in self.gists:
             given[gist.sentence.document].update((f.unit, f.low) for f in gist.figures)
+        return given
+
+    def _differing_figures(self) -> Iterator[tuple[int, int]]:
         for index, ours in enumerate(self.gists):
             for other, cosine in self.near(index).items() if ours.figures else ():
-                theirs = self.gists[other]
-                if figures_conflict(ours, theirs, cosine, given):
+                if figures_conflict(ours, self.gists[other], cosine, self._given):
                     yield index, other
+
+    def _rival_phrases(self) -> Iterator[tuple[tuple[int, int], tuple[str, str]]]:
+        for index, ours in enumerate(self.gists):
+            for other, cosine in self.near(index).items() if ours.figures else ():
+                if index < other and cosine >= ALIKE:
+                    theirs = self.gists[other]
+                    for a, b in rival_figures(ours, theirs, self._given):
+                        yield (index, other), (phrase_of(a, ours), phrase_of(b, theirs))
 
     def _judged(self, judge: Judge) -> dict[tuple[int, int], str]:
         """The likest pairs are asked about, and sooner if their values differ."""
@@ -170,7 +182,10 @@ class Links:
         }
         pairs = sorted(priority, key=lambda pair: -priority[pair])[:MOST_JUDGED]
         texts = [(self.sentences[a].text, self.sentences[b].text) for a, b in pairs]
-        return dict(zip(pairs, judge(texts) if texts else (), strict=True))
+        verdicts: dict[tuple[int, int], str] = dict(zip(pairs, judge(texts), strict=True))
+        rivals = list(islice(self._rival_phrases(), MOST_JUDGED))
+        on_figures = zip(rivals, judge([phrases for _, phrases in rivals]), strict=True)
+        return verdicts | {pair: it for (pair, _), it in on_figures if it == "contradicts"}
 
 
 def _are_of_one_matter(ours: Gist, theirs: Gist) -> bool:

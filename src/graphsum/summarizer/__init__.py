@@ -65,7 +65,7 @@ class Summarizer:
         verifier = cache(partial(_verifier, options))  # loaded last, after any mistake has shown
 
         def judge(pairs: Sequence[tuple[str, str]]) -> Sequence["Relation"]:
-            return verifier().relations(pairs)
+            return verifier().relations(pairs) if pairs else ()
 
         flags = {name: value for name, value in settings.items() if name != "verify"}
         system = _backend(model, options, flags, verifier, judge if options.verify else None)

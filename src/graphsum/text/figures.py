@@ -80,6 +80,7 @@ class Figure:
     hedge: str  # "about", "over", "under" or empty
     before: str  # the rest of the sentence, in lower case
     after: str
+    span: tuple[int, int]  # with its hedge and unit
 
     def agrees_with(self, other: "Figure") -> bool:
         """Whether hedges and rounding explain the difference."""
@@ -174,10 +175,11 @@ def _figure(
     kind = list(_HEDGES)[(hedge.lastindex or 1) - 1] if hedge else ""
     if re.search("[多余]", text[match.end("first") : end]):
         kind = "over"
-    before = text[max(start - 200, 0) : start - (len(hedge[0]) if hedge else 0)]
+    first_place = start - (len(hedge[0]) if hedge else 0)
+    before = text[max(start - 200, 0) : first_place]
     if low > high:  # a tally, as in `voted 7-2`
         high, unit = low, unit or "tally"
-    return Figure(low, high, unit, kind, before, text[end : end + 200])
+    return Figure(low, high, unit, kind, before, text[end : end + 200], (first_place, end))
 
 
 def _value(number: str) -> float:
