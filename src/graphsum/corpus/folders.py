@@ -12,7 +12,6 @@ from graphsum.corpus.cluster import Cluster
 from graphsum.corpus.document import Document
 from graphsum.corpus.files import Paths, as_paths, ending, visible_entries
 from graphsum.corpus.misnamed import ending_by_content, ending_of_rows
-from graphsum.corpus.oversize import OversizeError, too_large
 from graphsum.corpus.readers import documents_in, is_document, read_file, read_text
 from graphsum.runtime.console import log
 from graphsum.runtime.errors import UserError
@@ -35,8 +34,7 @@ def read_documents(paths: Paths, encoding: str | None = None) -> Cluster:
         raise UserError(f"{name} holds no documents; give text, Markdown, HTML, PDF or Word files")
     # No encoding here takes over four bytes a character, so this refuses before any reading.
     plain = (file for file in files if file.is_file() and ending(file) == ".txt")
-    if sum(file.stat().st_size for file in plain) > 4 * oversize.MAX_CHARACTERS:
-        raise too_large(name)
+    oversize.check_characters(sum(file.stat().st_size for file in plain) / 4, name)
     parsed, texts, names, characters = list[Document](), list[str](), list[str](), 0
     for file, short in zip(files, _short_names(files), strict=True):
         read = _read(file, encoding)
@@ -44,8 +42,8 @@ def read_documents(paths: Paths, encoding: str | None = None) -> Cluster:
             parsed.append(document)
             texts.append(document.text)
             names.append(f"{short}, message {number}" if len(read) > 1 else short)
-            if (characters := characters + len(texts[-1])) > oversize.MAX_CHARACTERS:
-                raise too_large(name)
+            characters += len(texts[-1])
+            oversize.check_characters(characters, name)
     _note_unread(names, parsed)
     return Cluster("0", tuple(texts), names=tuple(names), place=name, parsed=tuple(parsed))
 
@@ -96,7 +94,7 @@ def _cluster(
         texts = (read_text(file, reading.encoding).strip() for file in references)
         cluster = replace(cluster, references=tuple(filter(None, texts)))
         read = read_documents(sources, reading.encoding) if sources else cluster
-    except OversizeError as error:
+    except oversize.OversizeError as error:
         return replace(cluster, oversize=error.limit)
     return replace(cluster, documents=read.documents, names=read.names, parsed=read.parsed)
 

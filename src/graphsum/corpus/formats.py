@@ -52,9 +52,11 @@ def _read_rows(path: Path, reading: ReadingSettings) -> Iterator[Cluster]:
     return clusters_of_part(read_rows(path, reading, "documents"), reading, "documents")
 
 
-FORMATS = (
+FOLDER_FORMATS = (
     Format(folders.is_opinosis, folders.read_opinosis, folders.files_under),
     Format(folders.is_folder_of_clusters, folders.read_folder_of_clusters, folders.files_under),
+)
+FILE_FORMATS = (
     Format(holds_rows, _read_rows),
     Format(lambda path: ending(path) == ".pt", read_hiersumm),
     Format(
@@ -123,7 +125,7 @@ def _recognised(path: Path) -> list[tuple[Path, Format]]:
         known = [pair for file in files for pair in _recognised(file)]
         if known and _covered(known) >= {file.resolve() for file in files}:
             return known
-    formats = FORMATS[:2] if path.is_dir() else FORMATS[2:]
+    formats = FOLDER_FORMATS if path.is_dir() else FILE_FORMATS
     return [(path, format_) for format_ in formats if format_.recognises(path)][:1]
 
 

@@ -60,7 +60,7 @@ def _rows(path: Path) -> list[Any]:
         try:
             rows = _saved_object(stream)
         except Exception as error:  # a damaged pickle may raise anything
-            raise UserError(f"{path} is not a hiersumm shard: {error or 'it is cut'}") from None
+            raise UserError(f"{path} is not a hiersumm shard: {error}") from None
     if not isinstance(rows, list):
         raise UserError(f"{path} is not a hiersumm shard: it holds no list of examples")
     return rows

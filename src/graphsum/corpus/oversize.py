@@ -27,6 +27,16 @@ def too_large(name: object) -> OversizeError:
     )
 
 
+def check_characters(count: float, name: object) -> None:
+    if count > MAX_CHARACTERS:
+        raise too_large(name)
+
+
+def check_bytes(count: int, name: object) -> None:
+    if count > MAX_FILE_BYTES:
+        raise too_large(name)
+
+
 def unless_all_oversize(clusters: Iterable[Cluster]) -> Iterator[Cluster]:
     """With no other row to work on, the first is refused before anything is written."""
     remaining, leading = iter(clusters), []

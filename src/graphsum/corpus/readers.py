@@ -60,8 +60,7 @@ def documents_in(
     content: bytes, name: object, encoding: str | None, kind: str = ".txt"
 ) -> list[Document]:
     """Content with an ending that is not known is taken for plain text."""
-    if len(content) > oversize.MAX_FILE_BYTES:
-        raise oversize.too_large(name)
+    oversize.check_bytes(len(content), name)
     if not content:
         return [PlainText.of("")]
     reader = "pdf" if content.startswith(b"%PDF-") else READERS.get(kind, "plain")

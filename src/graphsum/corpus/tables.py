@@ -30,7 +30,7 @@ class Table(ABC):
     path: Path
 
     @abstractmethod
-    def records(self) -> Iterator[Record]:
+    def records(self) -> Iterator[Record | LongLine]:
         """The rows that are not empty."""
 
     @abstractmethod
@@ -41,21 +41,17 @@ class Table(ABC):
     def fitted(self, record: Record, width: int) -> list[str]:
         """At least `width` cells."""
 
-    def records_or_long_lines(self) -> Iterator[Record | LongLine]:
-        """For a reader that can go on without a row."""
-        return self.records()
-
     def start(self) -> list[Record]:
         found = []
         with suppress(_QuotingError):
-            for record in islice(self.records_or_long_lines(), HEADER_WITHIN):
+            for record in islice(self.records(), HEADER_WITHIN):
                 if isinstance(record, Record):
                     found.append(record)  # noqa: PERF401 - what came before an error is kept
         return found
 
     def rows(self, names: Sequence[str], after_line: int) -> Iterator[Row]:
         header = [*map(plain, names)]
-        for record in self.records_or_long_lines():
+        for record in self.records():
             if isinstance(record, LongLine):
                 yield Row(str(record.error.name), {}, record.error.limit)
             elif record.line > after_line and [*map(plain, record.cells)] != header:
@@ -70,13 +66,7 @@ class TextTable(Table):
         self.path, self.encoding, self.separator = path, encoding, separator
         self.quoted = True
 
-    def records(self) -> Iterator[Record]:
-        for record in self.records_or_long_lines():
-            if isinstance(record, LongLine):
-                raise record.error
-            yield record
-
-    def records_or_long_lines(self) -> Iterator[Record | LongLine]:
+    def records(self) -> Iterator[Record | LongLine]:
         csv.field_size_limit(LONGEST_CELL)
         quoting = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
         line, passed_over = 1, list[LongLine]()
@@ -192,7 +182,7 @@ def _table(path: Path, encoding: str | None, separator: str) -> TextTable:
     table = TextTable(path, encoding, separator)
     if separator == "\t" and _is_regular(table):
         try:
-            for _ in table.records_or_long_lines():
+            for _ in table.records():
                 pass
         except _QuotingError:  # most programs write TSV without any quoting
             table.quoted = False

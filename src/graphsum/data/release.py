@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from filelock import FileLock
 
+from graphsum.corpus.cells import encodable
 from graphsum.corpus.files import as_text, open_bytes
 from graphsum.data.example import Example, Ids
 from graphsum.data.manifest import MANIFEST_FILE, VERSION, Manifest, ReleaseIds, StoredFile
@@ -165,7 +166,7 @@ def _example(row: Any, id_: str, kinds: Sequence[str]) -> Example:
         paragraphs=[paragraphs[index] for index in kept],
         graphs=graphs,
         target=_target(row),
-        texts=[_storable(texts[index]) for index in kept] if texts else (),
+        texts=[encodable(texts[index]) for index in kept] if texts else (),
         references=_references(row),
     )
 
@@ -178,12 +179,7 @@ def _references(row: dict[str, Any]) -> list[str]:
     reference = row.get("tgt_str") or ""
     if not isinstance(reference, str):
         raise TypeError("tgt_str must be a string")
-    return [_storable(reference)] if reference else []
-
-
-def _storable(text: str) -> str:
-    """JSON can hold half of a surrogate pair, and Arrow cannot."""
-    return text.encode(errors="replace").decode()
+    return [encodable(reference)] if reference else []
 
 
 def _is_list(value: Any, of: type, length: int) -> bool:

@@ -178,8 +178,7 @@ class _Walker:
 
     def _count(self, characters: int) -> None:
         self._characters += characters
-        if self._characters > oversize.MAX_CHARACTERS:
-            raise oversize.too_large(self._name)
+        oversize.check_characters(self._characters, self._name)
 
     def _in_place_of(self, element: Element, context: _Context) -> str | None:
         """The text of an element that is not read child by child."""

@@ -64,8 +64,7 @@ def read_messages(content: bytes, name: object, encoding: str | None) -> list[Do
             texts = [(part, _text(part, name, encoding)) for part in parts if _is_text(part)]
             messages.append((message, texts, len(parts) - len(texts)))
             characters += sum(len(text) for _, text in texts)
-            if characters > oversize.MAX_CHARACTERS:
-                raise oversize.too_large(name)
+            oversize.check_characters(characters, name)
         documents = [_document(*message, name) for message in messages]
     except UserError:
         raise

@@ -28,8 +28,7 @@ _EMPTY_TAGS = {"br", "img", "hr", "wbr", "input", "source"}
 
 def read(content: bytes, name: object, encoding: str | None) -> Document:
     text = decoded(content, name, encoding).replace("\r\n", "\n")
-    if len(text) > oversize.MAX_CHARACTERS:
-        raise oversize.too_large(name)
+    oversize.check_characters(len(text), name)
     stated = {}
     if front := _FRONT_MATTER.match(text):
         stated = {key: value.strip("\"' []>|") for key, value in _FIELD.findall(front[2])}

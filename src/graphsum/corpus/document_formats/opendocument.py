@@ -13,7 +13,7 @@ from graphsum.corpus.document_formats.trees import (
     opened,
     text_of,
 )
-from graphsum.corpus.document_formats.word import add_text
+from graphsum.corpus.document_formats.word import MAX_STYLE_DEPTH, add_text
 
 _UNSEEN = {
     "tracked-changes", "annotation", "table-of-content", "note-citation", "ruby-text", "title",
@@ -26,7 +26,6 @@ _TAGS = {
 _PARAGRAPH_STYLES = {
     "Title": "h1", "Quotations": "blockquote", "Caption": "figcaption", "Table_20_Heading": "b",
 }  # fmt: skip
-_MAX_STYLE_DEPTH = 20
 
 
 def read(content: bytes, name: object, encoding: str | None) -> Document:
@@ -74,21 +73,18 @@ def _counterpart(element: Element, parent: Element, style_names: list[str]) -> E
         return add(parent, f"h{min(int(attribute(element, 'outline-level') or 1), 6)}")
     if tag == "table-cell":
         columns, rows = (attribute(element, f"number-{x}-spanned") for x in ("columns", "rows"))
-        return add(parent, "td", colspan=columns or _repeats(element), rowspan=rows)
+        repeats = attribute(element, "number-columns-repeated")
+        return add(parent, "td", colspan=columns or repeats, rowspan=rows)
     target = add(parent, _TAGS[tag]) if tag in _TAGS else parent
     styled = [_PARAGRAPH_STYLES[name] for name in style_names if name in _PARAGRAPH_STYLES]
     return add(target, styled[0]) if styled else target
-
-
-def _repeats(cell: Element) -> str:
-    return attribute(cell, "number-columns-repeated")
 
 
 def _style(name: str, styles: dict[str, Element]) -> tuple[list[str], dict[str, str]]:
     """The names of a style and of those that it is based on, and their settings for text."""
     names: list[str] = []
     settings: dict[str, str] = {}
-    while name in styles and len(names) < _MAX_STYLE_DEPTH:
+    while name in styles and len(names) < MAX_STYLE_DEPTH:
         names.append(name)
         for properties in styles[name].iterfind("{*}text-properties"):
             settings = {key.rpartition("}")[2]: v for key, v in properties.items()} | settings

@@ -193,9 +193,8 @@ def _without_line_numbers(page: list[Line]) -> list[Line]:
         top, bottom = numbers[0].y, numbers[-1].y
         beside = {round(run.y) for run in page if top <= run.y <= bottom and run.left >= left}
         has_header = any(0 < top - run.y < 2 * run.size for run in margin)
-        counts = 0.45 * len(beside) <= len(steps) * step + 1 and steps.count(step) > 0.7 * len(
-            steps
-        )
+        is_regular = steps.count(step) > 0.7 * len(steps)
+        counts = is_regular and 0.45 * len(beside) <= len(steps) * step + 1
         if counts and not has_header and (bottom - top) / len(steps) > 0.8 * step * prose[0].size:
             dropped = set(numbers)
             page = [run for run in page if run not in dropped]

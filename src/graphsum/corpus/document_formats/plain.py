@@ -25,13 +25,13 @@ def read(content: bytes, name: object, encoding: str | None) -> Document:
 
         return web.read(content, name, encoding)
     text = decoded(content, name, encoding)
-    if len(text) > oversize.MAX_CHARACTERS:
-        raise oversize.too_large(name)
+    oversize.check_characters(len(text), name)
     if sgml.is_sgml(text):
         return sgml.document_of(text, name)
     if subtitles.is_subtitles(text):
         return subtitles.document_of(text, name)
     is_xml = str(name).lower().endswith(".xml") and start.startswith("<")
-    if markup := next((kind for kind in _MARKUP if _MARKUP[kind].match(start)), "XML" * is_xml):
+    markup = "XML" if is_xml else next((k for k in _MARKUP if _MARKUP[k].match(start)), None)
+    if markup:
         raise UserError(f"{name}: cannot read {markup}; save it as .docx, .pdf, .html or .txt")
     return mail.saved_as_text(text) or PlainText.of(text)

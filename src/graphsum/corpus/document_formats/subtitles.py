@@ -36,8 +36,7 @@ def is_subtitles(text: str) -> bool:
 
 def read(content: bytes, name: object, encoding: str | None) -> Document:
     text = decoded(content, name, encoding)
-    if len(text) > oversize.MAX_CHARACTERS:
-        raise oversize.too_large(name)
+    oversize.check_characters(len(text), name)
     return document_of(text, name)
 
 

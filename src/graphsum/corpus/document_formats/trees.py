@@ -74,8 +74,7 @@ class Archive:
         self._bytes = self._tags = self._characters = 0
         self.paths = set(self._zip.namelist())
         parts = self._zip.infolist()
-        if sum(part.file_size for part in parts) > oversize.MAX_FILE_BYTES:
-            raise oversize.too_large(name)
+        oversize.check_bytes(sum(part.file_size for part in parts), name)
         # Other methods unpack a part whole, whatever size it declares.
         if {part.compress_type for part in parts} - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
             raise ValueError("a compression that no office program writes")
@@ -85,8 +84,7 @@ class Archive:
             content = part.read(self._zip.getinfo(path).file_size)
         self._bytes += len(content)
         self._tags += content.count(b"<") + content.count(b"=") // 2  # attributes take room too
-        if self._bytes > oversize.MAX_FILE_BYTES:
-            raise oversize.too_large(self._name)
+        oversize.check_bytes(self._bytes, self._name)
         _check_tags(self._tags, self._name)
         return content
 
@@ -108,8 +106,7 @@ class Archive:
 
     def count_text(self, root: Element) -> None:
         self._characters += root.xpath("string-length()")
-        if self._characters > oversize.MAX_CHARACTERS:
-            raise oversize.too_large(self._name)
+        oversize.check_characters(self._characters, self._name)
 
 
 def beside(path: str, target: str) -> str:

@@ -48,15 +48,12 @@ _OUTLOOK_HEADER = (
 
 
 def read(content: bytes, name: object, encoding: str | None) -> Document:
-    if len(content) > oversize.MAX_FILE_BYTES:
-        raise oversize.too_large(name)
     markup = decoded(content, name, encoding, declared_charset(content, name))
     page = parse_html(markup, name)
     stated = _metadata(page)
     for element in [element for element in page.iterdescendants() if is_unseen(element)]:
-        _empty(element)
-    if page.xpath("string-length()") > oversize.MAX_CHARACTERS:
-        raise oversize.too_large(name)
+        element.clear(keep_tail=True)
+    oversize.check_characters(page.xpath("string-length()"), name)
     dropped = {
         "the side boxes or comments": _drop_boilerplate(page),
         "the other stories on the page": _drop_other_stories(page, stated.title),
@@ -133,10 +130,6 @@ def _linked_data(page: Element) -> dict[str, str]:
     return stated
 
 
-def _empty(element: Element) -> None:
-    element.clear(keep_tail=True)
-
-
 def _prose(element: Element) -> int:
     """Characters outside of links."""
     return len(text_of(element)) - sum(len(text_of(link)) for link in element.iter("a"))
@@ -165,7 +158,7 @@ def _drop_boilerplate(page: Element) -> bool:
         if not is_quoted_name and (is_comments or _prose(element) <= half):
             if element.xpath("ancestor::article | ancestor::main"):
                 had_prose |= any(ends_sentence(text_of(part)) for part in element.iter("p", "li"))
-            _empty(element)
+            element.clear(keep_tail=True)
     return had_prose
 
 
@@ -181,7 +174,7 @@ def _drop_other_stories(page: Element, title: str) -> bool:
     others = [article for article in articles if article is not story]
     has_story = any(len(article.findall(".//p")) > 1 for article in others)
     for article in others:
-        _empty(article)
+        article.clear(keep_tail=True)
     return has_story
 
 
@@ -198,7 +191,7 @@ def _marked_story(page: Element) -> Element | None:
 def _drop_links(page: Element) -> None:
     """Menus and buttons that stand alone. A sentence that is one link belongs to the story."""
     for button in page.xpath("//h1[text()[normalize-space()]]/button"):
-        _empty(button)
+        button.clear(keep_tail=True)
     side_menus = page.xpath("//td[count(a) > 1][br][not(ancestor::table[1]//th)]")
     for element in [*page.iter("p", "li", "div"), *side_menus]:
         if next(element.iterdescendants(*BLOCK_TAGS), None) is not None:
@@ -210,7 +203,7 @@ def _drop_links(page: Element) -> None:
         )
         is_kept = element.xpath("ancestor::td") or ends_sentence(text_of(element))
         if is_links and text_of(element) and not is_kept:
-            _empty(element)
+            element.clear(keep_tail=True)
 
 
 def _main_text(blocks: tuple[Block, ...], markup: str) -> tuple[Block, ...]:

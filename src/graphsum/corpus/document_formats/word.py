@@ -36,7 +36,7 @@ _PARAGRAPH_STYLES = {
     **{f"heading {level}": f"h{min(level, 6)}" for level in range(1, 10)},
 }
 _OFF = ("0", "false", "off")
-_MAX_STYLE_DEPTH = 20
+MAX_STYLE_DEPTH = 20
 
 
 def read(content: bytes, name: object, encoding: str | None) -> Document:
@@ -114,7 +114,7 @@ class _Converter:
     def _lineage(self, style_id: str) -> list[Element]:
         """A style, then those that it is based on."""
         styles: list[Element] = []
-        while style_id and style_id in self._styles and len(styles) < _MAX_STYLE_DEPTH:
+        while style_id and style_id in self._styles and len(styles) < MAX_STYLE_DEPTH:
             styles.append(self._styles[style_id])
             style_id = _value(styles[-1], "{*}basedOn")
         return styles
