@@ -8,6 +8,8 @@ from enum import Enum, auto
 from itertools import groupby
 from typing import NamedTuple
 
+from graphsum.text.sentences import ends_sentence
+
 
 class Style(Enum):
     """Formatting that changes what the words say. Bold and italics do not."""
@@ -98,10 +100,6 @@ def stated_date(text: str) -> datetime.datetime | None:
         return datetime.datetime.fromisoformat(text.strip().replace("Z", "+00:00"))
     except ValueError:
         return None
-
-
-def ends_sentence(text: str) -> bool:
-    return text.rstrip("\"'”’»)」").endswith(tuple(".!?…。！？؟।"))
 
 
 _RAISED = str.maketrans("0123456789+-−–=()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾")

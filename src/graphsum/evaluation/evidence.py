@@ -10,12 +10,13 @@ from itertools import pairwise
 from operator import itemgetter
 from typing import NamedTuple
 
-from graphsum.corpus.document import Kind, ends_sentence
+from graphsum.corpus.document import Kind
 from graphsum.evaluation.tokens import Tokens
 from graphsum.extractive import Passage
 from graphsum.settings.search import RULES_VERSION
 from graphsum.text.lexicon import stop_words
 from graphsum.text.porter import stem
+from graphsum.text.sentences import ends_sentence
 from graphsum.text.specifics import Specifics
 
 MOST_SENTENCES = 3

@@ -14,11 +14,11 @@ from statistics import median, median_low, mode
 from typing import NamedTuple
 
 from graphsum.corpus.document import Span, Spans, Style
+from graphsum.text.sentences import ends_sentence
 
 UNKNOWN = "\ufffd"  # a glyph that its font does not name
 STROKE = "\u0338"  # TeX draws it before the sign that it negates
 WORD_GAP, CELL_GAP = 0.14, 0.9
-STOP = re.compile(r"""[.!?。！？؟।]["'”’)\]]*$""")
 
 _ACCENTS = dict(
     zip("`´ˆ^˜~¯˘˙¨˚˝ˇ¸˛", "\u0300\u0301\u0302\u0302\u0303\u0303\u0304\u0306\u0307\u0308"
@@ -61,7 +61,7 @@ class Line:
     def stops(self) -> bool:
         """Whether a sentence ends with it."""
         plain = "".join(span.text for span in self.spans if span.style is Style.PLAIN)
-        return bool(STOP.search(plain.rstrip()))
+        return ends_sentence(plain.rstrip())
 
     @property
     def goes_on(self) -> bool:

@@ -10,6 +10,7 @@ from graphsum.corpus.document import Block, Document, Kind
 from graphsum.corpus.files import decoded
 from graphsum.corpus.forms import speeches_in
 from graphsum.runtime.errors import UserError
+from graphsum.text.sentences import ends_sentence
 
 if TYPE_CHECKING:
     from pysubs2 import SSAEvent
@@ -21,7 +22,6 @@ _MARKUP = re.compile(r"<rt>[^<]*|</?[A-Za-z\d][^<>]*>|\{\\[^{}]*\}|\\h")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s+([^<>]*)>")
 _WORD_TIME = re.compile(r"<[\d:.]+>")
 _NEW_SPEAKER = re.compile(r"^(>>+|[-–](?!\d))\s*")
-_STOP = re.compile(r"""[.!?。！？]["'”’)]*$""")
 
 
 class _Line(NamedTuple):
@@ -43,12 +43,12 @@ def read(content: bytes, name: object, encoding: str | None) -> Document:
 def document_of(text: str, name: object) -> Document:
     """Cues are joined, since they break anywhere in a sentence. A lone speaker is not named."""
     lines = list(_spoken_lines(text, name))
-    punctuated = 10 * sum(bool(_STOP.search(line.text)) for line in lines) >= len(lines)
+    punctuated = 10 * sum(ends_sentence(line.text) for line in lines) >= len(lines)
     are_several = len({line.speaker for line in lines} - {""}) > 1
     turns: list[tuple[str, list[str]]] = []
     for before, line in zip([None, *lines], lines, strict=False):
         speaker = line.speaker if are_several else ""
-        may_end = before is None or not punctuated or _STOP.search(before.text)
+        may_end = before is None or not punctuated or ends_sentence(before.text)
         if before is None or speaker != turns[-1][0] or (line.pause >= PAUSE and may_end):
             turns.append((speaker, []))
         turns[-1][1].append(line.text)

@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from graphsum.corpus import oversize
-from graphsum.corpus.document import ASIDES, Block, Document, Kind, ends_sentence, stated_date
+from graphsum.corpus.document import ASIDES, Block, Document, Kind, stated_date
 from graphsum.corpus.document_formats.html_blocks import (
     BLOCK_TAGS,
     HEADINGS,
@@ -22,6 +22,7 @@ from graphsum.corpus.document_formats.html_blocks import (
 from graphsum.corpus.document_formats.trees import Element, parse_html, text_of
 from graphsum.corpus.files import decoded
 from graphsum.runtime.errors import required_packages
+from graphsum.text.sentences import ends_sentence
 
 _HEAD_BYTES = 1 << 16
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE)
@@ -130,6 +131,10 @@ def _linked_data(page: Element) -> dict[str, str]:
     return stated
 
 
+def _is_sentence(text: str) -> bool:
+    return ends_sentence(text.rstrip("»"))
+
+
 def _prose(element: Element) -> int:
     """Characters outside of links."""
     return len(text_of(element)) - sum(len(text_of(link)) for link in element.iter("a"))
@@ -157,7 +162,7 @@ def _drop_boilerplate(page: Element) -> bool:
         is_comments = any("comment" in name for name in names) and has_story
         if not is_quoted_name and (is_comments or _prose(element) <= half):
             if element.xpath("ancestor::article | ancestor::main"):
-                had_prose |= any(ends_sentence(text_of(part)) for part in element.iter("p", "li"))
+                had_prose |= any(_is_sentence(text_of(part)) for part in element.iter("p", "li"))
             element.clear(keep_tail=True)
     return had_prose
 
@@ -201,7 +206,7 @@ def _drop_links(page: Element) -> None:
             for text in element.xpath(".//text()[not(ancestor::a[@href] or ancestor::button)]")
             for character in text
         )
-        is_kept = element.xpath("ancestor::td") or ends_sentence(text_of(element))
+        is_kept = element.xpath("ancestor::td") or _is_sentence(text_of(element))
         if is_links and text_of(element) and not is_kept:
             element.clear(keep_tail=True)
 
@@ -212,7 +217,7 @@ def _main_text(blocks: tuple[Block, ...], markup: str) -> tuple[Block, ...]:
         warnings.filterwarnings("ignore", "SOCKS support")  # of its downloader, which is not used
         from trafilatura import extract
 
-    if all(block.kind is not Kind.PARAGRAPH or ends_sentence(block.text) for block in blocks):
+    if all(block.kind is not Kind.PARAGRAPH or _is_sentence(block.text) for block in blocks):
         return blocks
     found = re.sub(r"\W", "", extract(f"<html>{markup}</html>", include_comments=False) or "")
     openings = (re.sub(r"\W", "", block.text)[:40] for block in blocks)
@@ -232,4 +237,4 @@ def _goes_on(block: Block, found: str) -> bool:
     """Whether a block at the story's edge is still part of it."""
     if block.kind in (Kind.HEADING, Kind.TABLE_ROW, *ASIDES):
         return True
-    return ends_sentence(block.text) or re.sub(r"\W", "", block.text) in found
+    return _is_sentence(block.text) or re.sub(r"\W", "", block.text) in found
