@@ -14,8 +14,9 @@ from types import SimpleNamespace
 import pytest
 
 from graphsum import read_corpus
-from graphsum.checkpoints import multinews, published
+from graphsum.checkpoints import published
 from graphsum.checkpoints.published import FILES
+from graphsum.data import multinews
 from graphsum.inference import run as decoding
 from graphsum.settings.run import DownloadSettings
 from graphsum.text import load_tokenizer
@@ -53,7 +54,7 @@ class Mirror(BaseHTTPRequestHandler):
 def mirror(monkeypatch, tmp_path):
     for module in (published, multinews):
         monkeypatch.setattr(module, "cache_folder", lambda: tmp_path)
-    monkeypatch.setattr("graphsum.checkpoints.downloads.sleep", lambda seconds: None)
+    monkeypatch.setattr("graphsum.runtime.downloads.sleep", lambda seconds: None)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.chdir(tmp_path)
     with HTTPServer(("127.0.0.1", 0), Mirror) as server:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from filelock import FileLock
 
-from graphsum.checkpoints.archives import unpack
-from graphsum.checkpoints.downloads import fetch
 from graphsum.corpus.folders import files_under
+from graphsum.runtime.archives import unpack
+from graphsum.runtime.downloads import fetch
 from graphsum.runtime.errors import UserError
 from graphsum.runtime.folders import cache_folder
 from graphsum.settings.run import DownloadSettings

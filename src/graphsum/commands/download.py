@@ -17,8 +17,8 @@ class Options(DownloadSettings):
 
 def run(flags: dict[str, Any]) -> None:
     options = validated(Options, flags)
-    from graphsum.checkpoints.multinews import CORPORA
     from graphsum.checkpoints.published import FILES, GROUPS, download
+    from graphsum.data.multinews import CORPORA
 
     names = [*GROUPS, *FILES, *CORPORA]
     if options.name not in names:

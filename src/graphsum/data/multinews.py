@@ -10,10 +10,10 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from graphsum.checkpoints.downloads import fetch
 from graphsum.corpus import read_corpus
 from graphsum.extractive.lead import share_budget
 from graphsum.runtime.console import log
+from graphsum.runtime.downloads import fetch
 from graphsum.runtime.files import atomic_file, require_space
 from graphsum.runtime.folders import cache_folder
 from graphsum.runtime.identity import file_sha256
