@@ -34,7 +34,7 @@ def decoding_settings(
             stored[limit] = min(stored[limit], stored["max_position_embeddings"])
     settings = resolve(Settings, flags, stored, checkpoint.sizes() | checkpoint.newer_settings())
     checkpoint.check_architecture(settings.model)
-    if settings.salience_reward or (settings.rewrite_sentences and settings.salience):
+    if settings.uses_salience():
         chosen_salience(settings, "salience_reward")
     return settings
 

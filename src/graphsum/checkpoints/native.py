@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
-from safetensors import SafetensorError
+from safetensors import SafetensorError, safe_open
 
 from graphsum.checkpoints.base import Checkpoint, Progress, Shapes, check_names, checked
 from graphsum.checkpoints.checksum import read_verified, write_with_checksum
@@ -52,7 +52,7 @@ def write_checkpoint(
 class NativeCheckpoint(Checkpoint):
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        header = self._read_json(SETTINGS)
+        self.stored_header = header = self._read_json(SETTINGS)  # before any migration
         version = header.get("version")
         if isinstance(version, int) and version > FORMAT_VERSION:
             raise UserError(
@@ -65,7 +65,7 @@ class NativeCheckpoint(Checkpoint):
         header = migrated(header)
         self.settings, self.inputs = located(folder, header["settings"]), header.get("inputs", {})
         self.vocab_path = stored_vocabulary(folder)
-        self._vocabulary = header["vocabulary"]
+        self.vocabulary = header["vocabulary"]  # its fingerprint
 
     def identity(self) -> str:
         if not (self.folder / WEIGHTS).is_file():
@@ -74,6 +74,14 @@ class NativeCheckpoint(Checkpoint):
 
     def newer_settings(self) -> set[str]:
         return Recipe.flags().keys() - self.settings.keys()
+
+    def weight_shapes(self) -> Shapes:
+        try:
+            with safe_open(self.folder / WEIGHTS, "np") as file:
+                names = file.keys()
+                return {name: tuple(file.get_slice(name).get_shape()) for name in names}
+        except (OSError, SafetensorError):
+            raise self._damaged(WEIGHTS) from None
 
     def weights(self, shapes: Shapes) -> dict[str, Array]:
         return self._read_tensors(WEIGHTS, shapes)
@@ -97,7 +105,7 @@ class NativeCheckpoint(Checkpoint):
         return self.progress().step
 
     def check_vocabulary(self, tokenizer: Tokenizer) -> None:
-        if tokenizer.fingerprint != self._vocabulary:
+        if tokenizer.fingerprint != self.vocabulary:
             raise UserError(
                 f"the vocabulary is not the one that {self.folder} was trained with; "
                 "leave out --vocab_path to use the checkpoint's"

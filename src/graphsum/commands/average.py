@@ -10,7 +10,7 @@ from pydantic import PositiveInt
 from graphsum.commands.arguments import as_flags
 from graphsum.runtime.console import log
 from graphsum.runtime.errors import UserError
-from graphsum.runtime.files import require_writable
+from graphsum.runtime.files import is_occupied, require_writable
 from graphsum.settings.base import Flag, Group, validated
 
 
@@ -45,7 +45,7 @@ def run(flags: dict[str, Any]) -> None:
 
 
 def _check_output(output: Path, run: Path) -> None:
-    if output.exists() and not (output.is_dir() and not any(output.iterdir())):
+    if is_occupied(output):
         raise UserError(f"{output} already exists; remove it, or choose another --output")
     place, run = output.resolve(), run.resolve()
     if run in place.parents and re.fullmatch(r"step_\d+", place.relative_to(run).parts[0]):

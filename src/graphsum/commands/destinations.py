@@ -7,7 +7,7 @@ from typing import Any
 from graphsum.runtime.console import log
 from graphsum.runtime.errors import UserError
 from graphsum.runtime.files import require_writable
-from graphsum.runtime.ownership import PAGE_ENDINGS, is_own_page
+from graphsum.runtime.ownership import INFER_OUTPUT, PAGE_ENDINGS, PREDICTIONS, is_own_page
 
 _SUMMARIES = ("systems", "candidates", "references")
 _READ = (
@@ -22,8 +22,8 @@ def inputs_of(settings: Mapping[str, Any]) -> list[Path]:
     """The files and folders that a command with these settings reads."""
     found = list(_existing(settings, _READ))
     for path in _existing(settings, _SUMMARIES):  # of infer's folder, only its own files count
-        inferred = (path / "test_final_preds.jsonl").is_file()
-        found += path.glob("test_final_preds.*") if inferred else [path]
+        inferred = (path / INFER_OUTPUT).is_file()
+        found += path.glob(f"{PREDICTIONS}.*") if inferred else [path]
     module = str(settings.get("graph_function") or "").rpartition(":")[0]
     names = Path(module), Path(str(settings.get("config") or ""))  # or of a module, or a preset
     return found + [path for path in names if path.is_file()]

@@ -21,7 +21,6 @@ from graphsum.commands.destinations import check_folder, inputs_of
 from graphsum.corpus import corpus_files
 from graphsum.data.attachments import attached_files
 from graphsum.data.preprocess import shaping_settings
-from graphsum.evaluation.summary_files import INFER_OUTPUT
 from graphsum.extractive.salience import chosen_salience
 from graphsum.graphs.custom import graph_function_identity
 from graphsum.inference.job import check_research
@@ -30,7 +29,7 @@ from graphsum.runtime.cpu import usable_cores
 from graphsum.runtime.errors import GraphSumError, UserError
 from graphsum.runtime.files import write_text
 from graphsum.runtime.identity import identity, package_identity
-from graphsum.runtime.ownership import is_own_page, not_ours
+from graphsum.runtime.ownership import INFER_OUTPUT, is_own_page, not_ours
 from graphsum.runtime.user_code import is_custom, short_name
 from graphsum.settings.base import Flag, Group, OptionalPath, join_commas, note_no_effect, validated
 from graphsum.settings.job import Settings

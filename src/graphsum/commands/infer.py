@@ -13,9 +13,10 @@ from graphsum.corpus import Cluster
 from graphsum.evaluation import perl
 from graphsum.evaluation.report import Report
 from graphsum.inference import InferenceJob, Prediction
-from graphsum.inference.outputs import STEM, check_predictions_folder
+from graphsum.inference.outputs import check_predictions_folder
 from graphsum.runtime.console import log, more_notes
 from graphsum.runtime.errors import UserError
+from graphsum.runtime.ownership import PREDICTIONS
 from graphsum.settings.base import given, note_no_effect
 from graphsum.settings.data import InputSettings, ShardSettings
 from graphsum.settings.job import Settings
@@ -101,7 +102,7 @@ def _note_unused(settings: Settings, flags: dict[str, Any]) -> None:
 
 def _check_candidates_stay(job: InferenceJob) -> None:
     for path in inputs_of({"candidates": job.settings.candidates}):
-        if any(map(path.samefile, job.output.glob(f"{STEM}.*"))):
+        if any(map(path.samefile, job.output.glob(f"{PREDICTIONS}.*"))):
             raise UserError(f"the scores would replace {path}; choose another --decode_path")
 
 

@@ -68,15 +68,16 @@ def _train(keywords: Mapping[str, Any]) -> Run:
         if not (options.do_train or options.do_test):
             raise UserError("do_train and do_test are both false; set one of them to true")
         if options.do_test and options.do_dec:  # now, rather than after the training
-            check_predictions_folder(options.decode_path or Path("results"))
+            check_predictions_folder(options.results_folder)
         if chosen_settings(flags).get("model_name") == NAME:
             folder = train_salience(flags)
             return Run(folder, folder, [])
+        run = Run(run_folder(flags), None, [])
         if options.do_train:
             flags = with_demo_data(flags)
             training.train(flags)
             flags |= {"init_checkpoint": run_folder(flags), "init_pretraining_params": None}
-        run = _run_in(run_folder(flags)) if options.do_train else Run(run_folder(flags), None, [])
+            run = _run_in(run_folder(flags))
         if options.do_test:
             return replace(run, predictions=decode(InferenceJob.from_flags(flags)))
         return run

@@ -20,7 +20,7 @@ from graphsum.graphs import build_graph
 from graphsum.runtime.console import log
 from graphsum.runtime.errors import UserError
 from graphsum.runtime.identity import identity
-from graphsum.settings.data import InputSettings, ParagraphSettings
+from graphsum.settings.data import FIXED_IN_SHARDS
 from graphsum.text import Tokenizer
 
 SAMPLE = 20  # examples whose graphs show of what kind they are
@@ -142,10 +142,8 @@ def _holds_tf_idf(folder: ShardFolder) -> bool:
 
 
 def _made_with(folder: Path, manifest: Manifest) -> dict[str, Any]:
-    """The settings that acted in preprocessing, and that no reader can change."""
-    names = ParagraphSettings.model_fields.keys() - InputSettings.model_fields.keys()
     off = dict.fromkeys(["entity_markers", "ground_references", "sentence_pairs"], False)
-    recorded = {name: value for name, value in manifest.settings.items() if name in names}
+    recorded = {name: value for name, value in manifest.settings.items() if name in FIXED_IN_SHARDS}
     return off | located(folder, recorded)
 
 

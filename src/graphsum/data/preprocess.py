@@ -27,7 +27,7 @@ from graphsum.extractive.salience import chosen_salience
 from graphsum.graphs.custom import graph_function_identity, with_graph_function
 from graphsum.runtime.console import log, progress_bar
 from graphsum.runtime.errors import UserError
-from graphsum.runtime.files import atomic_folder
+from graphsum.runtime.files import atomic_folder, is_occupied
 from graphsum.runtime.identity import identity
 from graphsum.runtime.parallel import default_processes, parallel_map
 from graphsum.settings.data import ParagraphSettings, ShardSettings
@@ -131,7 +131,7 @@ def preprocess(
     prepare = partial(
         _prepare, tokenizer=tokenizer, settings=settings, graphs=graphs, ranker=ranker
     )
-    if output.exists() and (not output.is_dir() or any(output.iterdir())):
+    if is_occupied(output):
         sample = list(islice(clusters, SAMPLE))
         manifest.inputs = corpus.record()
         return _made_before(output, manifest, (prepare(cluster)[0] for cluster in sample))

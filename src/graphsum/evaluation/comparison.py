@@ -11,8 +11,9 @@ from graphsum.evaluation.report import Report
 from graphsum.evaluation.scores import default_breaks
 from graphsum.evaluation.significance import RESAMPLES, holm, p_value
 from graphsum.evaluation.splitting import SentenceBreaks, mostly_marked
-from graphsum.evaluation.summary_files import INFER_OUTPUT, Outputs
+from graphsum.evaluation.summary_files import Outputs
 from graphsum.runtime.console import log
+from graphsum.runtime.ownership import PREDICTIONS
 from graphsum.settings.scoring import ScoringSettings
 
 MARKS = {0.01: "**", 0.05: "*"}
@@ -127,8 +128,7 @@ class Comparison:
 
 def system_names(paths: Sequence[Path]) -> list[str]:
     """The shortest of: file names, their paths, or numbered paths, that tells them all apart."""
-    stem = Path(INFER_OUTPUT).stem
-    short = [path.absolute().parent.name if path.stem == stem else path.stem for path in paths]
+    short = [p.absolute().parent.name if p.stem == PREDICTIONS else p.stem for p in paths]
     for names in (short, list(map(str, paths))):
         if len(set(names) - {""}) == len(names):
             return names

@@ -5,7 +5,7 @@ import random
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from graphsum.corpus.columns import plain
 from graphsum.corpus.files import ending, visible_entries
@@ -15,7 +15,7 @@ from graphsum.evaluation.splitting import unmarked
 from graphsum.evaluation.summary_files import Outputs
 from graphsum.runtime.console import log
 from graphsum.runtime.errors import UserError
-from graphsum.runtime.files import atomic_folder
+from graphsum.runtime.files import atomic_folder, is_occupied
 from graphsum.runtime.tables import write_csv
 
 KEY_FILE = "key.json"
@@ -43,7 +43,7 @@ def write_sheets(
     """The same sample for every rater, each with its own order of items and of summaries."""
     if len(names) < 2:
         raise UserError("ranking needs at least two systems")
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+    if is_occupied(folder):
         raise UserError(f"{folder} is not empty; choose another --output")
     draw, key = random.Random(seed), AnswerKey(systems=list(names))
     sample = draw.sample(range(len(outputs.clusters)), min(count, len(outputs.clusters)))
@@ -74,7 +74,7 @@ def sheets_in(path: Path) -> list[Path]:
 def read_key(path: Path) -> AnswerKey:
     try:
         key = AnswerKey.model_validate(json.loads(path.read_bytes()))
-    except (ValidationError, ValueError):
+    except ValueError:
         raise UserError(f"{path} is not the {KEY_FILE} that `graphsum sheets` wrote") from None
     if key.version > 1:
         raise UserError(f"{path} is from a newer GraphSum; upgrade this one")

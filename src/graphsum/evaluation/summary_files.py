@@ -16,9 +16,8 @@ from graphsum.corpus.readers import read_text
 from graphsum.corpus.rows import Row, clusters_from_rows
 from graphsum.runtime.console import log
 from graphsum.runtime.errors import UserError
+from graphsum.runtime.ownership import INFER_OUTPUT
 from graphsum.settings.reading import CandidateSettings, ReadingSettings
-
-INFER_OUTPUT = "test_final_preds.jsonl"
 
 _SIDE = "candidate|cand|decoded|prediction|pred|hyp|system|summary|reference|ref|gold|target"
 _SIDE_IN_A_NAME = re.compile(rf"^({_SIDE})([._-]|(?=\d))|[._-]({_SIDE})$", re.IGNORECASE)
@@ -93,10 +92,6 @@ class Outputs:
 
     clusters: Sequence[Cluster]  # each with an id, and a reference if references were given
     summaries: Sequence[Sequence[str]]  # for each system
-
-    @property
-    def references(self) -> list[Sequence[str]]:
-        return [cluster.references for cluster in self.clusters]
 
 
 def read_outputs(

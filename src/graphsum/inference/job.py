@@ -29,9 +29,7 @@ _SAME_SUMMARIES = {
 
 
 def decoding_salience(settings: Settings) -> SalienceModel | None:
-    """The salience model, if the search or the selection of sentences uses one."""
-    is_used = settings.salience_reward or (settings.rewrite_sentences and settings.salience)
-    return chosen_salience(settings, "salience_reward") if is_used else None
+    return chosen_salience(settings, "salience_reward") if settings.uses_salience() else None
 
 
 def check_research(settings: Settings) -> None:
@@ -103,7 +101,7 @@ class InferenceJob:
 
     @property
     def output(self) -> Path:
-        return self.settings.decode_path or Path("results")
+        return self.settings.results_folder
 
     def identity(self) -> str:
         """Equal for two jobs only if they give the same summaries."""

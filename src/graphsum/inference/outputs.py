@@ -7,9 +7,7 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from graphsum.runtime.files import require_writable, write_text
-from graphsum.runtime.ownership import has_keys, not_ours
-
-STEM = "test_final_preds"
+from graphsum.runtime.ownership import PREDICTIONS, has_keys, not_ours
 
 
 class Alternative(TypedDict):
@@ -37,8 +35,8 @@ class Prediction:
 
 def check_predictions_folder(folder: Path) -> None:
     """The release writes two of the same names, so only our JSON Lines show whose they are."""
-    require_writable(folder / STEM)
-    paths = [folder / f"{STEM}.{ending}" for ending in ("jsonl", "candidate", "gold")]
+    require_writable(folder / PREDICTIONS)
+    paths = [folder / f"{PREDICTIONS}.{ending}" for ending in ("jsonl", "candidate", "gold")]
     if paths[0].is_file():
         with paths[0].open("rb") as file:
             if has_keys(file.readline(), {"id", "summary", "ids", "score"}):
@@ -57,4 +55,4 @@ def write_predictions(folder: Path, predictions: Sequence[Prediction]) -> None:
         "gold": [prediction.gold for prediction in predictions],
     }
     for ending, lines in files.items():
-        write_text(folder / f"{STEM}.{ending}", "".join(line + "\n" for line in lines))
+        write_text(folder / f"{PREDICTIONS}.{ending}", "".join(line + "\n" for line in lines))

@@ -99,6 +99,11 @@ def locked(folder: Path, busy: Exception) -> Iterator[None]:
         yield
 
 
+def is_occupied(path: Path) -> bool:
+    """Whether `atomic_folder` would find something in its way."""
+    return path.exists() and (not path.is_dir() or any(path.iterdir()))
+
+
 def require_writable(path: Path) -> None:
     """Find out before the work, rather than after it, that a file or folder cannot be made."""
     place = path.absolute()

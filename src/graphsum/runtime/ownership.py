@@ -6,6 +6,8 @@ from pathlib import Path
 
 from graphsum.runtime.errors import UserError
 
+PREDICTIONS = "test_final_preds"  # the stem of the files that infer writes, as in the release
+INFER_OUTPUT = f"{PREDICTIONS}.jsonl"
 PAGE_ENDINGS = (".html", ".htm", ".xhtml")
 _PAGE_MARK = b'<meta name="generator" content="GraphSum">'
 

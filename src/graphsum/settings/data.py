@@ -89,6 +89,10 @@ class ParagraphSettings(InputSettings, SalienceChoice):
     """Topics of the topic graph."""
 
 
+# They act in preprocessing, and no reader of the shards can change them.
+FIXED_IN_SHARDS = ParagraphSettings.model_fields.keys() - InputSettings.model_fields.keys()
+
+
 class ShardSettings(ParagraphSettings):
     """Shards."""
 

@@ -64,6 +64,10 @@ class DecodingRun(DeviceMemory):
     limit: PositiveInt | None = None
     """Decode only this many clusters, from the start of the test set."""
 
+    @property
+    def results_folder(self) -> Path:
+        return self.decode_path or Path("results")
+
 
 class SamplingSettings(Group):
     """Sampling."""

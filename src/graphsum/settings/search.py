@@ -54,6 +54,10 @@ class WritingRules(SalienceChoice):
     def constrains(self) -> bool:
         return self.whole_words or self.whole_sentences or self.source_specifics
 
+    def uses_salience(self) -> bool:
+        """In the search, or to select the sentences to rewrite."""
+        return bool(self.salience_reward or (self.rewrite_sentences and self.salience))
+
     def revises(self) -> bool:
         return self.constrains() or self.drop_repeats or self.min_support > 0
 

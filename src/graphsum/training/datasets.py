@@ -11,7 +11,7 @@ from graphsum.data.dataset import open_training_set
 from graphsum.data.splits import Split
 from graphsum.runtime.errors import UserError
 from graphsum.settings.base import given
-from graphsum.settings.data import InputSettings, ParagraphSettings
+from graphsum.settings.data import FIXED_IN_SHARDS
 from graphsum.settings.job import Settings
 from graphsum.settings.presets import stated_settings
 from graphsum.text import Tokenizer, load_tokenizer
@@ -64,8 +64,7 @@ def _check_pairs(settings: Settings, dataset: Dataset) -> None:
 
 def _refuse_preprocessing(dataset: Dataset, flags: Mapping[str, Any]) -> None:
     """A configuration may describe how the release's files were made. A flag asks for a change."""
-    names = ParagraphSettings.model_fields.keys() - InputSettings.model_fields.keys()
-    for name in sorted(given(flags) & names - dataset.settings.keys() - {"salience"}):
+    for name in sorted(given(flags) & FIXED_IN_SHARDS - dataset.settings.keys() - {"salience"}):
         raise UserError(
             f"{name} cannot change {dataset.path}; preprocess its corpus with that setting, "
             "or leave it out"
