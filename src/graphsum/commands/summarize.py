@@ -1,4 +1,4 @@
-"""`graphsum summarize`"""
+"""`graphsum summarize`: documents, or each cluster of a corpus, to a summary."""
 
 from dataclasses import replace
 from itertools import islice, tee
@@ -105,7 +105,9 @@ class Coverage:
 
     def __str__(self) -> str:
         whole = self._read == self._words
-        share = f"{self._read:,} of the " if not whole else "" if self._partial else "all "
+        share = f"{self._read:,} of the "
+        if whole:
+            share = "" if self._partial else "all "
         lines = [f"read {share}{self._words:,} words in {self._documents:,} document(s)"]
         if self._partial:  # the reader has named them
             lines[0] += f"; {self._partial:,} had more that was not read"

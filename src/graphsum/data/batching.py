@@ -1,4 +1,4 @@
-"""Examples -> arrays. SourceBatch tokens are packed end to end; the rest is padded to the batch."""
+"""Examples -> arrays. Source tokens are packed end to end; the rest is padded to the batch."""
 
 import zlib
 from collections.abc import Callable, Mapping, Sequence

@@ -70,7 +70,7 @@ class Inspection:
     def notes(self) -> Iterator[str]:
         yield f"{self.clusters:,} clusters"
         for name, ids in self._faults.items():
-            listed = ", ".join([*ids[:EXAMPLES], *["…"][: len(ids[EXAMPLES:])]])
+            listed = ", ".join(ids[:EXAMPLES]) + (", …" if len(ids) > EXAMPLES else "")
             yield f"{len(ids):,} {name}" + (f": {listed}" if ids else "")
 
 

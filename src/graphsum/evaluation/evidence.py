@@ -125,7 +125,8 @@ class SourceIndex:
             if window.block.kind is Kind.HEADING:
                 heading = window.block.text
             elif window.heading not in ("", heading):
-                parts.append(heading := window.heading)
+                heading = window.heading
+                parts.append(heading)
             speaker = window.block.speaker
             is_unnamed = speaker and not window.text.startswith(speaker)
             parts.append(f"{speaker}: {window.text}" if is_unnamed else window.text)

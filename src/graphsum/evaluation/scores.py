@@ -55,7 +55,7 @@ def score(
     sentence_breaks: SentenceBreaks | None = None,
 ) -> Scores:
     """ROUGE of each candidate against its own list of one or more references."""
-    measures = [dict[str, float]] * len(candidates)
+    measures = [dict[str, float]] * len(candidates)  # each measures nothing
     return score_beside(candidates, references, measures, scorer, processes, sentence_breaks)[0]
 
 

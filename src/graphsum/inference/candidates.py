@@ -1,6 +1,7 @@
 """Summaries that the user gives to be scored, as the ids that the model would have written."""
 
 import re
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -64,8 +65,8 @@ def _stored_ids(file: SummaryFile, reading: CandidateSettings) -> dict[str, Any]
     """By the place of each row."""
     if not (isinstance(file.path, Path) and holds_rows(file.path)):
         return {}
-    rows = zip(file.rows, read_rows(file.path, reading, "candidate"), strict=False)  # for limit
-    return {row.place: row.values.get("ids") for _, row in rows}
+    rows = islice(read_rows(file.path, reading, "candidate"), len(file.rows))
+    return {row.place: row.values.get("ids") for row in rows}
 
 
 def _spell(ids: list[Any], text: str, tokenizer: Tokenizer) -> bool:

@@ -197,9 +197,8 @@ def _as_hypothesis(
     ids, places = list[int](), list[int]()
     for text, origins, _ in chain(*(rewriting.drafts for rewriting in written)):
         [(source, _)] = origins
-        more = [tokenizer.break_id] * (tokenizer.break_id >= 0 and bool(ids)) + tokenizer.encode(
-            text
-        )
+        gap = [tokenizer.break_id] if ids and tokenizer.break_id >= 0 else []
+        more = gap + tokenizer.encode(text)
         ids, places = ids + more, places + [source.paragraph] * len(more)
     score = float(np.mean([rewriting.score for rewriting in written])) if written else 0.0
     return Hypothesis(ids, score, np.eye(paragraphs, dtype=np.float32)[places])

@@ -13,7 +13,7 @@ from graphsum.inference.job import InferenceJob, decoding_salience
 from graphsum.inference.journal import Decoded, Journal
 from graphsum.inference.outputs import Alternative, Prediction, write_predictions
 from graphsum.inference.rewriting import summarize_batch
-from graphsum.models.start import start_paddle
+from graphsum.models.start import start_paddle, start_worker
 from graphsum.runtime.console import log, progress_bar
 from graphsum.runtime.cpu import usable_cores
 from graphsum.runtime.devices import wants_gpu
@@ -30,7 +30,7 @@ from graphsum.runtime.processes import (
 if TYPE_CHECKING:
     from graphsum.inference.generator import SummaryGenerator
 
-Positions = Sequence[int]  # positions in the test set
+Positions = Sequence[int]  # in the test set
 
 
 def infer(job: InferenceJob) -> list[Prediction] | None:
@@ -75,7 +75,6 @@ def _decode_and_write(job: InferenceJob) -> list[Prediction] | None:
 @paddle_lock()
 def held_out_loss(job: InferenceJob) -> float:
     from graphsum.models.passes import PassRunner, mean_loss
-    from graphsum.models.start import start_worker
 
     group = start_worker(job.settings)
     split = Split.open(job.test_set, job.settings, limit=job.settings.limit)
@@ -115,7 +114,6 @@ def _decode_all(job: InferenceJob, positions: Positions) -> Generator[list[Decod
 @paddle_lock()
 def _decode_share(job: InferenceJob, journal: Journal, done: dict[int, Decoded]) -> bool:
     """Decode this launched process's share and wait for the others. True in the first one."""
-    from graphsum.models.start import start_worker
 
     group = start_worker(job.settings)
     share = [

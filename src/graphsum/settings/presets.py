@@ -44,8 +44,8 @@ def read_config(name: str | Path, model_name: object = None) -> dict[str, Any]:
     values.pop("description", None)
     if unknown := [key for key in values if key not in Settings.flags()]:
         own = _own_fields(model_name or values.get("model_name"))
-        for key in (key for key in unknown if key not in own):
-            raise UserError(f"{path}: {unknown_setting(key, Settings, own)}")
+        if unknown := [key for key in unknown if key not in own]:
+            raise UserError(f"{path}: {unknown_setting(unknown[0], Settings, own)}")
     return values
 
 

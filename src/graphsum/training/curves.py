@@ -22,17 +22,17 @@ PANELS = {
     "Epoch": {"epoch": ""},
 }
 
-Metrics = Sequence[Mapping[str, Any]]
+Records = Sequence[Mapping[str, Any]]  # the lines of metrics.jsonl
 
 
-def curves_as_html(metrics: Metrics) -> str:
+def curves_as_html(metrics: Records) -> str:
     """To put in another page."""
     return render(
         "training/templates/plots.html", panels=_panels(metrics), samples=_samples(metrics)
     )
 
 
-def write_curves_page(folder: Path, metrics: Metrics) -> None:
+def write_curves_page(folder: Path, metrics: Records) -> None:
     path = folder / CURVES_FILE
     page = render(
         "training/templates/curves.html", panels=_panels(metrics), samples=_samples(metrics)
@@ -45,13 +45,13 @@ def write_curves_page(folder: Path, metrics: Metrics) -> None:
     log.info(f"the curves are in {path}")
 
 
-def _samples(metrics: Metrics) -> Metrics:
+def _samples(metrics: Records) -> Records:
     """From all through the run, the latest first."""
     rows = [row for row in metrics if "sample" in row]
     return rows[:: -math.ceil(len(rows) / MOST_SAMPLES)] if rows else []
 
 
-def _panels(metrics: Metrics) -> list[dict[str, Any]]:
+def _panels(metrics: Records) -> list[dict[str, Any]]:
     """Points are fractions of the axes."""
     panels, last = [], max(row["step"] for row in metrics)
     parts = {

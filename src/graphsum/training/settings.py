@@ -32,7 +32,8 @@ def training_settings(
     shards = open_training_set(train_set, None)
     stored, kept = stored | shards.settings, kept | shards.settings.keys()
     draft = resolve(Settings, {**flags, "min_out_len": 0, "max_out_len": 1}, stored, kept)
-    for name, limit in {} if shards.from_release else shards.limits.items():
+    limits = {} if shards.from_release else shards.limits
+    for name, limit in limits.items():
         trained = origin.settings.get(name, math.inf) if origin else 0
         if getattr(draft, name) > max(limit, trained):
             stored[name] = max(limit, trained)
