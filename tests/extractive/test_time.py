@@ -163,6 +163,13 @@ def test_an_old_match_leads_to_its_update(query, answer):
     assert not any(padding in summary.text for padding in ("9 June", "Tea", "harvest"))
 
 
+def test_each_of_two_questions_gets_its_answer():
+    query = "Who leads the rehearsals, and when is the concert?"
+    first, second = Summarizer.load().summarize(CHOIR, query=query).sentences
+    assert "Bo Marsh" in first.text
+    assert "23 June" in second.text
+
+
 def test_a_question_on_another_matter_gets_a_notice():
     assert Summarizer.load().summarize(CHOIR, query="When did Napoleon abdicate?").notice
 

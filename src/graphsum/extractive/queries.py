@@ -19,13 +19,18 @@ _ASKING = Analysis(" ".join(word_lists("uninformative")["in a query"])).term_set
 _YES_OR_NO = re.compile(
     r"(?i)^(?:is|are|was|were|do|does|did|has|have|will|can|should)\b|吗|是否|有没有"
 )
+_WHAT = re.compile(r"(?i)^(?:what|which|how)\b|什么|多少|哪")
 _SEVERAL = re.compile(r"(?i)^what (?:(?:are|were) the|happened|about)|哪些")
+_NEXT_QUESTION = re.compile(
+    r"(?i),? and (?=(?:(?:from|by|for|to|at|until) )?(?:wh(?:o|at|en|ere|y|ich)|how)\b)"
+    r"|, and (?=(?:is|are|was|were|do|does|did|has|have|will|can)\b)|(?<=[?？])\s*(?=\w)|，"
+)
 _PLACE = re.compile(r"\b(?:at|in|to|on|is|with):? (?:the )?[A-Z]")
 _RULINGS = frozenset({"cancel", "restore", "allow", "include"})
 
 # Set by reading.
 RELATED, LOOSE = 0.7, 0.5  # what a term counts for in a sentence with only its concept, or topic
-SUBJECT = 0.4  # what is left of the weight of a term that a title has
+SUBJECT = 0.4  # what is left of the weight of a term that a title has, or another question
 PARTLY = 0.6  # the fit of a weekday for a date, or of any figure for a count
 SEEDS = 4, 2  # log-odds of the match and of the fit, for the sentences whose updates are sought
 SECOND = 0.35  # share of the best answer's chance, from which a second is told
@@ -34,18 +39,23 @@ ON_TOPIC = 0.75  # share of a full match, from which a sentence is told for keyw
 
 
 class Query:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, whole: str = "") -> None:
+        """If it is one of the questions of a `whole` query, the others say what it is about."""
         self._gist = _gist(text)
-        terms = Analysis(text.replace("-", " ")).term_set
-        self._terms = {term: _meanings(term) for term in sorted(terms - _ASKING or terms)}
+        terms, others = (Analysis(each.replace("-", " ")).term_set for each in (text, whole))
+        wanted = sorted((terms | others) - _ASKING or terms | others)
+        self._terms = {term: _meanings(term) for term in wanted}
+        self._is_own = [term in terms for term in wanted]
         # `why` and `get there` are no terms, and yet have a meaning.
         self._implied = sorted(self._gist.topics.difference(*(_meanings(t)[1] for t in terms)))
         asked = _first_list(text, "questions")
         self._is_pointed = bool(asked)
         self._kind = asked or _first_list(text, "answers")
         self._is_yes_or_no = bool(_YES_OR_NO.search(text))
-        is_question = self._is_yes_or_no or re.search(r"(?i)^(?:what|which|how)\b|[?？]", text)
-        self.wants_one = bool(asked or is_question) and not _SEVERAL.search(text)
+        self._wants_one = (_asks(text) or text.endswith(("?", "？"))) and not _SEVERAL.search(text)
+        parts = [part for part in _NEXT_QUESTION.split(text) if _asks(part)]
+        self._parts = [Query(part, text) for part in parts if len(parts) > 1]
+        self.is_brief = self._wants_one and not self._parts
 
     def found(self, gists: Sequence[Gist], titles: str, is_dated: bool) -> float:
         """The share of it that a story has. The kind of answer counts as a term."""
@@ -60,7 +70,19 @@ class Query:
     def answers(
         self, gists: Sequence[Gist], titles: str, timeline: Timeline | None, weight: Vector
     ) -> list[int]:
-        """The likeliest, and a second if that is in doubt. Keywords get all that match well."""
+        """One for each question. Keywords get all that match well."""
+        each = [part._answers(gists, titles, timeline, weight) for part in self._parts or [self]]
+        if len(each) == 1:
+            return each[0]
+        told: list[int] = []
+        for found in each:
+            told += [index for index in found if index not in told][:1]
+        return told
+
+    def _answers(
+        self, gists: Sequence[Gist], titles: str, timeline: Timeline | None, weight: Vector
+    ) -> list[int]:
+        """The likeliest, and a second if that is in doubt."""
         features = self.features(gists, titles, timeline)
         chances = np.exp(log_odds("answers", features)) * weight
         chances *= [gist.sentence.text[-1] not in "?？" for gist in gists]
@@ -79,7 +101,7 @@ class Query:
         if timeline and best in timeline.changed_by(told[-1]):
             told.reverse()
         match = np.asarray(features["with its setting"])
-        least = np.inf if self.wants_one else ON_TOPIC
+        least = np.inf if self._wants_one else ON_TOPIC
         return told + [index for index in others if match[index] > least and index not in told]
 
     def features(self, gists: Sequence[Gist], titles: str, timeline: Timeline | None) -> Features:
@@ -89,6 +111,7 @@ class Query:
         in_title = self._matches([_gist(titles)])[0] == 1
         placed = np.maximum(own, above * ~in_title)
         weights = np.log(1 + len(gists) / (1 + own.sum(axis=0))) * np.where(in_title, SUBJECT, 1)
+        weights[: len(self._is_own)] *= np.where(self._is_own, 1, SUBJECT)
         weights /= max((placed @ weights).max(), weights.sum() / 2) or 1
         match, fit = placed @ weights, np.array([self._fit(gist) for gist in gists])
         rulings = ["negation" in g.cues or bool(g.topics & _RULINGS) for g in gists]
@@ -143,6 +166,10 @@ class Query:
             return (("place" in gist.topics) + (is_named and bool(_PLACE.search(text)))) / 2
         is_told = kind in gist.concepts | concepts_in(_setting(gist))
         return 1 if is_told else RELATED * (kind in gist.topics)
+
+
+def _asks(text: str) -> bool:
+    return bool(_first_list(text, "questions") or _YES_OR_NO.search(text) or _WHAT.search(text))
 
 
 def _first_list(text: str, section: str) -> str:

@@ -26,6 +26,7 @@ from graphsum.text.words import count_words
 STATE = 0.03  # share of the best score under which a sentence is padding
 MAIN = 0.25  # and above which it is told before any side matter
 BREVITY = 0.2  # a score is divided by the words to this power
+RUN_IN = 2  # words of a sentence that only heads the next: `Root cause.`
 LONGEST_CHAIN = 3  # a sentence, with those before it that it leans on
 
 
@@ -63,7 +64,7 @@ class Teller:
         if query:
             weight = self._usable * np.sqrt(self._soundness.clip(0.3))
             if answers := query.answers(self.links.gists, self._titles, self.timeline, weight):
-                return self._answer(answers, budget, query.wants_one)
+                return self._answer(answers, budget, query.is_brief)
         if self.timeline:
             return self._latest_state(self.timeline, budget)
         if self.links.is_opinion and graph is None:
@@ -182,14 +183,21 @@ class Teller:
         group = [index]
         while len(group) < LONGEST_CHAIN and self._leans_back(group[0]):
             group.insert(0, group[0] - 1)
+        if self._sentences[index].words <= RUN_IN and self._follows(index + 1):
+            group.append(index + 1)
         answers = [other for i in group for other in self.links.answers_to(i)[:1]]
         return list(dict.fromkeys(group + [other for other in answers if self._usable[other]]))
 
+    def _follows(self, index: int) -> bool:
+        """Whether a usable sentence stands before it in its paragraph, and it is one too."""
+        places = {(s.document, s.paragraph) for s in self._sentences[index - 1 : index + 1]}
+        is_inside = 0 < index < len(self._sentences) and len(places) == 1
+        return is_inside and bool(self._usable[index - 1 : index + 1].all())
+
     def _leans_back(self, index: int) -> bool:
-        own, last = self._sentences[index], self._sentences[index - 1]
-        follows = index > 0 and (own.document, own.paragraph) == (last.document, last.paragraph)
-        is_plain = self.links.is_opinion and own.text.startswith("It")  # what is reviewed
-        return follows and not is_plain and self._usable[index - 1] and opens_with_pronoun(own.text)
+        text = self._sentences[index].text
+        is_plain = self.links.is_opinion and text.startswith("It")  # what is reviewed
+        return self._follows(index) and not is_plain and opens_with_pronoun(text)
 
     def _points(self, indices: Iterable[int]) -> list[Point]:
         """A run of one document's sentences has its date and its writer once."""
