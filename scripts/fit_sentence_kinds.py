@@ -94,8 +94,14 @@ def variants(examples: Sequence[Example], draws: random.Random) -> Iterator[Exam
         if example.topic == "leads" and draws.random() < FUSED:
             yield Example(f"{start} {any_of('headlines')} MORE {end}", "fragment")
         if draws.random() < FUSED:
-            label = any_of("credits", "navigation", "run-in labels", "run-in labels").rstrip(".")
+            label = any_of(
+                "credits", "navigation", "outlets", "run-in labels", "run-in labels"
+            ).rstrip(".")
             yield Example(f"{label} {text}", "fragment", "labelled")
+        if example.topic == "leads":
+            yield Example(
+                f"{any_of('headlines')} {any_of('stamps')} {text}", "fragment", "labelled"
+            )
         if words[0] in ("The", "A", "An") and words[1].islower() and draws.random() < FUSED:
             yield Example(f"{any_of('headlines', 'bylines').rstrip('.?')} {text}", "fragment")
 
@@ -110,6 +116,7 @@ def lengthened(
         if not any(map(str.isdigit, text)) and text.isascii():
             for more in ("", f" as {_lower_first(any_of('captions')).rstrip('.')}"):
                 yield example._replace(text=f"{text[:-1]}{more}{draws.choice(DATES)}.")
+        yield example._replace(text=f"{any_of('gallery labels')} {text}")
     if example.topic in NOTICES and text.endswith(".") and text.isascii():
         for _ in range(SPLICES):
             yield example._replace(text=f"{text[:-1]}, {_lower_first(any_of(example.topic))}")
@@ -124,12 +131,19 @@ def tokenised(text: str) -> str:
     return " ".join(re.findall(r"\w+(?:[-.,]\w+)*|\.\.\.|\S", text))
 
 
+def recased(text: str) -> str:
+    """As a tokenised corpus is shown: a capital after each stop, even an abbreviation's."""
+    return re.sub(
+        r"(?<=\. )[a-z]", lambda letter: letter[0].upper(), text.lower().replace(" .", ".")
+    )
+
+
 def fit(examples: Sequence[Example]) -> dict[str, list[float]]:
     draws = random.Random(0)
     examples = [e for _ in range(ROUNDS) for e in (*examples, *variants(examples, draws))]
     # Without capitals, a headline that runs into a sentence cannot be seen.
     plain = [e for e in examples if e.text.isascii() and (e.topic or not e.text.endswith("."))]
-    cases = (str.lower, str.capitalize)
+    cases = (str.lower, str.capitalize, recased)
     examples += [e._replace(text=draws.choice(cases)(tokenised(e.text))) for e in plain]
     rows = []
     for example in examples:

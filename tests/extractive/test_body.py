@@ -45,6 +45,17 @@ def test_a_headline_before_a_dateline_is_kept_apart():
     assert texts(f"{headline} {NEWS}") == [headline, NEWS]
 
 
+def test_a_place_without_a_dash_is_cut_off_only_before_the():
+    lead = f"The{NEWS[1:]}"
+    assert texts(f"AVERLY {lead}") == [lead]
+    assert texts(f"VITAMIN {NEWS}") == [f"VITAMIN {NEWS}"]
+
+
+def test_a_video_and_its_stamp_are_kept_apart():
+    video = "Storm hits the coast 9:15 AM ET Tue, 9 Jan 2018 | 01:30"
+    assert texts(f"{video} {NEWS}") == [video, NEWS]
+
+
 def test_labels_that_only_look_like_datelines_stay():
     lines = [f"NORTH — {NEWS}", f"SOUTH — {MORE}"]
     assert texts(*lines) == lines

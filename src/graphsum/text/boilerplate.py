@@ -2,6 +2,7 @@
 
 import re
 
+from graphsum.text.analysis import Analysis
 from graphsum.text.sentence_kinds import BOILERPLATE, chances
 from graphsum.text.words import count_words
 
@@ -16,13 +17,19 @@ _AGENCY_MARK = re.compile(
     rf'((?:(?![a-z]{{5}}[.!?] ).){{0,200}}?){_AGENCY} ?(?:{_DASH} ?|(?=[A-Z“"]))'
 )
 _DATELINE = re.compile(
-    rf"{_PLACE} ?(?:(?:\([^()]{{2,25}}\) ?)?{_DASH} ?|(?<=\. )\([A-Z]+\) )"
+    rf"{_PLACE} ?(?:(?:\([^()]{{2,25}}\) ?)?{_DASH} ?|(?<=\. )\([A-Z]+\) |(?<=[A-Z]{{5}} )(?=The ))"
     r'(?=[A-Z“"](?:\S* ){12})'
 )
 _LEADING_NOTE = re.compile(r"\( ?[^() ]+ [^() ][^()]*\) (?=[\w“\"])")
+# A time stamp or a video's length, and then a new sentence.
+_STAMP = re.compile(
+    r"[^.]{0,200}(?:(?:\||&#124;) \d\d?: ?\d\d|\( ?\d\d?: ?\d\d ?\)(?= [A-Z])) (?=(?:\S+ ){8})"
+)
 _LABEL = re.compile(
     r"^(?:(?i:(?:story continues below|skip) advertisement|story highlights)"
-    rf"|(?:Advertisement )?Continue reading the main story|{_DASH}|[►•■*]"
+    r"|(?i:(?:photo )?(?:advertisement )*continue reading the main story|(?:advertisement ){2,})"
+    rf"|{_DASH}|[►•■*]"
+    r'|(?:CLOSE|Advertisement|ADVERTISEMENT) (?=[A-Z][a-z]|[“"])'
     r"|[^，。]{2,16}\d+日[电讯] ?(?:[（(][^）)]{2,20}[）)])?|(?:\[\d{1,3}\])+)"
     r'|(?<=[.,!?”"])(?:\[\d{1,3}\])+$'
 )
@@ -38,7 +45,7 @@ def without_labels(sentence: str) -> list[str]:
     if (mark := _AGENCY_MARK.match(sentence)) and not _is_aside(sentence, mark):
         is_place = count_words(mark[1]) <= LONGEST_PLACE
         pieces = ["" if is_place else mark[0], sentence[mark.end() :]]
-    elif note := _LEADING_NOTE.match(sentence):
+    elif note := _LEADING_NOTE.match(sentence) or _STAMP.match(sentence):
         pieces = [note[0], sentence[note.end() :]]
     return [text for piece in pieces if (text := _LABEL.sub("", piece).strip())]
 
@@ -52,7 +59,7 @@ def without_dateline(paragraph: str) -> str:
 def _is_aside(text: str, opening: re.Match[str]) -> bool:
     """Whether a second dash closes what the first began: `NATO — Sweden's new ally — said`."""
     rest = text[opening.end() :].partition(". ")[0]
-    starts_inside = rest[:1].islower() and not text.islower()
+    starts_inside = rest[:1].islower() and bool(Analysis(text).inner_capitals)
     return (
         not rest or starts_inside or (opening.re is _DATELINE and len(re.findall(_DASH, rest)) == 1)
     )

@@ -3,6 +3,7 @@
 scripts/fit_sentence_kinds.py fits the weights to model-written examples.
 """
 
+import html
 import json
 import re
 from collections.abc import Iterator, Sequence
@@ -33,7 +34,11 @@ _TOKEN = re.compile(rf"[{HAN}]|[^\W\d_{HAN}]+|\d+|“”|\.\.\.|\S")
 _OPENERS = ("The", "A", "An", "In", "On", "When", "It", "After", "This", "As", "For", "There")
 _MARKS = dict.fromkeys("/|@©#>?!", 1.0) | dict.fromkeys(PRONOUNS, 0.3)
 _PAST = frozenset(["Ved", "said", "was", "were", "had", "did"])
-_APPENDED_DATE = re.compile(r"(?<!on Xx )(?<!is Xx ), Xx (?:\. )?00? , 0000")  # of shapes
+_BEFORE_ADJECTIVE = frozenset(["-", "a", "an", "the", "his", "their", "is", "are"])
+_APPENDED_DATE = re.compile(r"(?<!on Xx )(?<!is Xx ), (?:Xx|Word) (?:\. )?00? , 0000")  # of shapes
+_SIDE = re.compile(r"[,(] ?(?:\w+ from |far )?(?:left|right|cent(?:er|re)) ?[,)]")
+_CLOCK = re.compile(r"\b\d\d?: ?\d\d\b(?! ?(?:[ap]\.?m|[AP]\.M|:))")
+_ENTITY = re.compile(r"&#?\w+;")
 _SAME = str.maketrans({"’": "'", "‘": "'", "…": "...", "–": "—"})
 
 
@@ -48,7 +53,10 @@ def chances(sentences: Sequence[str], places: Sequence[Place]) -> NDArray[np.flo
 def features(text: str) -> dict[str, float]:
     """What others said is left out, so that a quoted plea or `I` does not count."""
     sentence = Analysis(text)
-    tokens = _TOKEN.findall(sentence.quotations.replaced("“”", keep_open=True).translate(_SAME))
+    own = html.unescape(sentence.quotations.replaced("“”", keep_open=True)).translate(_SAME)
+    if own.endswith("“”") and ends_sentence(sentence.quotations.text):
+        own += "."  # which stood inside the quotation
+    tokens = _TOKEN.findall(own)
     words = ["<s>", *("0" if token.isdigit() else token.lower() for token in tokens), "</s>"]
     shapes = ["<s>", *(shape for shape, _ in groupby(map(_shape, tokens))), "</s>"]
     ends = (shapes[:2], shapes[:3], shapes[:4], shapes[-2:], shapes[-3:], shapes[-4:])
@@ -68,8 +76,10 @@ def features(text: str) -> dict[str, float]:
 def _form(sentence: Analysis, shapes: Sequence[str]) -> Iterator[str]:
     text, words = sentence.text, sentence.words
     capitals = sum(word[0].isupper() for word in words)
-    twice = (words[i : i + 2] == words[i + 2 : i + 4] for i in range(len(words) - 3))
-    is_past = not _PAST.isdisjoint(shapes)
+    twice = (
+        words[i : i + n] == words[i + n : i + 2 * n] for n in (2, 3) for i in range(len(words) - n)
+    )
+    is_past = any(b in _PAST and a not in _BEFORE_ADJECTIVE for a, b in pairwise(shapes))
     is_dated = "0 , 0000" in " ".join(shapes)
     yield "the intercept term"
     yield f"length of {min(sentence.length.bit_length(), 6)} bits"
@@ -79,7 +89,12 @@ def _form(sentence: Analysis, shapes: Sequence[str]) -> Iterator[str]:
         "has an open quotation": sentence.quotations.is_open,
         "has an open bracket": text.count("(") != text.count(")"),
         "trails off at the end": "..." in shapes[-4:-1],
-        "starts inside a sentence": capitals and words[0].islower(),
+        "starts inside a sentence": sentence.inner_capitals and words[0].islower(),
+        "has no letter": not any(map(str.isalpha, text)),
+        "has an entity": _ENTITY.search(text),
+        "has a clock's reading": _CLOCK.search(text),
+        "says who is on which side": _SIDE.search(text),
+        "has a name and a present tense": not is_past and "Xx Xx Vs" in " ".join(shapes[:9]),
         "starts with a mark": text[:1] in ",.;:)]”([",
         "is all in capitals": text.isupper(),
         "has the text of a link": "MORE" in words and not text.isupper(),
