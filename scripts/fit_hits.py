@@ -1,6 +1,8 @@
-"""Fit the weights of extractive/hit_weights.json to a validation corpus with references.
+"""Fit graphrank's weights in extractive/hit_weights.json to corpora with references.
 
 It fits to the even clusters, and compares the result with the shipped weights on the odd ones.
+Those are fitted with `--clusters 500` to 250 whole validation clusters of Multi-News, and to the
+training sets of Multi-News-500 and AllSides, in that order.
 """
 
 import argparse
@@ -21,8 +23,9 @@ from graphsum.extractive import Passage, sentences_of
 from graphsum.extractive.body import body_sentences
 from graphsum.extractive.centrality import centrality
 from graphsum.extractive.composing import Composer
-from graphsum.extractive.graphrank import CENTRALITY
-from graphsum.extractive.hits import WEIGHTS, Hits
+from graphsum.extractive.graphrank import CENTRALITY, RULES
+from graphsum.extractive.hits import GRAPHRANK_WEIGHTS, Hits
+from graphsum.extractive.soundness import soundness
 from graphsum.text.paragraphs import split_paragraphs
 
 Weights = Mapping[str, Sequence[float]]  # a feature's, for a word and for a pair
@@ -31,27 +34,29 @@ Weights = Mapping[str, Sequence[float]]  # a feature's, for a word and for a pai
 class Sample(NamedTuple):
     sentences: list[Passage]
     rank: np.ndarray
+    fitness: np.ndarray
     reference: str
 
     @classmethod
     def of(cls, cluster: Cluster) -> "Sample":
         paragraphs = list(map(split_paragraphs, cluster.documents))
         sentences = body_sentences(paragraphs) or sentences_of(paragraphs)
-        return cls(sentences, centrality(sentences), cluster.references[0])
+        return cls(sentences, centrality(sentences), soundness(sentences), cluster.references[0])
 
     def summary(self, weights: Weights, words: int) -> str:
-        hits = Hits(self.sentences).estimate(self.rank, weights)
-        composer = Composer(self.sentences, hits, (self.rank / self.rank.max()) ** CENTRALITY)
+        hits = Hits(self.sentences).estimate(self.rank, weights, self.fitness)
+        weight = (self.rank / self.rank.max()) ** CENTRALITY
+        composer = Composer(self.sentences, hits, weight, self.fitness, rules=RULES)
         return " ".join(sentence.text for sentence in chain(*composer.compose(words)))
 
 
 def tables(samples: Sequence[Sample]) -> list[tuple[np.ndarray, np.ndarray]]:
     """The features and labels of the words' uses, and those of the pairs'."""
     parts = []
-    for sentences, rank, reference in samples:
+    for sentences, rank, fitness, reference in samples:
         hits = Hits(sentences)
-        columns = hits.features(rank)
-        rows = np.column_stack([columns[name] for name in WEIGHTS])
+        columns = hits.features(rank, fitness)
+        rows = np.column_stack([columns[name] for name in GRAPHRANK_WEIGHTS])
         parts.append((rows, hits.labels(reference), hits.is_pair))
     features, labels, is_pair = map(np.concatenate, zip(*parts, strict=True))
     return [(features[kind], labels[kind]) for kind in (~is_pair, is_pair)]
@@ -67,9 +72,9 @@ def log_loss(
 
 
 def fit(samples: Sequence[Sample]) -> Weights:
-    start = np.zeros(len(WEIGHTS))
+    start = np.zeros(len(GRAPHRANK_WEIGHTS))
     columns = [minimize(log_loss, start, table, jac=True).x for table in tables(samples)]
-    return dict(zip(WEIGHTS, np.transpose(columns).round(2).tolist(), strict=True))
+    return dict(zip(GRAPHRANK_WEIGHTS, np.transpose(columns).round(2).tolist(), strict=True))
 
 
 def report(name: str, weights: Weights, samples: Sequence[Sample], words: int) -> None:
@@ -92,8 +97,8 @@ if __name__ == "__main__":
     samples = [Sample.of(c) for c in clusters if c.references and any(map(str.strip, c.documents))]
     fitted = fit(samples[::2])
     for name, weights in fitted.items():
-        print(f"{name}: {weights}, shipped {WEIGHTS[name]}")
-    report("shipped", WEIGHTS, samples[1::2], args.max_words)
+        print(f"{name}: {weights}, shipped {GRAPHRANK_WEIGHTS[name]}")
+    report("shipped", GRAPHRANK_WEIGHTS, samples[1::2], args.max_words)
     report("fitted", fitted, samples[1::2], args.max_words)
     if args.output:
-        args.output.write_text(json.dumps({"weights": fitted}, indent=2) + "\n")
+        args.output.write_text(json.dumps({"graphrank": fitted}, indent=2) + "\n")

@@ -157,3 +157,35 @@ def test_differing_figures_are_listed_with_both_sources():
     [listed] = Summarizer.load().summarize(documents).as_dict()["disagreements"]
     assert [(side["document"], side["paragraph"]) for side in listed] == [(0, 1), (1, 1)]
     assert Summarizer.load("lead").summarize(documents).disagreements == ()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "In a statement, she promised a new wall.",
+        "A statement on her website promised a new wall.",
+        "The pumps need a new roof, Ms. Brannock said.",
+    ],
+)
+def test_a_person_must_be_introduced(text):
+    antecedents = Antecedents(sentences_of([[LEAD, ANTECEDENT, text]]), introduces=True)
+    assert 1 in {need.antecedent for need in antecedents.needs(2)}
+
+
+def test_a_subheading_is_not_told_with_its_lead_below_other_lines():
+    clutter = ["Storm news", "By Ann Lee", "Share this story", "Photo: Getty Images"]
+    subheading = "A storm surge has flooded the harbour district and left traders in despair."
+    cracks = [f"Engineers found {n} cracks under pier p{n} and wall w{n}." for n in range(12)]
+    told = composed([[*clutter, subheading, "Advertisement", LEAD, *cracks]], 45)
+    assert LEAD in told
+    assert subheading not in told
+
+
+def test_a_short_summary_does_not_jump_to_a_side_matter():
+    story = [LEAD, ANTECEDENT]
+    side = [
+        f"Bakers in Port Averly sold {n} loaves of rye{n} at fair f{n} last week, a guild said."
+        for n in range(10, 30)
+    ]
+    weight = np.array([3.0] + [1.0] * 21)
+    assert composed([story, side], 70, weight=weight) == story

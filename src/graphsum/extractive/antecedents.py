@@ -11,6 +11,8 @@ from graphsum.text.lexicon import stop_words, word_set
 from graphsum.text.names import People
 from graphsum.text.porter import stem
 
+FARTHEST_NAME = 200  # sentences before a surname, in which the full name is sought
+
 _OPENS_BACK = re.compile(
     r"""\W*(?:
         such | both | neither | either | another | others? | second | third | next | plus | or | nor
@@ -42,7 +44,9 @@ _POINTS_BACK = re.compile(
     )(?!\w)""",
     re.VERBOSE | re.IGNORECASE,
 )
-_MIDWAY = re.compile(r"\bM[rs]s?\. \w+(?![\w ]?[A-Z])\b|\b(?:to|in|at|of|for) that \w")
+_MIDWAY = re.compile(
+    r"\b(?:to|in|at|of|for) that \w|^(?:In it|If (?:only|so|not)|More of|One (?:problem|reason))\b"
+)
 _POINTS = re.compile(
     r"\b(?:it|its|this|that|these|those|s?he|hi[ms]|her|the[ymn]|their|and|but|so)\b", re.IGNORECASE
 )
@@ -55,6 +59,7 @@ _SEVERAL = re.compile(
     r"\w\w[^\Ws]s\b|\b(?:police|people|children|men|women|couple|family|team|and)\b"
 )
 _SPEAKER = re.compile(r"(?:^|[,”] )([A-Z][a-z]+) (?:said|says|told|wrote|added)\b")
+_TITLED = re.compile(r"\b(?:M[rs]s?|Dr)\.? ([A-Z][a-z]+)\b(?![ .-] ?[A-Z])")
 _DEFINITE = re.compile(r"\b[Tt]he ((?:[\w-]+ ){0,3}[\w-]+)")
 _SELF_EXPLAINING = word_set("antecedents", "self-explaining")
 _SPECIFYING = word_set("antecedents", "specifying")
@@ -72,10 +77,17 @@ class Need(NamedTuple):
 class Antecedents:
     """Worked out for a sentence only when it is asked about."""
 
-    def __init__(self, sentences: Sequence[Passage], leads: Container[int] = ()) -> None:
-        """`leads` follow nothing but a headline or the like, and so count as first."""
-        self._leads = leads
+    def __init__(
+        self, sentences: Sequence[Passage], leads: Container[int] = (), introduces: bool = False
+    ) -> None:
+        """`leads` follow nothing but a headline or the like, and so count as first.
+
+        If it `introduces`, a speaker or a `Mr. Pell` needs the sentence that says who that is, and
+        fewer nouns pass for the person of a pronoun.
+        """
+        self._leads, self._introduces = leads, introduces
         self._sentences, self._people = sentences, People(s.text for s in sentences)
+        self._is_cased = any(sentence.analysis.inner_capitals for sentence in sentences)
         self.needs, self.mentions = cache(self._needs), cache(self._mentions)
 
     def on_previous(self, index: int) -> bool:
@@ -97,7 +109,8 @@ class Antecedents:
 
     def starts_midway(self, index: int) -> bool:
         """Whether it points back, even as a first sentence: its page may have lost its top."""
-        return bool(_MIDWAY.search(self._own_words(index)))
+        own = self._own_words(index)
+        return bool(_MIDWAY.search(own) or _TITLED.search(own))
 
     def taken_as_known(self, index: int) -> list[list[str]]:
         """For each thing that it calls `the`, the stems that may name it."""
@@ -116,6 +129,8 @@ class Antecedents:
             if antecedent is not None or name in _SPEAKER.findall(text):
                 needs.append(Need(name, antecedent))
         own = self._own_words(index)
+        if self._introduces:
+            needs += self._introductions(index, own)
         speakers = (([stem(name.lower())], False) for name in _SPEAKER.findall(own))
         for nouns, is_subject in (*speakers, *_taken_as_known(own)):
             found = [(noun, i) for noun in nouns for i in earlier if noun in self.mentions(i)]
@@ -125,6 +140,16 @@ class Antecedents:
             elif earlier and ((is_subject and not nouns[1:]) or _PERSON.fullmatch(nouns[0])):
                 needs.append(Need(nouns[0], previous, is_subject))
         return tuple(needs)
+
+    def _introductions(self, index: int, own: str) -> Iterator[Need]:
+        earlier = list(self._earlier(index, most=FARTHEST_NAME))
+        for name in dict.fromkeys(_SPEAKER.findall(own) + _TITLED.findall(own)):
+            in_full = re.compile(rf"\b(?!M[rs]s?\.)[A-Z][\w.]*[”\"]? {name}\b")
+            if name.lower() in stop_words() or in_full.search(own):
+                continue
+            found = (i for i in reversed(earlier) if in_full.search(self._sentences[i].text))
+            if (antecedent := next(found, None)) is not None:
+                yield Need(name, antecedent)
 
     def _mentions(self, index: int) -> frozenset[str]:
         """Its stems in lower case, and with a capital the names that it gives in full."""
@@ -146,11 +171,15 @@ class Antecedents:
         if not pronoun[1]:
             # `Them` is seldom the subject, so it needs a second plural.
             return len(_SEVERAL.findall(before)) < 1 + (pronoun[0] == "them")
-        if text[1:].islower():  # names cannot be seen
+        if text[1:].islower() and not (self._introduces and self._is_cased):  # names cannot be seen
             return len(before.split()) < 3 or before.rstrip().endswith("“”")
         is_speaker = re.match(r" (?:said|says|told|wrote|explained)\b", text[pronoun.end() :])
         if is_speaker and before.rstrip().endswith((",", "“”")):
             return True
+        if self._introduces:  # many a noun only looks like a person: `In a statement, he said`
+            if pronoun[0].lower() in ("he", "she") and before.endswith(", "):
+                return not self._people.has_person(before)
+            before = before.replace("ment", "")
         return not (self._people.has_person(before) or _PERSON.search(before))
 
 

@@ -1,7 +1,8 @@
 """Sentences to a text that can be read alone: each after its antecedents, and nothing twice."""
 
+import math
 from bisect import bisect_left, insort
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice, pairwise, takewhile
 from typing import NamedTuple
@@ -27,12 +28,16 @@ SHORTLIST = 20  # sentences that are weighed at each step
 MOST_TRIED = 200  # for each one chosen, while none can be used
 LONGEST_CHAIN = 5  # a sentence, with those that it brings along
 MAIN = 2  # the first sentences of a summary, whose things `the` can point to from anywhere
-BREVITY = 0.9  # a score is divided by the words to this power
 SKIP = 0.45  # the score of a jump is divided by the sentences that it passes, plus 1, to this power
 SETTLED = 150  # words after which a reader knows the story well enough to follow any jump
+TIES = 2  # terms that a sentence that is jumped to should share with those first ones
+LEAST_FLOW = 0.2  # under which a jump would surprise a reader too much to be made at all
+KIN = 0.23  # cosine with the opening's document, under which another is about a side matter
+ASIDE = 3  # surprises that a jump to a side matter counts as
+TOPIC = 12  # sentences by which a document is compared with the one that opens
 SHORTEST_JUMP = 13  # words of a sentence that is jumped to
 FILLER = 0.85  # share of the last choice's score under which a jump to the end only fills
-OPENING_BREVITY = 0.6  # in place of BREVITY, for the opening
+OPENING_BREVITY = 0.6  # in place of `Rules.brevity`, for the opening
 OPENING_WEIGHT = 2  # the further power of a sentence's weight, when it is to open
 TOP = 0.7  # share of the best score that an opening must have, in text that is not news
 MOST_MERIT = 2  # times the median score, by which a sentence can make up for low fitness
@@ -54,18 +59,20 @@ class Rules(NamedTuple):
     """What a stored checkpoint may do otherwise."""
 
     window: int = 150  # sentences whose scores are brought up to date at each step
-    least_fitness: float = 0.3  # of a sentence that is worth no more than most
+    least_fitness: float = 0.25  # of a sentence that is worth no more than most
+    brevity: float = 0.9  # a score is divided by the words to this power
     head: int = 3  # sentences in which a document may repeat itself, as a subheading does
     phrase: int = 6  # terms in a row, by which sentences of two documents say the same
-    knows_leads: bool = True  # from the headlines, subheadings and captions around them
+    knows_leads: bool = True  # from what stands around them; and people must be introduced
     free_places: int = 1  # sentences of another document that a jump passes at no cost
+    soon_settled: int = SETTLED  # where text is scarce, so that most gaps will be filled later
     most_unused: int = 70  # words; with more left over, news need no longer be told in order
     # What the score of a jump is multiplied by:
-    unknown_thing: float = 0.7  # for each `the deal` that the summary has not introduced
-    quotation: float = 0.7  # to one that lacks its lead-in, once the reader knows the story
-    to_news: float = 1.4  # in another document, to a sentence with a day or a source
+    unknown_thing: float = 0.5  # for each surprise, such as `the deal` that was not introduced
+    quotation: float = 1.0  # to one that lacks its lead-in, once the reader knows the story
+    to_news: float = 1.0  # in another document, to a sentence with a day or a source
     to_other: float = 0.8  # in another document, to any other sentence
-    second_lead: float = 0.5  # to another document's lead, which tells the event again
+    second_lead: float = 0.3  # to another document's lead, which tells the event again
 
 
 class Composer:
@@ -98,18 +105,27 @@ class Composer:
         self._sentences = sentences = [sentences[index] for index in kept.tolist()]
         self._weight, self._fitness = weight[kept], (fitness * ~is_weak)[kept]
         self._words, self._first = words[kept], np.searchsorted(kept, first).tolist()
+        self._supply = words[~is_weak].sum()
         self._hits, self._rules = hits, rules
         self._documents = [sentence.document for sentence in sentences]
         self._places = places_of(sentences)
         fit = np.flatnonzero(self._fitness)
-        self._leads = set(fit[place_in_run(np.take(self._documents, fit)) == 0].tolist())
+        fit_places = place_in_run(np.take(self._documents, fit))
+        self._leads = set(fit[fit_places == 0].tolist())
+        self._topics = defaultdict[int, Counter[str]](Counter)  # the terms early in each document
+        for index in fit[fit_places < TOPIC].tolist():
+            self._topics[self._documents[index]].update(sentences[index].analysis.terms)
         self._is_reporting = is_reporting(sentences)
-        self._antecedents = Antecedents(sentences, self._leads if rules.knows_leads else ())
-        self._repeats = Repeats(sentences, rules.head, rules.phrase)
+        self._antecedents = Antecedents(
+            sentences, self._leads if rules.knows_leads else (), rules.knows_leads
+        )
+        self._repeats = Repeats(sentences, set(fit[fit_places < rules.head].tolist()), rules.phrase)
         self._runs: dict[int, list[int]] = {}  # by document, in the order of their first use
         self._ranks: dict[int, int] = {}  # of the documents, in that order
         self._mentioned: dict[str, tuple[int, int]] = {}  # the position of each first mention
         self._is_chosen = np.zeros(len(sentences), bool)
+        self._settled = SETTLED
+        self._is_stuck = False  # whether news could not be told in order
         self._length = 0  # in words
         self._score = 0.0  # of the last choice
 
@@ -117,6 +133,8 @@ class Composer:
         self, budget: int, from_the_top: bool = True, is_lenient: bool = False
     ) -> list[list[Passage]]:
         """Paragraphs, never none. `from_the_top` opens with some document's own opening."""
+        is_scarce = self._supply < SCARCE * budget
+        self._settled = self._rules.soon_settled if is_scarce else SETTLED
         for index in self._first:
             choices = self._chain(index, is_forced=True), [index]
             fitting = (c for c in choices if c and self._length + self._words[c].sum() <= budget)
@@ -126,23 +144,23 @@ class Composer:
         if not is_lenient:
             self._fill(budget, is_strict=True)
             if self._is_opening_up() and budget - self._length > self._rules.most_unused:
-                self._is_reporting = False
+                self._is_stuck = True
                 self._fill(budget, is_strict=True)
-        if is_lenient or self._words.sum() < SCARCE * budget:
+        if is_lenient or is_scarce:
             self._fill(budget, is_strict=False)
         return list(self._paragraphs()) if self._runs else [[self._last_resort(budget)]]
 
     def _fill(self, budget: int, is_strict: bool) -> None:
         """Gains fall as a summary grows, so only the best of the old scores are worked out anew."""
         shortest = min(SHORTEST if is_strict else SHORTEST // 2 + 1, np.median(self._words))
-        scores = self._gains() / self._words**BREVITY
+        scores = self._gains() / self._words**self._rules.brevity
         pool = np.flatnonzero((shortest <= self._words) & (scores > 0))
         while len(pool := self._still_open(pool, budget - self._length)):
             follows = 1 + ((pool > 0) & self._is_chosen[pool - 1])  # puts it on the shortlist
             size = min(self._rules.window, len(pool))
             best = np.sort(np.argpartition(-scores[pool] * follows, size - 1)[:size])
             window = pool[best]
-            scores[window] = self._gains(window) / self._words[window] ** BREVITY
+            scores[window] = self._gains(window) / self._words[window] ** self._rules.brevity
             ranked = window[np.argsort(-scores[window] * follows[best], kind="stable")]
             if found := self._best_chain(ranked, budget - self._length, is_strict):
                 self._take(found)
@@ -169,13 +187,15 @@ class Composer:
 
     def _lead_likeness(self, index: int) -> float:
         """A lead tells what happened. A subheading or a caption only stands where one would."""
-        own, after = self._sentences[index], self._sentences[index + 1 : index + 2]
+        own = self._sentences[index]
+        below = (other for other in range(index + 1, len(self._words)) if self._fitness[other])
         is_retold = any(
-            (s.document, s.paragraph) == (own.document, own.paragraph + 1)
+            (s := self._sentences[other]).document == own.document
+            and s.paragraph > own.paragraph
             and s.words > own.words
             and coverage(own.analysis.term_set, s.analysis.term_set) >= RETOLD
-            and self._can_open(index + 1)
-            for s in after
+            and self._can_open(other)
+            for other in islice(below, 1)
         )
         faults = is_retold + (not tells_event(own.text)) + (own.words < SHORTEST_JUMP)
         faults += self._antecedents.starts_midway(index)
@@ -194,7 +214,7 @@ class Composer:
                 continue
             needed = self._chain(index, is_strict)
             if needed and (words := self._words[needed].sum()) <= room:
-                score = self._gains(np.array(needed)).sum() / words**BREVITY
+                score = self._gains(np.array(needed)).sum() / words**self._rules.brevity
                 score *= self._flow(needed[0], is_strict)
                 follows = needed[0] > 0 and self._is_chosen[needed[0] - 1]
                 is_last = room - words < SHORTEST_JUMP and not follows
@@ -254,29 +274,35 @@ class Composer:
         if not (self._runs and is_strict) or (run and not passed):
             return 1.0
         if not self._is_opening_up():
-            late = self._rules.quotation if self._antecedents.needs_lead_in(index) else 1
-            return float(self._fitness[index] * late)
+            flow = self._rules.quotation if self._antecedents.needs_lead_in(index) else 1
+            if self._is_stuck and self._length < self._settled:
+                flow *= self._rules.unknown_thing ** self._surprises(index)
+            return float(self._fitness[index] * flow)
         is_slight = self._words[index] < SHORTEST_JUMP or self._fitness[index] < 1
         if is_slight or self._antecedents.needs_lead_in(index):
             return 0.0
-        flow = self._rules.unknown_thing ** self._unknown_things(index)
+        if (flow := self._rules.unknown_thing ** self._surprises(index)) < LEAST_FLOW:
+            return 0.0
         if not run:
-            flow *= (
-                self._rules.to_news
-                if is_news(self._sentences[index].text)
-                else self._rules.to_other
-            )
+            is_reported = is_news(self._sentences[index].text)
+            flow *= self._rules.to_news if is_reported else self._rules.to_other
             flow *= self._rules.second_lead if index in self._leads else 1
             passed = max(passed - self._rules.free_places, 0)
         return float(flow / (1 + passed) ** SKIP)
 
-    def _unknown_things(self, index: int) -> int:
+    def _surprises(self, index: int) -> int:
+        """In how many ways the summary so far would leave a reader unprepared for it."""
         here, things = self._position(index), self._antecedents.taken_as_known(index)
-        return sum(all(self._mentioned.get(n, here) >= here for n in nouns) for nouns in things)
+        unknown = sum(all(self._mentioned.get(n, here) >= here for n in nouns) for nouns in things)
+        main = list(islice(self._chosen(), MAIN))
+        told = {term for other in main for term in self._sentences[other].analysis.terms}
+        is_untied = len(told & self._sentences[index].analysis.term_set) < TIES
+        is_aside = _cosine(*(self._topics[self._documents[i]] for i in (index, main[0]))) < KIN
+        return unknown + self._antecedents.starts_midway(index) + is_untied + ASIDE * is_aside
 
     def _is_opening_up(self) -> bool:
         """Whether the reader is still learning the story, which news tells in order."""
-        return self._is_reporting and self._length < SETTLED
+        return self._is_reporting and not self._is_stuck and self._length < self._settled
 
     def _take(self, indices: Sequence[int]) -> None:
         for index in indices:
@@ -315,6 +341,11 @@ class Composer:
         gains = (self._hits.gains(self._kept) + 1e-9) * self._weight * (self._fitness + 0.1)
         fits = self._words <= budget
         return self._sentences[int((gains * (fits if fits.any() else 1)).argmax())].cut(budget)
+
+
+def _cosine(one: Counter[str], other: Counter[str]) -> float:
+    product = sum(count * other[term] for term, count in one.items())
+    return product / (math.hypot(*one.values()) * math.hypot(*other.values()) or 1)
 
 
 def _opening_scores(sentences: Sequence[Passage], gains: Vector, sound: Vector) -> dict[int, float]:

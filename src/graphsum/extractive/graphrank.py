@@ -7,14 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphsum.extractive.centrality import centrality, likeness
-from graphsum.extractive.composing import Composer
-from graphsum.extractive.hits import Hits
+from graphsum.extractive.composing import Composer, Rules
+from graphsum.extractive.hits import GRAPHRANK_WEIGHTS, Hits
 from graphsum.extractive.passages import Passage, Vector
+from graphsum.extractive.soundness import soundness
 
 # A sentence's expected hits are multiplied by its centrality to one of these powers.
-CENTRALITY = 0.4
+CENTRALITY = 0.3
 OWN_GRAPH = 1.5  # with a graph that the user chose
 OFF_QUERY = 0.1  # what is left of the score of a sentence without a word of the query
+RULES = Rules(brevity=1.0, soon_settled=75)
 
 
 def graphrank(
@@ -40,5 +42,7 @@ def graphrank_paragraphs(
     is_asked = bool(query and (like := likeness(sentences, query)).any())
     if is_asked:
         weight *= OFF_QUERY + like / like.max()
-    composer = Composer(sentences, Hits(sentences).estimate(rank), weight)
+    fitness = soundness(sentences)
+    hits = Hits(sentences).estimate(rank, GRAPHRANK_WEIGHTS, fitness)
+    composer = Composer(sentences, hits, weight, fitness, rules=RULES)
     return composer.compose(budget, from_the_top=graph is None and not is_asked)

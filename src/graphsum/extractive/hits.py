@@ -10,13 +10,15 @@ from numpy.typing import NDArray
 from graphsum.extractive.passages import Indices, Passage, Vector, places_of
 from graphsum.text.analysis import Analysis
 from graphsum.text.lexicon import stop_words
+from graphsum.text.sentence_kinds import PRONOUNS
 from graphsum.text.units import WORD, Units, counts_in, place_in_run
 
 PAIR_WEIGHT = 3.0  # of a pair's hit, against a word's
 USUAL_WORDS = 500
 # What the salience model learns, cut down to a logistic regression by scripts/fit_hits.py: each
 # feature's weight in the log-odds that a summary uses a word, and that it uses a pair.
-WEIGHTS = json.loads((files("graphsum.extractive") / "hit_weights.json").read_bytes())["weights"]
+_FITS = json.loads((files("graphsum.extractive") / "hit_weights.json").read_bytes())
+WEIGHTS, GRAPHRANK_WEIGHTS = _FITS["weights"], _FITS["graphrank"]
 
 
 class Hits:
@@ -57,11 +59,16 @@ class Hits:
             self._scores[start : start + len(scores.get(key, ()))] = scores.get(key, ())
         return self
 
-    def estimate(self, rank: Vector, weights: Mapping[str, Sequence[float]] = WEIGHTS) -> "Hits":
-        """By the regression, given each sentence's centrality."""
+    def estimate(
+        self,
+        rank: Vector,
+        weights: Mapping[str, Sequence[float]] = WEIGHTS,
+        fitness: Vector | None = None,
+    ) -> "Hits":
+        """By the regression, given each sentence's centrality and soundness."""
         if len(self._keys):
-            kind, features = self.is_pair.astype(int), self.features(rank).items()
-            odds = sum(np.take(weights[name], kind) * values for name, values in features)
+            kind, features = self.is_pair.astype(int), self.features(rank, fitness)
+            odds = sum(np.take(pair, kind) * features[name] for name, pair in weights.items())
             self._scores = np.where(self.is_pair, PAIR_WEIGHT, 1) / (1 + np.exp(-odds))
         return self
 
@@ -69,7 +76,7 @@ class Hits:
         """For a unit's first use, its second and so on: whether `reference` has that many."""
         return counts_in(reference, self._keys)[self._owner] > place_in_run(self._owner)
 
-    def features(self, rank: Vector) -> dict[str, Vector]:
+    def features(self, rank: Vector, fitness: Vector | None = None) -> dict[str, Vector]:
         """In the order of `labels`. Counts are taken as logarithms."""
         units, words = self._units, self._units.words
         first, second = units.first[self._first_use], units.second[self._first_use]
@@ -81,6 +88,8 @@ class Hits:
         place = places_of(self._sentences)[self._holder]
         centrality = rank * USUAL_WORDS / rank[units.sentence_of_word].sum()
         quoted = np.array([flag for s in self._sentences for flag in _are_quoted(s.analysis)])
+        is_personal = np.array([word.lower() in PRONOUNS for word in words], float)
+        sound = None if fitness is None else fitness[self._holder]
         of_units = {
             "intercept": np.ones(len(first)),
             "uses in the cluster": np.log(self._count),
@@ -95,9 +104,22 @@ class Hits:
             "share of stop words": (is_stop[first] + is_stop[second]) / 2,
             "share of uses in quotations": np.bincount(self._unit, quoted[units.first])
             / self._count,
+            "uses of its commoner word": np.log(np.maximum(uses[first], uses[second])),
+            "uses, the early ones counting most": np.log(np.bincount(self._owner, 1 / (1 + place))),
+            "documents in the cluster": np.full(len(first), np.log(len(np.unique(document)))),
+            "soundness of its sentences": np.bincount(self._owner, sound) / self._count,
+            "has I or you": np.maximum(is_personal[first], is_personal[second]),
         }
         of_uses = {name: values[self._owner] for name, values in of_units.items()}
-        return of_uses | {"earlier uses in the summary": np.log1p(place_in_run(self._owner))}
+        nth, stops = place_in_run(self._owner), of_uses["share of stop words"]
+        return of_uses | {
+            "earlier uses in the summary": np.log1p(nth),
+            "is a repeat": np.sign(nth),
+            "uses left, of a repeat": np.sign(nth) * np.log(self._count[self._owner] - nth),
+            "earlier uses × stop words": np.log1p(nth) * stops,
+            "earlier uses × uses": np.log1p(nth) * of_uses["uses in the cluster"],
+            "words in the cluster × stop words": of_uses["words in the cluster"] * stops,
+        }
 
 
 def _are_quoted(sentence: Analysis) -> list[bool]:

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from functools import cache
 from itertools import chain
 
@@ -27,10 +27,12 @@ _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
 class Repeats:
-    def __init__(self, sentences: Sequence[Passage], head: int = 0, phrase: int = 0) -> None:
-        """A document may repeat itself in its `head`. `phrase` terms in a row are a fact."""
+    def __init__(
+        self, sentences: Sequence[Passage], heads: Container[int] = (), phrase: int = 0
+    ) -> None:
+        """A document may repeat itself among `heads`. `phrase` terms in a row are a fact."""
         self._sentences, self._said = sentences, list[int]()
-        self._head, self._phrase = head, phrase
+        self._heads, self._phrase = heads, phrase
         self._places = places_of(sentences)
         self._facts = cache(self._facts_of)
         self._uses = defaultdict[str, list[int]](list)  # of a term, as places in `_said`
@@ -66,7 +68,7 @@ class Repeats:
         uses = (self._uses[term][bisect_left(self._uses[term], compared) :] for term in terms)
         for place, shared in Counter(chain(*uses)).items():
             other, bar = self._said[place], LIKE_ONE + LENIENCY * (not is_strict)
-            is_below_head = max(self._places[index], self._places[other]) >= self._head
+            is_below_head = index not in self._heads or other not in self._heads
             bar += SAME_SOURCE * (self._sentences[other].document in own and is_below_head)
             if shared >= bar * min(len(terms), max(len(self._terms(other)), FEWEST_TERMS)):
                 return True
