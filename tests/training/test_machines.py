@@ -95,6 +95,7 @@ def start(tiny, tmp_path_factory):
 
     def run(*folders, steps=10**6):
         alike = {"max_steps": steps, "save_steps": 4, "batch_size": 2, "accumulate_steps": 1}
+        alike["validation_steps"] = 1000  # or it would follow the run's length
         flags = [tiny(folder, **alike) for folder in folders]
         started.append(Machines(tmp_path_factory.mktemp("launchers"), flags))
         return started[-1]

@@ -44,7 +44,7 @@ def _bytes_for_a_cluster(model: SummaryModel, settings: Settings) -> float:
     for _ in range(trials):
         step()
     growth = (allocated() - first) / max(trials, 1)
-    held = first - before + growth * settings.max_out_len
-    # A reordering holds the old tensors beside the new.
-    search = (2 * held + stepping) * max(1, settings.sentence_beam_size) ** 2
+    # A reordering holds the old tensors beside the new, and the step then lengthens a copy.
+    held = 2 * (first - before) + 3 * growth * settings.max_out_len
+    search = (held + stepping) * max(1, settings.sentence_beam_size) ** 2
     return max(encoding, search)
