@@ -27,6 +27,7 @@ check() (
     venv/bin/python - <<'PYTHON'
 import sys
 
+import graphsum.models  # which registers the systems
 from graphsum.settings.presets import PRESETS, preset_names, read_config
 
 assert PRESETS.is_relative_to(sys.prefix), f"the presets came from {PRESETS}"

@@ -34,6 +34,8 @@ def fitness(text):
         "AVERLY, Ore. (KXYZ) ",
         "Port Averly (CNN) ",
         "AVERLY--",
+        "PORT AVERLY, Dec. 12, 2023 — ",
+        "AVERLY, 3 December 2024 (Coast Wire) - ",
     ],
 )
 def test_a_dateline_is_cut_off(opening):

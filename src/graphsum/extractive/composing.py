@@ -69,7 +69,6 @@ class Rules(NamedTuple):
     most_unused: int = 70  # words; with more left over, news need no longer be told in order
     # What the score of a jump is multiplied by:
     unknown_thing: float = 0.5  # for each surprise, such as `the deal` that was not introduced
-    quotation: float = 1.0  # to one that lacks its lead-in, once the reader knows the story
     to_news: float = 1.0  # in another document, to a sentence with a day or a source
     to_other: float = 0.8  # in another document, to any other sentence
     second_lead: float = 0.3  # to another document's lead, which tells the event again
@@ -274,10 +273,9 @@ class Composer:
         if not (self._runs and is_strict) or (run and not passed):
             return 1.0
         if not self._is_opening_up():
-            flow = self._rules.quotation if self._antecedents.needs_lead_in(index) else 1
-            if self._is_stuck and self._length < self._settled:
-                flow *= self._rules.unknown_thing ** self._surprises(index)
-            return float(self._fitness[index] * flow)
+            is_wary = self._is_stuck and self._length < self._settled
+            surprises = self._surprises(index) if is_wary else 0
+            return float(self._fitness[index] * self._rules.unknown_thing**surprises)
         is_slight = self._words[index] < SHORTEST_JUMP or self._fitness[index] < 1
         if is_slight or self._antecedents.needs_lead_in(index):
             return 0.0

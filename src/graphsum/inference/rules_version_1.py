@@ -25,7 +25,6 @@ RULES = Rules(
     least_fitness=0,
     most_unused=sys.maxsize,
     head=0,
-    quotation=1,
     phrase=0,
     knows_leads=False,
     to_news=0.9,

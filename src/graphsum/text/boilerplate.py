@@ -12,7 +12,8 @@ LONGEST_PLACE = 5  # words before an agency's mark; more are a headline that ran
 _DASH = r"(?:[—–―_]|--|-(?= ))"
 _AGENCY = r"[(\[] ?(?i:ap|afp|upi|reuters|cnn\w*|bloomberg|xinhua) ?[)\]]"
 _CAPITALS = r"[A-ZÀ-Þ][A-ZÀ-Þ.'’]+"
-_PLACE = rf"{_CAPITALS}(?:[ -]{_CAPITALS}){{0,3}}(?:, (?:[A-Z][\w.]+ ?){{1,3}})?"
+_DAY = r"(?:, (?:[A-Z][a-z]+\.? \d\d?|\d\d? [A-Z][a-z]+\.?)(?:,? \d{4})?)"
+_PLACE = rf"{_CAPITALS}(?:[ -]{_CAPITALS}){{0,3}}(?:, (?:[A-Z][\w.]+ ?){{1,3}})?{_DAY}?"
 _AGENCY_MARK = re.compile(
     rf'((?:(?![a-z]{{5}}[.!?] ).){{0,200}}?){_AGENCY} ?(?:{_DASH} ?|(?=[A-Z“"]))'
 )
