@@ -1,20 +1,24 @@
 """The selector: what it reads of a graph, what it learns, and the commands that use it."""
 
 import json
+import shutil
 from itertools import pairwise
+from types import SimpleNamespace
 
 import numpy as np
 import paddle
 import pytest
 
 import graphsum
+from graphsum.data import open_dataset
 from graphsum.data.batching import batch_sources, batch_targets
 from graphsum.data.example import Example
 from graphsum.extractive import Passage
-from graphsum.inference.selection import chosen_sentences
 from graphsum.models.selector import equations
+from graphsum.models.selector.choosing import chosen_paragraphs, chosen_passages
 from graphsum.models.selector.settings import SelectorSettings
 from graphsum.models.weights import build_model
+from graphsum.settings.data import ParagraphSettings
 from graphsum.text import load_tokenizer
 
 pytestmark = pytest.mark.slow
@@ -85,9 +89,47 @@ def test_the_choice_takes_the_best_that_fit_and_no_copy():
     texts = ["Rain fell all day.", "The dam broke early.", "The dam broke early.", "Cows ran away."]
     sentences = [Passage(text, number, 0) for number, text in enumerate(texts)]
     overlaps = np.array([0.1, 0.5, 0.4, 0.3])
-    assert chosen_sentences(sentences, overlaps, 7) == [1, 3]
-    assert chosen_sentences(sentences, overlaps, 100) == [0, 1, 3]
-    assert chosen_sentences(sentences, overlaps, 1) == [1]
+    for budget, chosen in {7: [1, 3], 100: [0, 1, 3], 1: [1]}.items():
+        assert chosen_passages(sentences, overlaps, [4, 4, 4, 3], budget) == chosen
+
+
+def test_a_paragraph_has_the_scores_of_its_own_sentences(newsroom):
+    texts = [
+        "Rain fell. It was cold.",
+        "The dam broke. The dam was old.",
+        "Cows ran.",
+        "A dam leaks.",
+    ]
+    paragraphs = list(map(Passage, texts, [0, 0, 2, 2], [0, 1, 0, 1]))
+    model = SimpleNamespace(
+        tokenizer=load_tokenizer(newsroom / "vocab.model"),
+        expected_overlaps=lambda example: np.array([0.9 * ("dam" in t) for t in example.texts]),
+    )
+    settings = ParagraphSettings(paragraph_rule="one_sentence")
+    assert chosen_paragraphs(model, settings, paragraphs, 2) == [1, 3]
+
+
+def test_it_chooses_what_a_graphsum_reads_and_the_checkpoint_holds_it(
+    run, cli, refused, tiny, newsroom, tmp_path
+):
+    corpus, ranker, shards = tmp_path / "corpus.jsonl", tmp_path / "ranker", tmp_path / "shards"
+    documents = [text.replace(". ", ".\n\n") for text in DOCUMENTS]
+    corpus.write_text(json.dumps({"documents": documents, "summary": DOCUMENTS[0]}))
+    assert cli("ranker", run, "--output", ranker).returncode == 0
+    flags = "--paragraph_choice=learned", "--max_para_num=3", "--ranker", ranker
+    cli("preprocess", corpus, *flags, "--vocab_path", newsroom / "vocab.model", "--output", shards)
+    [example] = open_dataset(shards)
+    assert len(example.texts) == 3
+    assert example.texts == sorted(example.texts, key=" ".join(DOCUMENTS).index)
+
+    ranker.unlink()
+    writer = tmp_path / "writer"
+    sets = {"train_set": shards, "dev_set": shards, "test_set": shards, "max_para_num": 3}
+    assert cli("train", *tiny(writer, max_steps=1, **sets)).returncode == 0
+    shutil.rmtree(shards)
+    assert cli("summarize", corpus, "--model", writer).returncode == 0
+    assert "is no selector" in refused("ranker", writer, "--output", ranker)
+    assert "--vocab_path" in refused("ranker", corpus, "--output", ranker)
 
 
 def test_it_learns_and_infer_writes_its_choice(run, cli, newsroom, metrics, tmp_path):

@@ -11,7 +11,17 @@ from graphsum.extractive.salience import holds_salience
 from graphsum.runtime.errors import UserError
 from graphsum.runtime.failed_downloads import refuse_failed_download
 
-__all__ = ["Checkpoint", "open_checkpoint"]
+__all__ = ["Checkpoint", "holds_checkpoint", "holds_selector", "open_checkpoint"]
+
+
+def holds_checkpoint(path: Path) -> bool:
+    """One of ours, or a run of them."""
+    return path.is_dir() and ((path / WEIGHTS).exists() or bool(saved_steps(path)))
+
+
+def holds_selector(path: Path) -> bool:
+    """Or a subclass of it, which stores the same settings."""
+    return "max_out_words" in open_checkpoint(path).settings
 
 
 def open_checkpoint(path: Path) -> Checkpoint:

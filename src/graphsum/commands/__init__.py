@@ -29,7 +29,7 @@ COMMANDS = {
     "inspect": "Describe a corpus or shards: sizes, what is cut, faults.",
     "vocab": "Train a SentencePiece vocabulary on a corpus.",
     "preprocess": "Turn a corpus into shards of ids and graphs.",
-    "ranker": "Train the Hierarchical Transformer's paragraph ranker.",
+    "ranker": "Make a paragraph ranker, from a corpus or a selector.",
     "presets": "List the presets that --config takes.",
     "train": "Train a model, or resume its run. With no arguments, the synthetic demo.",
     "average": "Average the weights of a run's last checkpoints.",

@@ -20,8 +20,8 @@ from graphsum.text import Tokenizer
 from graphsum.text.entities import Marking
 
 DocumentParagraph = tuple[int, Paragraph]  # its document's number, and the paragraph
-# From the ids of a title and of the paragraphs, a score for each.
-ParagraphRanker = Callable[[Sequence[int], Sequence[Sequence[int]]], list[float]]
+# From a title's ids, the paragraphs and how many to keep: their indices, in the order to read them.
+ParagraphRanker = Callable[[Sequence[int], Sequence[DocumentParagraph], int], list[int]]
 
 
 def make_example(
@@ -105,9 +105,8 @@ def _select_paragraphs(
     if choice == "learned":
         if ranker is None:
             raise UserError("paragraph_choice learned needs --ranker, from `graphsum ranker`")
-        scores = ranker(title_ids(title, tokenizer), [paragraph.ids for _, paragraph in candidates])
-        order = np.argsort(np.negative(scores), kind="stable")
-        return [candidates[index] for index in order[:budget]]
+        best = ranker(title_ids(title, tokenizer), candidates, budget)
+        return [candidates[index] for index in best]
     if choice == "salience":
         model = chosen_salience(settings, "paragraph_choice salience")
         return [candidates[index] for index in model.best_passages(passages, budget)]

@@ -185,9 +185,10 @@ def _backend(
         if model in EXTRACTIVE:
             return Extractive(str(model), options.graph_type, judge=judge)
         return Salient(str(model), options.graph_type, judge=judge, model=Path(model).resolve())
+    from graphsum.checkpoints import holds_selector
     from graphsum.summarizer.bart import Bart
     from graphsum.summarizer.neural import Neural
-    from graphsum.summarizer.selector import Selecting, holds_selector
+    from graphsum.summarizer.selector import Selecting
 
     flags = {name: value for name, value in flags.items() if name != "base_url"}
     if model == "bart":

@@ -3,12 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, chain, groupby, pairwise
-from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
-from graphsum.checkpoints import open_checkpoint
 from graphsum.corpus import Cluster
 from graphsum.corpus.cluster import errors_of
 from graphsum.data import Example
@@ -40,11 +38,6 @@ if TYPE_CHECKING:
 
 # A sentence's expected hits are multiplied by its overlap to this power; tuned on validation data.
 OVERLAP = 0.5
-
-
-def holds_selector(folder: Path) -> bool:
-    """Or a subclass of it, which stores the same settings."""
-    return "max_out_words" in open_checkpoint(folder).settings
 
 
 def composed(sentences: Sequence[Passage], overlaps: Vector, budget: int) -> list[list[Passage]]:

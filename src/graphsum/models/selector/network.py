@@ -14,6 +14,7 @@ from graphsum.models.contract import Decoding, SummaryModel
 from graphsum.models.embeddings import WordEmbedding
 from graphsum.models.graphsum.encoder import GraphEncoder, GraphSumEncoder, PretrainedGraphEncoder
 from graphsum.models.graphsum.equations import gaussian
+from graphsum.models.graphsum.settings import GraphSumSettings
 from graphsum.models.layers import Linear, freeze
 from graphsum.models.selector import equations
 from graphsum.models.selector.settings import SelectorSettings
@@ -23,6 +24,25 @@ from graphsum.text.tokenizer import WordRole
 
 USUAL_LOGIT = -2.0  # about one bigram in eight is in the reference
 WRITES_NOTHING = "a selector chooses sentences and has no decoder; use a model that writes"
+
+
+def word_starts(tokenizer: Tokenizer) -> Tensor:
+    """[ids]: 1 at each that starts a word."""
+    starts = [
+        role is WordRole.STARTS and any(map(str.isalnum, tokenizer.decode([id_])))
+        for id_, role in enumerate(tokenizer.word_roles())
+    ]
+    return paddle.to_tensor(starts, "float32")
+
+
+def encoder_with_strengths(settings: GraphSumSettings) -> GraphEncoder:
+    encoder = (_PretrainedEncoder if settings.encoder else _Encoder)(
+        settings, gaussian(settings.sigma)
+    )
+    inputs = equations.SETTING + equations.STRENGTHS * len(settings.graph_kinds)
+    # As loud as the words from the start: a short run would not get there.
+    encoder.strengths = Linear(inputs, settings.hidden_size, nn.initializer.Normal(std=1.0))
+    return encoder
 
 
 class _WithStrengths(GraphEncoder):
@@ -54,18 +74,10 @@ class Selector(SummaryModel):
                 tokenizer.size, width, scale=width**0.5, init_std=deviation, pad_id=pad_id
             )
             self.words.output_bias.stop_gradient = True
-        encoder = _PretrainedEncoder if settings.encoder else _Encoder
-        self.encoder = encoder(settings, gaussian(settings.sigma))
+        self.encoder = encoder_with_strengths(settings)
         freeze([self.encoder.token_norm])  # of states that only a decoder reads
-        inputs = equations.SETTING + equations.STRENGTHS * len(settings.graph_kinds)
-        # As loud as the words from the start: a short run would not get there.
-        self.encoder.strengths = Linear(inputs, width, nn.initializer.Normal(std=1.0))
         self.score = Linear(width, 1, nn.initializer.Constant(0.0))
-        starts = [
-            role is WordRole.STARTS and any(map(str.isalnum, tokenizer.decode([id_])))
-            for id_, role in enumerate(tokenizer.word_roles())
-        ]
-        self.register_buffer("starts_word", paddle.to_tensor(starts, "float32"), persistable=False)
+        self.register_buffer("starts_word", word_starts(tokenizer), persistable=False)
 
     def read(self, examples: Sequence[Example]) -> SourceBatch[Array]:
         if not self.settings.encoder:
