@@ -1,7 +1,6 @@
 """Train the selector with its graph and with controls, and compare it with graphrank and salience.
 
-The first table is of `summarize`, and the second of the network's own choice, from `infer`. Each
-is tested against its first row. Finished runs in --output are reused, so seeds can be added later.
+Each row is tested against the first. Finished runs in --output are reused, so seeds can be added.
 """
 
 import argparse
@@ -107,6 +106,7 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--clusters", type=int, default=8000, help="to train on")
     parser.add_argument("--odd", action="store_true", help="score only the odd rows")
+    parser.add_argument("--infer", action="store_true", help="score the uncomposed choice")
     parser.add_argument("--output", type=Path, default=Path("runs/graph-effect"))
     options = parser.parse_args()
     corpus, folder = CORPORA[options.corpus], options.output / options.corpus
@@ -118,13 +118,12 @@ def main() -> None:
         ]
         for graph, control in product(options.graphs, options.controls)
     }
-    summaries = {name: [summarized(corpus, folder, run) for run in runs[name]] for name in runs}
+    written = chosen if options.infer else summarized
+    summaries = {name: [written(corpus, folder, run) for run in runs[name]] for name in runs}
     for name in options.baselines:
         model = salience(folder) if name == "salience" else name
         summaries[name] = [summarized(corpus, folder, model)]
-    choices = {name: [chosen(corpus, folder, run) for run in runs[name]] for name in runs}
-    for systems in (summaries, choices):
-        print_table(systems, folder / "test.jsonl", options.odd)
+    print_table(summaries, folder / "test.jsonl", options.odd)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Whether the graph's gain in selection reaches a small GraphSum's summaries of whole clusters.
 
-`choice`: one GraphSum reads the paragraphs that each rule or selector chose.
+`choice`: one GraphSum reads the paragraphs that a selector chose, or those that lead.
 `loss`: GraphSums with the selector's strengths and loss, with the real and a shuffled graph.
 It shares --output with graph_effect.py, and reuses its selectors.
 """
@@ -12,6 +12,9 @@ from graph_effect import CORPORA, prepare, print_table, trained
 from measure import graphsum
 
 PRESET, CONTROLS = "multinews-cpu", ("real", "shuffled")
+# The preset's search takes a second a cluster.
+RULES = "whole_words", "whole_sentences", "source_specifics", "drop_repeats"
+SEARCH = {"beam_size": 2, "compute_type": "int8", **dict.fromkeys(RULES, False)}
 SELECTING = f"{Path(__file__).with_name('selecting_graphsum.py')}:SelectingGraphSum"
 
 
@@ -32,7 +35,7 @@ def writer(folder: Path, name: str, steps: int, **flags: object) -> Path:
 def written(run: Path, test_set: Path, **flags: object) -> Path:
     if not (output := run / test_set.name / "test_final_preds.candidate").exists():
         paths = {"init_checkpoint": run, "test_set": test_set, "decode_path": output.parent}
-        graphsum("infer", report_rouge=False, threads=1, **paths, **flags)
+        graphsum("infer", report_rouge=False, threads=1, **paths, **SEARCH, **flags)
     return output
 
 
@@ -43,7 +46,7 @@ def by_choice(folder: Path, steps: int, paragraphs: int) -> dict[str, list[Path]
             selector = trained(CORPORA["multinews"], folder, "similarity", control, seed=1)
             graphsum("ranker", selector, output=ranker)
         choices[control] = {"paragraph_choice": "learned", "ranker": ranker}
-    choices |= {rule: {"paragraph_choice": rule} for rule in ("lead", "graphrank")}
+    choices["lead"] = {}
     run, rows = writer(folder, "plain", steps), folder / "test.jsonl"
     return {
         name: [written(run, shards(rows, f"{name}-{paragraphs}", max_nsents=paragraphs, **flags))]
@@ -57,7 +60,7 @@ def by_loss(folder: Path, steps: int, paragraphs: int) -> dict[str, list[Path]]:
     for control in CONTROLS:
         run = writer(folder, control, steps, model_name=SELECTING, graph_control=control)
         found[control] = [written(run, test_set, model_name=SELECTING)]
-    return found | {"plain": [written(writer(folder, "plain", steps), test_set)]}
+    return found
 
 
 def main() -> None:

@@ -19,6 +19,7 @@ from graphsum.models.selector.choosing import chosen_paragraphs, chosen_passages
 from graphsum.models.selector.settings import SelectorSettings
 from graphsum.models.weights import build_model
 from graphsum.settings.data import ParagraphSettings
+from graphsum.summarizer.selector import composed
 from graphsum.text import load_tokenizer
 
 pytestmark = pytest.mark.slow
@@ -91,6 +92,20 @@ def test_the_choice_takes_the_best_that_fit_and_no_copy():
     overlaps = np.array([0.1, 0.5, 0.4, 0.3])
     for budget, chosen in {7: [1, 3], 100: [0, 1, 3], 1: [1]}.items():
         assert chosen_passages(sentences, overlaps, [4, 4, 4, 3], budget) == chosen
+
+
+def test_a_short_remark_does_not_fill_a_summary():
+    texts = [
+        "The council closed the bridge on Monday after a flood.",
+        "Buses will go round by the ring road until June.",
+    ]
+    texts += [
+        "Nobody saw trouble coming.",
+        "Engineers found deep cracks in two of the stone piers.",
+    ]
+    sentences = [Passage(text, 0, place) for place, text in enumerate(texts)]
+    told = [s.text for own in composed(sentences, np.full(4, 0.3), 100) for s in own]
+    assert told == [*texts[:2], texts[3]]
 
 
 def test_a_paragraph_has_the_scores_of_its_own_sentences(newsroom):

@@ -38,15 +38,19 @@ if TYPE_CHECKING:
 
 # A sentence's expected hits are multiplied by its overlap to this power; tuned on validation data.
 OVERLAP = 0.5
+SHORTEST = 8  # words; a shorter sentence seldom makes sense after a jump
 
 
 def composed(sentences: Sequence[Passage], overlaps: Vector, budget: int) -> list[list[Passage]]:
     """As graphrank does, with the network's scores in place of centrality.
 
-    It is lenient, as graphrank is when text is scarce: the price of a jump would outweigh the
-    scores. The opening, the antecedents and the boilerplate are handled alike.
+    It is lenient, as graphrank is when text is scarce: the network favours what several documents
+    say, which the strict rules too often take for a repeat. The opening, the antecedents of
+    pronouns and the boilerplate are handled alike.
     """
-    weight = (overlaps / overlaps.max()) ** OVERLAP * [not s.is_in_head for s in sentences]
+    shortest = min(SHORTEST, float(np.median([sentence.words for sentence in sentences])))
+    stands_alone = [s.words >= shortest and not s.is_in_head for s in sentences]
+    weight = (overlaps / overlaps.max()) ** OVERLAP * stands_alone
     composer = Composer(sentences, Hits(sentences).estimate(overlaps), weight)
     return composer.compose(budget, is_lenient=True)
 
