@@ -100,13 +100,14 @@ class Selecting(Neural):
         read, most = np.arange(len(sentences)), self._settings.max_para_num
         if len(read) > most:
             read = np.sort(np.argsort(-centrality(sentences), kind="stable")[:most])
-        example = self._example_of([sentences[index] for index in read], cluster)
+        given = [sentences[index] for index in read.tolist()]
+        example = self._example_of(given, cluster)
         if self._problem(example):
             return None
         with self._network.generator(self._settings, self._salience) as generator:
             of_pieces = cast("Selector", generator.model).expected_overlaps(example)
         # A long sentence is read in pieces.
-        starts = np.searchsorted([sentences[index].document for index in read], example.documents)
+        starts = np.searchsorted([sentence.document for sentence in given], example.documents)
         owners = read[starts + example.lines]
         pieces = np.bincount(owners, minlength=len(sentences))
         means = np.bincount(owners, of_pieces, len(sentences)) / pieces.clip(1)
