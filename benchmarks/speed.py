@@ -16,9 +16,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from measure import SHARED, VOCABULARY, graphsum, require, run, spread
+
+if TYPE_CHECKING:
+    from graphsum.evaluation.evidence import SourceIndex
 
 SHARDS = [
     SHARED / f"data/release-shards/{split}/MultiNews.30.{split}.0.json"
@@ -29,6 +33,9 @@ DECODING_PEER = SHARED / "peers/ctranslate2_decode.py"
 TRAINING_PEER = SHARED / "peers/pytorch_train.py"
 BART_PEER = SHARED / "peers/ctranslate2_bart.py"
 BART_CORPUS = SHARED / "data/multinews-500/test.jsonl.gz"
+VERIFYING_PEER = Path(__file__).with_name("pytorch_verify.py")
+MINIMAL_PAIRS = Path(__file__).with_name("data") / "minimal-pairs-test.jsonl"
+VERIFIED = 4  # clusters, of twelve sentences each
 COMPUTE_TYPES = "float32", "int8"
 # As the peer searches: none of the preset's rules, but trigram blocking.
 BART_SEARCH = {"beam_size": 4, "min_out_len": 200, "max_out_len": 200, "min_out_share": 9}
@@ -45,6 +52,7 @@ RATIOS = {
     },
     "one summary from process start, s": "CTranslate2 float32, s a summary",
     "training, s an example": "PyTorch, s an example",
+    **{f"verify {kind}, s a sentence": "PyTorch verify, s a sentence" for kind in COMPUTE_TYPES},
 }
 
 Figures = Iterator[tuple[str, float]]
@@ -70,6 +78,25 @@ def time_decoding(flags: dict[str, object]) -> float:
         found = generator(examples[first : first + size])
         assert all(len(best.ids) == job.settings.max_out_len for best in found)
     return (time.perf_counter() - start) / len(examples)
+
+
+def claims() -> Iterator[tuple[list[str], "SourceIndex"]]:
+    from support import index_of
+
+    for row in map(json.loads, MINIMAL_PAIRS.read_bytes().splitlines()[:VERIFIED]):
+        yield [pair[side] for pair in row["pairs"] for side in ("true", "false")], index_of(row)
+
+
+def time_verifying(kind: str) -> float:
+    """Seconds a sentence, with the model loaded. Unlike the peer, we also find the evidence."""
+    from graphsum.evaluation.support import Verifier
+    from graphsum.runtime.paddle_state import allow_heap_tuning
+    from graphsum.settings.run import Arithmetic
+
+    allow_heap_tuning()
+    verifier, start = Verifier(Arithmetic(compute_type=kind)), time.perf_counter()
+    count = sum(len(verifier.judge(*cluster)) for cluster in claims())
+    return (time.perf_counter() - start) / count
 
 
 def time_graphs() -> Iterator[float]:
@@ -125,6 +152,23 @@ def bart_rounds(folder: Path, peer_python: str | None, rounds: int) -> Figures:
         yield from decoding(checkpoint, shards, f" BART {kind}", compute_type=kind, **BART_SEARCH)
 
 
+def verifying_rounds(folder: Path, peer_python: str | None, rounds: int) -> Figures:
+    from graphsum.evaluation.support import Verifier
+
+    pairs = [(index.premise(text), text) for texts, index in claims() for text in texts]
+    (path := folder / "pairs.json").write_text(json.dumps(pairs))
+    for _ in range(rounds):
+        runs = {
+            f"verify {kind}": run(sys.executable, __file__, "--verifying", kind)
+            for kind in COMPUTE_TYPES
+        }
+        if peer_python:
+            runs["PyTorch verify"] = run(peer_python, VERIFYING_PEER, Verifier.model, path)
+        for name, result in runs.items():
+            yield f"{name}, s a sentence", float(result.output)
+            yield f"{name}, peak GB", result.gigabytes
+
+
 def one_round(checkpoint: Path, typical: Path, peer_python: str | None) -> Figures:
     for kind in COMPUTE_TYPES:
         if peer_python:
@@ -166,10 +210,15 @@ def main() -> None:
     parser.add_argument("--no_peers", action="store_true", help="time only GraphSum")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--bart", action="store_true", help="also GraphSum-BART")
+    parser.add_argument("--verify", action="store_true", help="also verify")
     parser.add_argument("--scaling", action="store_true", help="also ten times the input, once")
     parser.add_argument("--decode", type=json.loads, help=argparse.SUPPRESS)
     parser.add_argument("--graphs", action="store_true", help=argparse.SUPPRESS)
+    parser.add_argument("--verifying", help=argparse.SUPPRESS)
     options = parser.parse_args()
+    if options.verifying:
+        print(time_verifying(options.verifying))
+        return
     require(*SHARDS, *([] if options.graphs else [VOCABULARY]))
     if options.decode or options.graphs:
         print(*([time_decoding(options.decode)] if options.decode else time_graphs()))
@@ -193,6 +242,8 @@ def main() -> None:
         if options.bart:
             require(BART_CORPUS, *([BART_PEER] if peer_python else []))
             rounds.append(bart_rounds(Path(folder), peer_python, options.rounds))
+        if options.verify:
+            rounds.append(verifying_rounds(Path(folder), peer_python, options.rounds))
         for measured in [*rounds, *([scaling(checkpoint, typical)] if options.scaling else [])]:
             for name, value in measured:
                 print(f"{name}: {value:.2f}", file=sys.stderr)
