@@ -25,10 +25,12 @@ Judge = Callable[[Sequence[tuple[str, str]]], Sequence[Literal["same", "contradi
 BUCKET = 60  # uses of a term that meet each other: this keeps the time linear
 NEIGHBOURS = 12
 MOST_JUDGED = 48  # pairs
+SHORT = 18  # words
 MOST_LISTED = 10  # disagreements, and sentences in one
 # Cosines, set by reading.
 JUDGED = 0.2
 ALIKE = 0.3
+CONFLICTING, CLOSE = 0.33, 0.4  # to list a contradiction: in a value, or between short sentences
 OPINION = 0.12  # share of sentences in the first person, and of verdicts, in reviews
 ONE_MATTER = 0.5, 0.75  # share of the shorter's terms in a judged pair; more, if one is a row
 SAME_SHARE = 0.6  # of a sentence's terms that another must have, to be cited for it
@@ -143,12 +145,22 @@ class Links:
     def _conflicts(self) -> dict[int, list[int]]:
         """A value that changed over time is none."""
         conflicts = defaultdict(set)
-        judged = (pair for pair, verdict in self._verdicts.items() if verdict == "contradicts")
+        judged = filter(self._is_plain_conflict, self._verdicts)
         for index, other in (*judged, *self._differing_figures()):
             if not self._is_timed(index, other) and self.verdict(index, other) != "same":
                 conflicts[index].add(other)
                 conflicts[other].add(index)
         return {index: sorted(others) for index, others in conflicts.items()}
+
+    def _is_plain_conflict(self, pair: tuple[int, int]) -> bool:
+        """Long sentences seem to contradict each other whenever their details differ."""
+        if self._verdicts[pair] != "contradicts":
+            return False
+        ours, theirs = (self.gists[index] for index in pair)
+        cosine = self._cosines[pair]
+        is_short = max(ours.sentence.words, theirs.sentence.words) <= SHORT
+        has_values = ours.differs_from(theirs)
+        return bool((has_values and cosine >= CONFLICTING) or (is_short and cosine >= CLOSE))
 
     @cached_property
     def _given(self) -> Given:
