@@ -316,6 +316,16 @@ def test_interpolate_rows(batch, rows, columns, heads):
     assert_forms_agree(lambda form, *inputs: form.interpolate_rows(*inputs), arrays)
 
 
+@quick
+@given(st.integers(1, 3), sizes, head_counts, head_widths)
+def test_relative_scores(batch, length, heads, head_width):
+    width = heads * head_width
+    arrays = normal(*[(batch, length, width)] * 2, *[(2 * length, width)] * 2)
+    assert_forms_agree_in_decoding(
+        lambda form, query, key, *tables: [form.relative_scores(query, key, tables, heads)], arrays
+    )
+
+
 def in_16_bits(array):
     return (array.view(np.uint32) & 0xFFFF0000).view(np.float32)
 

@@ -62,6 +62,8 @@ def accepted():
         | {"key": run("graphsum_transpose_keys", by_head)[0], "value": by_head}
         | {"padding": floats(2, 1, 1, 5), "bias": floats(2, 2, 3, 5)},
         "interpolate_rows": {"matrix": states, "positions": floats(2, 4, 5, 1)},
+        "relative_scores": {"query": states, "key": states, "for_queries": floats(6, 8)}
+        | {"for_keys": floats(6, 8), "heads": 2},
         "lstm": {"inputs": states, "weight": floats(2, 8), "hidden": floats(2, 2)}
         | {"cell": floats(2, 2)},
         "additive": {"query": states, "key": floats(2, 5, 8), "energy": floats(8)},
@@ -76,7 +78,7 @@ def accepted():
 OPERATORS = (  # noqa: SIM905
     "linear pack norm drop relu_drop attend attend_past arrange_segments attend_segments "
     "split_heads transpose_keys attend_padded interpolate_rows lstm additive log_probs top "
-    "mix_copies linear_relu"
+    "mix_copies linear_relu relative_scores"
 ).split()
 # Their one tensor may have any size along each axis.
 ANY_SIZE = {"pack", "drop", "relu_drop", "split_heads", "transpose_keys", "top"}

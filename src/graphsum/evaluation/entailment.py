@@ -46,8 +46,8 @@ class Entailment:
         first = np.zeros((len(texts), self._encoder.config.width), np.float32)
         for index, states in zip(order, self._encoder([texts[i] for i in order]), strict=True):
             first[index] = states[0]
-        hidden = self._classifier.activation(first @ self._hidden[0].T + self._hidden[1])
-        return log_softmax(hidden @ self._output[0].T + self._output[1], axis=1)[:, self._columns]
+        hidden = self._classifier.activation(_linear(first, *self._hidden))
+        return log_softmax(_linear(hidden, *self._output), axis=1)[:, self._columns]
 
     def _ids(self, premise: str, claim: str) -> list[int]:
         tokenizer, classifier = self._encoder.tokenizer, self._classifier
@@ -55,3 +55,8 @@ class Entailment:
         second = tokenizer.encode_opening(claim)[:CLAIM_IDS]
         between = [tokenizer.end_id] * classifier.separators
         return [tokenizer.start_id, *first, *between, *second, tokenizer.end_id]
+
+
+def _linear(states: Array, weight: Array, bias: Array) -> Array:
+    """Not with `@`, which wakes threads that go on spinning beside the kernels' own."""
+    return np.einsum("ni,oi->no", states, weight) + bias

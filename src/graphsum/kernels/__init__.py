@@ -129,6 +129,17 @@ def segment_attention(
     return _InUse.form.segment_attention(query, key, value, heads, segments, rate)
 
 
+def relative_scores(
+    query: Tensor, key: Tensor, tables: tuple[Tensor, Tensor], heads: int
+) -> Tensor:
+    """[batch, heads, length, length]: how each query and each key score the distance between them.
+
+    At (a, b), query[a] · tables[0][b - a + length - 1] + key[b] · tables[1][a - b + length - 1].
+    The tables are [2 * length, width]. It has no gradient.
+    """
+    return _InUse.form.relative_scores(query, key, tables, heads)
+
+
 def interpolate_rows(matrix: Tensor, positions: Tensor) -> Tensor:
     """The rows of [batch, rows, columns] at real positions, linear between neighbouring rows.
 

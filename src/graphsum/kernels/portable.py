@@ -84,6 +84,21 @@ def segment_attention(
     return paddle.gather(padded.flatten(0, 1), segments.slots)
 
 
+def relative_scores(
+    query: Tensor, key: Tensor, tables: tuple[Tensor, Tensor], heads: int
+) -> Tensor:
+    length = query.shape[1]
+
+    def by_distance(states: Tensor, table: Tensor) -> Tensor:
+        states, table = (split_heads(x, heads) for x in (states, table.unsqueeze(0)))
+        scores = paddle.matmul(states, table, transpose_y=True).flatten(2)
+        # Cut into rows that are one shorter, each row starts one column further left.
+        shifted = paddle.crop(scores, [-1, -1, length * (2 * length - 1)], [0, 0, length - 1])
+        return paddle.crop(shifted.reshape([0, 0, length, -1]), [-1, -1, -1, length])
+
+    return by_distance(query, tables[0]) + by_distance(key, tables[1]).transpose([0, 1, 3, 2])
+
+
 def interpolate_rows(matrix: Tensor, positions: Tensor) -> Tensor:
     rows = paddle.arange(size(matrix, 1)).astype("float32")
     found = F.relu(1 - paddle.abs(positions.flatten(1, 2) - rows)) @ matrix

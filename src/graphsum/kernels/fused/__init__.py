@@ -76,6 +76,12 @@ def split_heads(states: Tensor, heads: int) -> Tensor:
     return portable.split_heads(states, heads)
 
 
+def relative_scores(
+    query: Tensor, key: Tensor, tables: tuple[Tensor, Tensor], heads: int
+) -> Tensor:
+    return run("graphsum_relative_scores", query, key, *tables, heads)[0]
+
+
 def interpolate_rows(matrix: Tensor, positions: Tensor) -> Tensor:
     if _decoding():
         return run("graphsum_interpolate_rows", matrix, positions)[0]

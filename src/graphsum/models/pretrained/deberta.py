@@ -78,19 +78,9 @@ class DisentangledAttention(Attention):
         keys, queries = self.projected
         # Read backwards, a row of distances lies in the order of the keys.
         backwards = rows.flip(0).roll(-1)
-        to_distance = self._scores(query, paddle.gather(keys, backwards))
-        from_distance = self._scores(key, paddle.gather(queries, rows)).transpose([0, 1, 3, 2])
+        tables = paddle.gather(keys, backwards), paddle.gather(queries, rows)
         padding = padding_bias(source.lengths.reshape([-1, 1, 1]), grid.shape[1])
-        bias = to_distance + from_distance + padding
+        bias = kernels.relative_scores(query, key, tables, self.heads) + padding
         context = kernels.attention(query / math.sqrt(TERMS), key, value, self.heads, bias, 0.0)
         context = paddle.gather(context.flatten(0, 1), source.slots)
         return self.add_residual(states, self.output(context))
-
-    def _scores(self, states: Tensor, table: Tensor) -> Tensor:
-        """[texts, heads, length, length]: at (a, b), states[a] · table[b - a + length - 1]."""
-        length = states.shape[1]
-        heads, table = (kernels.split_heads(x, self.heads) for x in (states, table.unsqueeze(0)))
-        scores = paddle.matmul(heads, table, transpose_y=True).flatten(2)
-        # Cut into rows that are one shorter, each row starts one column further left.
-        shifted = paddle.crop(scores, [-1, -1, length * (2 * length - 1)], [0, 0, length - 1])
-        return paddle.crop(shifted.reshape([0, 0, length, -1]), [-1, -1, -1, length])

@@ -179,6 +179,31 @@ inline Tensors attend_padded(In query, In key_columns, In value, In padding,
   return {context, weights};
 }
 
+inline Tensors relative_scores(In query, In key, In for_queries, In for_keys, int heads) {
+  const Check check("relative_scores");
+  const Shape shape = check.floats("query", query, {ANY, ANY, ANY});
+  const Index length = shape[1], width = shape[2], depth = check.head_width(width, heads);
+  check.floats("key", key, shape);
+  check.floats("for_queries", for_queries, {2 * length, width});
+  check.floats("for_keys", for_keys, {2 * length, width});
+  Tensor y = make({shape[0], heads, length, length});
+  parallel_for(shape[0] * heads, [&, all = out(y)](Index task) {
+    thread_local Scratch scratch;
+    const Index column = task % heads * depth, at = task / heads * length * width + column;
+    const Output to{scratch.get(4 * length * length), 2 * length}, from = to.from(length);
+    const auto by_distance = [&](In states, In table, Output scores) {
+      product(length, 2 * length, depth, {in(states) + at, width}, {{in(table) + column, 1, width}},
+              scores);
+    };
+    by_distance(query, for_queries, to), by_distance(key, for_keys, from);
+    float* scores = all + task * length * length;
+    for (Index a = 0; a < length; ++a)
+      for (Index b = 0; b < length; ++b)
+        *scores++ = to.row(a)[b - a + length - 1] + from.row(b)[a - b + length - 1];
+  });
+  return {y};
+}
+
 inline Tensors interpolate_rows(In matrix, In positions) {
   const Check check("interpolate_rows");
   const Shape stored = check.floats("matrix", matrix, {ANY, ANY, ANY});
@@ -226,6 +251,12 @@ PD_BUILD_OP(graphsum_attend_padded)
     .Inputs({"Query", "KeyColumns", "Value", "Padding", paddle::Optional("Bias")})
     .Outputs({"Context", "Weights"})
     .KERNEL(attend_padded);
+
+PD_BUILD_OP(graphsum_relative_scores)
+    .Inputs({"Query", "Key", "ForQueries", "ForKeys"})
+    .Outputs({"Scores"})
+    .Attrs({"heads: int"})
+    .KERNEL(relative_scores);
 
 PD_BUILD_OP(graphsum_interpolate_rows)
     .Inputs({"Matrix", "Positions"})
