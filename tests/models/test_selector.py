@@ -167,6 +167,17 @@ def test_summarize_quotes_the_documents(run, graph):
     assert all(s.text in DOCUMENTS[s.sources[0].document] for s in summary.sentences)
 
 
+def test_its_summaries_are_as_long_as_its_references(tiny, cli, newsroom, tmp_path):
+    assert (
+        cli("train", *tiny(tmp_path, model_name="graphsum-selector", max_steps=1)).returncode == 0
+    )
+    references = [c.references[0] for c in graphsum.read_corpus(newsroom / "train.jsonl")]
+    usual = round(np.percentile([len(text.split()) for text in references], 75))
+    stored = json.loads((tmp_path / "step_1/settings.json").read_text())["settings"]
+    assert stored["max_out_words"] == usual
+    assert len(graphsum.Summarizer.load(tmp_path).summarize(DOCUMENTS).text.split()) <= usual
+
+
 def test_it_takes_more_sentences_than_the_network_reads(run):
     long = [
         " ".join(f"{text} Pier {n} was built in {1900 + n}." for n in range(30))

@@ -17,7 +17,7 @@ from graphsum.extractive.hits import Hits
 from graphsum.extractive.passages import Passage, Vector
 from graphsum.graphs import build_graph
 from graphsum.runtime.errors import UserError
-from graphsum.settings.summarizing import DEFAULT_WORDS, Request
+from graphsum.settings.summarizing import Request
 from graphsum.summarizer.briefs import (
     Brief,
     Line,
@@ -35,6 +35,7 @@ from graphsum.text.paragraphs import split_paragraphs
 
 if TYPE_CHECKING:
     from graphsum.models.selector.network import Selector
+    from graphsum.models.selector.settings import SelectorSettings
 
 # A sentence's expected hits are multiplied by its overlap to this power; tuned on validation data.
 OVERLAP = 0.5
@@ -68,11 +69,15 @@ class Selecting(Neural):
     def focus(self, cluster: Cluster, summary: Summary, query: str) -> None:
         """It has no decoder whose attention could be shown."""
 
+    @property
+    def _usual_words(self) -> int:
+        return cast("SelectorSettings", self._settings.model).max_out_words
+
     def _summarize_one(self, cluster: Cluster, request: Request) -> Summary:
         plan = with_strays(plan_of(cluster, request, self._judge), cluster)
         if plan.blank.problem:
             return plan.blank
-        briefs = briefs_of(plan, cluster, request.max_words or DEFAULT_WORDS)
+        briefs = briefs_of(plan, cluster, request.max_words or self._usual_words)
         told = [self._paragraphs(brief, cluster) for brief in briefs]
         stories = [own or [brief.extract()] for own, brief in zip(told, briefs, strict=True)]
         summary = assembled(plan.blank, briefs, [list(chain(*story)) for story in stories])
@@ -88,7 +93,7 @@ class Selecting(Neural):
         sentences = current(sentences, brief.plan)
         if not sentences or (overlaps := self._overlaps(sentences, cluster)) is None:
             return []
-        paragraphs = composed(sentences, overlaps, brief.words or DEFAULT_WORDS)
+        paragraphs = composed(sentences, overlaps, brief.words or self._usual_words)
         if any(ranks := brief.plan.labels.ranks):
             paragraphs = _latest_first(chain(*paragraphs), ranks)
         told = within(brief.dated(list(map(Line.quoting, chain(*paragraphs)))), brief.words)

@@ -9,11 +9,14 @@ import numpy as np
 
 from graphsum.checkpoints import Checkpoint
 from graphsum.data.batching import Array
-from graphsum.data.dataset import open_training_set
+from graphsum.data.dataset import Dataset, open_training_set
 from graphsum.runtime.errors import UserError
 from graphsum.settings.job import Recipe, Settings
 from graphsum.settings.presets import RUN_LENGTH, chosen_settings, resolve
 from graphsum.settings.run import DataPaths
+from graphsum.text.words import count_words
+
+SAMPLED = 1000  # references
 
 
 def training_settings(
@@ -38,6 +41,8 @@ def training_settings(
         if getattr(draft, name) > max(limit, trained):
             stored[name] = max(limit, trained)
             kept.add(name)
+    if is_new and hasattr(draft.model, "max_out_words"):
+        stored |= _summary_words(shards)
     if is_new and len(lengths := shards.reference_lengths()):
         stored |= _summary_lengths(lengths, draft)
     elif is_new and shards.settings["sentence_pairs"] and "max_out_len" not in chosen:
@@ -63,6 +68,13 @@ def _summary_lengths(reference_lengths: Array, settings: Recipe) -> dict[str, in
     least, most = (usual, long) if settings.revises() else (short, longest)
     most = min(most, settings.max_tgt_len)
     return {"min_out_len": max(min(least - 2, round(0.85 * most)), 0), "max_out_len": most}
+
+
+def _summary_words(shards: Dataset) -> dict[str, int]:
+    """Likewise for a model that chooses sentences, which seldom fill all the words allowed."""
+    sample = (shards[index] for index in range(0, len(shards), len(shards) // SAMPLED + 1))
+    words = [count_words(example.references[0]) for example in sample if example.references]
+    return {"max_out_words": max(round(np.percentile(words, 75)), 1)} if words else {}
 
 
 def batches_per_update(settings: Settings) -> int:

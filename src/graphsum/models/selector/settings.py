@@ -12,7 +12,7 @@ class SelectorSettings(GraphSumSettings):
     network = "graphsum.models.selector.network:Selector"
 
     max_out_words: PositiveInt = 260
-    """Words that `infer` and validation choose from a cluster."""
+    """Words to choose from a cluster. A new run takes the 75th percentile of its references'."""
 
     def inactive(self) -> set[str]:
         decoder = {"dec_graph_layers", "graph_decoder", "copy_mechanism", "weight_sharing"}
