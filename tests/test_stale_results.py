@@ -34,8 +34,8 @@ def another_value(settings, name):
     """A valid value that differs from the present one, drawn from the setting's own seed."""
     value, kind = settings.flat()[name], Settings.flags()[name].annotation
     draw = random.Random(name)
-    if name == "graph_type":
-        return "topic"
+    if name in ("graph_type", "compute_type"):
+        return "topic" if name == "graph_type" else "int8"
     if get_origin(kind) is Literal:
         return draw.choice([other for other in get_args(kind) if other != value] or [None])
     if isinstance(value, bool):

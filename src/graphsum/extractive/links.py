@@ -30,7 +30,7 @@ MOST_LISTED = 10  # disagreements, and sentences in one
 # Cosines, set by reading.
 JUDGED = 0.2
 ALIKE = 0.3
-CONFLICTING, CLOSE = 0.33, 0.4  # to list a contradiction: in a value, or between short sentences
+CONFLICTING = 0.35
 OPINION = 0.12  # share of sentences in the first person, and of verdicts, in reviews
 ONE_MATTER = 0.5, 0.75  # share of the shorter's terms in a judged pair; more, if one is a row
 SAME_SHARE = 0.6  # of a sentence's terms that another must have, to be cited for it
@@ -157,10 +157,8 @@ class Links:
         if self._verdicts[pair] != "contradicts":
             return False
         ours, theirs = (self.gists[index] for index in pair)
-        cosine = self._cosines[pair]
         is_short = max(ours.sentence.words, theirs.sentence.words) <= SHORT
-        has_values = ours.differs_from(theirs)
-        return bool((has_values and cosine >= CONFLICTING) or (is_short and cosine >= CLOSE))
+        return bool(self._cosines[pair] >= CONFLICTING) and (is_short or ours.differs_from(theirs))
 
     @cached_property
     def _given(self) -> Given:
