@@ -125,6 +125,22 @@ def test_a_judge_is_asked_about_the_words_around_two_rival_figures():
     assert tuple(side.text for side in entry) == sides
 
 
+@pytest.mark.parametrize(
+    "sides",
+    [
+        ("She told Radio Averly the wall had held.", "She told Coast News the wall had held."),
+        (
+            "Could the sea wall have held in the night?",
+            "The sea wall could have held in the night.",
+        ),
+    ],
+)
+def test_a_judge_that_sees_conflict_in_any_detail_is_not_believed(sides):
+    cluster = Cluster("0", tuple(f"{LEAD} {side}" for side in sides))
+    summary = plan_of(cluster, Request(), lambda pairs: ["contradicts"] * len(pairs)).summary()
+    assert summary.disagreements == ()
+
+
 def test_the_list_and_its_entries_are_capped():
     things = [f"{a}{b}lets" for a in "bcdfg" for b in "aeiou"]
     documents = [" ".join(f"Crews found {n} {t}." for t in things) for n in range(21, 60)]

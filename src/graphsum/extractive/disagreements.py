@@ -48,7 +48,7 @@ def figures_conflict(ours: Gist, theirs: Gist, cosine: float, given: Given) -> b
     """Nearly certainly: tolls of the dead in like sentences, and other figures in near copies."""
     pairs = rival_figures(ours, theirs, given) if cosine >= LEAST_COSINE else []
     pairs = [(a, b) for a, b in pairs if a.unit not in _SPANS]
-    if not pairs or _settings_differ(ours, theirs):
+    if not pairs or settings_differ(ours, theirs):
         return False
     shorter, longer = sorted((ours.meanings, theirs.meanings), key=len)
     is_alike = coverage(shorter, longer) >= SHARED and coverage(longer, shorter) >= SHARED_BY_LONGER
@@ -84,7 +84,7 @@ def _thing(figure: Figure) -> Set[str]:
     )
 
 
-def _settings_differ(ours: Gist, theirs: Gist) -> bool:
+def settings_differ(ours: Gist, theirs: Gist) -> bool:
     """Each has a name or a year that the other lacks, or they say one thing of two subjects."""
     a, b = ours.sentence.analysis, theirs.sentence.analysis
     firsts = [

@@ -8,7 +8,13 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from graphsum.extractive.disagreements import Given, figures_conflict, phrase_of, rival_figures
+from graphsum.extractive.disagreements import (
+    Given,
+    figures_conflict,
+    phrase_of,
+    rival_figures,
+    settings_differ,
+)
 from graphsum.extractive.gists import Gist
 from graphsum.extractive.passages import Passage
 from graphsum.graphs.vectors import tf_idf
@@ -154,11 +160,14 @@ class Links:
 
     def _is_plain_conflict(self, pair: tuple[int, int]) -> bool:
         """Long sentences seem to contradict each other whenever their details differ."""
-        if self._verdicts[pair] != "contradicts":
+        if self._verdicts[pair] != "contradicts" or self._cosines[pair] < CONFLICTING:
             return False
         ours, theirs = (self.gists[index] for index in pair)
         is_short = max(ours.sentence.words, theirs.sentence.words) <= SHORT
-        return bool(self._cosines[pair] >= CONFLICTING) and (is_short or ours.differs_from(theirs))
+        asks = "?" in ours.sentence.text + theirs.sentence.text
+        return ours.differs_from(theirs) or (
+            is_short and not (asks or settings_differ(ours, theirs))
+        )
 
     @cached_property
     def _given(self) -> Given:
