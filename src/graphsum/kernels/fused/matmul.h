@@ -67,7 +67,7 @@ void tile(Index rows, Index depth, Matrix a, Right b, Matrix start, Output c, Ah
   later = ahead;
 }
 
-// body(first row, rows), in parts of nearly equal height: a low tile would wait for its own sums.
+// body(first row, rows), a row lower where that avoids a very low last tile, which would be slow.
 template <int Highest, class Body>
 void for_each_tile(Index rows, const Body& body) {
   for (Index left = divide_up(rows, Highest), row = 0; left > 0; --left) {
